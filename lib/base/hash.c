@@ -1,0 +1,194 @@
+#include "base/hash.h"
+
+#include <stdlib.h>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include "base/array.h"
+
+#define FIRST_SIZE 64
+
+struct pt_index_slot {
+	uint32_t hash, id;
+};
+
+uint64_t
+pt_hash(const void *p, size_t len)
+{
+	return XXH3_64bits(p, len);
+}
+
+/* Keep the index at most half full with one more than count in it. */
+static int
+index_reserve(struct pt_index *index, uint32_t count)
+{
+	struct pt_index_slot *slots;
+	size_t size;
+
+	if (count < index->size / 2)
+		return 0;
+	size = PT_MAX(index->size * 2, FIRST_SIZE);
+	if (count >= INT32_MAX ||
+	    (slots = calloc(size, sizeof(*slots))) == NULL)
+		return -1;
+	for (size_t old = 0; old < index->size; old++) {
+		size_t i = index->slots[old].hash & (size - 1);
+
+		if (index->slots[old].id == 0)
+			continue;
+		while (slots[i].id != 0)
+			i = (i + 1) & (size - 1);
+		slots[i] = index->slots[old];
+	}
+	free(index->slots);
+	*index = (struct pt_index){slots, size};
+	return 0;
+}
+
+static struct pt_index_slot *
+string_slot(const struct pt_strings *set, struct pt_str s, uint32_t hash)
+{
+	for (size_t i = hash;; i++) {
+		struct pt_index_slot *slot =
+		    &set->index.slots[i & (set->index.size - 1)];
+
+		if (slot->id == 0 ||
+		    (slot->hash == hash && pt_str_equal(set->at[slot->id], s)))
+			return slot;
+	}
+}
+
+int
+pt_strings_add(struct pt_strings *set, struct pt_str s, uint32_t *id)
+{
+	struct pt_index_slot *slot;
+	uint32_t hash;
+
+	*id = 0;
+	if (s.len == 0)
+		return 0;
+	if (index_reserve(&set->index, set->count) == -1)
+		return -1;
+	hash = (uint32_t)pt_hash(s.p, s.len);
+	slot = string_slot(set, s, hash);
+	if (slot->id == 0) {
+		if (PT_GROW(set->at, set->cap, (size_t)set->count + 2) == -1 ||
+		    (s.p = pt_arena_copy(&set->arena, s)) == NULL)
+			return -1;
+		set->at[++set->count] = s;
+		*slot = (struct pt_index_slot){hash, set->count};
+	}
+	*id = slot->id;
+	return 0;
+}
+
+uint32_t
+pt_strings_find(const struct pt_strings *set, struct pt_str s)
+{
+	if (set->count == 0 || s.len == 0)
+		return 0;
+	return string_slot(set, s, (uint32_t)pt_hash(s.p, s.len))->id;
+}
+
+void
+pt_strings_free(struct pt_strings *set)
+{
+	free(set->at);
+	free(set->index.slots);
+	pt_arena_free(&set->arena);
+	*set = (struct pt_strings){0};
+}
+
+static struct pt_index_slot *
+key_slot(const struct pt_keys *set, const void *key, size_t size, uint32_t hash)
+{
+	const char *keys = set->at;
+
+	for (size_t i = hash;; i++) {
+		struct pt_index_slot *slot =
+		    &set->index.slots[i & (set->index.size - 1)];
+
+		if (slot->id == 0 ||
+		    (slot->hash == hash &&
+			memcmp(keys + slot->id * size, key, size) == 0))
+			return slot;
+	}
+}
+
+int
+pt_keys_add(struct pt_keys *set, const void *key, size_t size, uint32_t *id)
+{
+	uint32_t hash = (uint32_t)pt_hash(key, size);
+	size_t need = (size_t)set->count + 2;
+	struct pt_index_slot *slot;
+
+	*id = 0;
+	if (index_reserve(&set->index, set->count) == -1)
+		return -1;
+	slot = key_slot(set, key, size, hash);
+	if (slot->id == 0) {
+		if (need > set->cap &&
+		    pt_array_grow(&set->at, &set->cap, need, size, 0) == -1)
+			return -1;
+		if (set->count == 0)
+			memset(set->at, 0, size);
+		memcpy((char *)set->at + ++set->count * size, key, size);
+		*slot = (struct pt_index_slot){hash, set->count};
+	}
+	*id = slot->id;
+	return 0;
+}
+
+uint32_t
+pt_keys_find(const struct pt_keys *set, const void *key, size_t size)
+{
+	if (set->count == 0)
+		return 0;
+	return key_slot(set, key, size, (uint32_t)pt_hash(key, size))->id;
+}
+
+void
+pt_keys_free(struct pt_keys *set)
+{
+	free(set->at);
+	free(set->index.slots);
+	*set = (struct pt_keys){0};
+}
+
+static int
+map_grow(struct pt_map *map)
+{
+	struct pt_map grown = *map;
+
+	grown.size = PT_MAX(map->size * 2, FIRST_SIZE);
+	grown.shift = 64 - (unsigned)__builtin_ctzll(grown.size);
+	if ((grown.slots = calloc(grown.size, sizeof(*grown.slots))) == NULL)
+		return -1;
+	for (size_t i = 0; i < map->size; i++)
+		if (map->slots[i].id != 0)
+			*pt_map_slot(&grown, map->slots[i].key) = map->slots[i];
+	free(map->slots);
+	*map = grown;
+	return 0;
+}
+
+int
+pt_map_put(struct pt_map *map, uint64_t key, uint32_t id)
+{
+	struct pt_map_slot *slot;
+
+	if (map->count >= map->size / 2 && map_grow(map) == -1)
+		return -1;
+	slot = pt_map_slot(map, key);
+	map->count += slot->id == 0;
+	*slot = (struct pt_map_slot){key, id};
+	return 0;
+}
+
+void
+pt_map_free(struct pt_map *map)
+{
+	free(map->slots);
+	*map = (struct pt_map){0};
+}

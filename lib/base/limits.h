@@ -1,0 +1,34 @@
+/* Every limit on input. pt(7) lists the same ones under LIMITS. */
+#ifndef PT_BASE_LIMITS_H
+#define PT_BASE_LIMITS_H
+
+#include <stddef.h>
+
+/* Bytes in one line of a text format. */
+#define PT_MAX_LINE ((size_t)64 << 20)
+
+/* Bytes in one name, path, label set or list of attrs. */
+#define PT_MAX_NAME ((size_t)4 << 20)
+
+/* Frames in one stack. */
+#define PT_MAX_DEPTH 1000000
+
+/* Metrics in one capture. */
+#define PT_MAX_METRICS 1024
+
+/* Attrs on one capture. */
+#define PT_MAX_SECTION_ATTRS 4096
+
+/* Arrays and objects inside one another in JSON. */
+#define PT_MAX_JSON_DEPTH 100000
+
+/* Compression and archives inside one another. */
+#define PT_MAX_LAYERS 8
+
+/* Bytes searched for a sign of the input's format. */
+#define PT_MAX_SNIFF ((size_t)64 << 20)
+
+/* Bytes held for one capture, unless --max-memory says otherwise. */
+#define PT_DEFAULT_MAX_MEMORY ((size_t)2 << 30)
+
+#endif

@@ -1,0 +1,194 @@
+#include "base/pattern.h"
+
+#include <stdlib.h>
+
+#define PCRE2_CODE_UNIT_WIDTH 8
+#include <pcre2.h>
+
+#include "base/nearest.h"
+#include "base/text.h"
+
+struct pt_pattern {
+	const char *text;
+	unsigned flags;
+	pcre2_code *code; /* NULL where comparing bytes will do */
+	pcre2_match_data *match;
+	struct pt_buf printed;
+	bool matched;
+	struct pt_nearest nearest;
+};
+
+static int
+regex_fail(const struct pt_pattern *p, int code, struct pt_error *e)
+{
+	PCRE2_UCHAR cause[256];
+
+	pcre2_get_error_message(code, cause, sizeof(cause));
+	return pt_fatal(e, "pattern '%s': %s", p->text, (const char *)cause);
+}
+
+static int
+compile(struct pt_pattern *p, struct pt_error *e)
+{
+	uint32_t options = PCRE2_UTF | PCRE2_MATCH_INVALID_UTF;
+	PCRE2_SIZE offset;
+	int code;
+
+	options |= p->flags & PT_PATTERN_REGEX ?
+	    PCRE2_DOTALL | PCRE2_DOLLAR_ENDONLY :
+	    PCRE2_LITERAL;
+	if (p->flags & PT_PATTERN_IGNORE_CASE)
+		options |= PCRE2_CASELESS;
+	if (p->flags & PT_PATTERN_EXACT)
+		options |= PCRE2_ANCHORED | PCRE2_ENDANCHORED;
+	p->code = pcre2_compile((PCRE2_SPTR)p->text, PCRE2_ZERO_TERMINATED,
+	    options, &code, &offset, NULL);
+	if (p->code == NULL)
+		return regex_fail(p, code, e);
+	p->match = pcre2_match_data_create_from_pattern(p->code, NULL);
+	return p->match == NULL ? pt_nomem(e) : 0;
+}
+
+struct pt_pattern *
+pt_pattern_new(const char *text, unsigned flags, struct pt_error *e)
+{
+	struct pt_pattern *p = calloc(1, sizeof(*p));
+
+	if (p == NULL) {
+		pt_nomem(e);
+		return NULL;
+	}
+	p->text = text;
+	p->flags = flags;
+	if ((flags & (PT_PATTERN_REGEX | PT_PATTERN_IGNORE_CASE)) &&
+	    compile(p, e) == -1) {
+		pt_pattern_free(p);
+		return NULL;
+	}
+	return p;
+}
+
+void
+pt_pattern_free(struct pt_pattern *p)
+{
+	if (p == NULL)
+		return;
+	pcre2_match_data_free(p->match);
+	pcre2_code_free(p->code);
+	pt_buf_free(&p->printed);
+	free(p);
+}
+
+static int
+match_once(struct pt_pattern *p, struct pt_str name, struct pt_error *e)
+{
+	int code;
+
+	if (p->code == NULL)
+		return p->flags & PT_PATTERN_EXACT ?
+		    pt_str_is(name, p->text) :
+		    pt_str_find(name, pt_cstr(p->text)) != NULL;
+	code = pcre2_match(
+	    p->code, (PCRE2_SPTR)name.p, name.len, 0, 0, p->match, NULL);
+	if (code == PCRE2_ERROR_NOMATCH)
+		return 0;
+	return code >= 0 ? 1 : regex_fail(p, code, e);
+}
+
+/* Whether the text is the name with its middle elided. */
+static bool
+is_elided(const char *text, struct pt_str name)
+{
+	const char *gap = strstr(text, PT_ELLIPSIS);
+	size_t head;
+
+	if (gap == NULL)
+		return false;
+	head = (size_t)(gap - text);
+	return name.len > head && memcmp(name.p, text, head) == 0 &&
+	    pt_str_ends(pt_str_from(name, head), gap + strlen(PT_ELLIPSIS));
+}
+
+static int
+match_printed(struct pt_pattern *p, struct pt_str name, struct pt_error *e)
+{
+	if (strchr(p->text, '\\') == NULL &&
+	    strstr(p->text, PT_ELLIPSIS) == NULL)
+		return 0;
+	p->printed.len = 0;
+	pt_escape(&p->printed, name);
+	if (p->printed.failed)
+		return pt_nomem(e);
+	name = pt_buf_str(&p->printed);
+	return is_elided(p->text, name) ? 1 : match_once(p, name, e);
+}
+
+int
+pt_pattern_match(struct pt_pattern *p, struct pt_str name, struct pt_error *e)
+{
+	int found = match_once(p, name, e);
+
+	if (found == 0 && !(p->flags & PT_PATTERN_REGEX))
+		found = match_printed(p, name, e);
+	if (found == 1)
+		p->matched = true;
+	if (!p->matched)
+		pt_nearest_offer(&p->nearest, pt_cstr(p->text), name);
+	return found;
+}
+
+int
+pt_pattern_replace(struct pt_pattern *p, struct pt_str name, const char *text,
+    struct pt_buf *out, struct pt_error *e)
+{
+	const uint32_t options = PCRE2_SUBSTITUTE_GLOBAL |
+	    PCRE2_SUBSTITUTE_OVERFLOW_LENGTH | PCRE2_SUBSTITUTE_UNSET_EMPTY;
+	PCRE2_SIZE size = name.len + 64;
+	int code = PCRE2_ERROR_NOMEMORY;
+
+	/* A first try that lacks room leaves the size needed. */
+	for (int try = 0; try < 2 && code == PCRE2_ERROR_NOMEMORY; try++) {
+		char *room = pt_buf_reserve(out, size);
+
+		if (room == NULL)
+			return pt_nomem(e);
+		code = pcre2_substitute(p->code, (PCRE2_SPTR)name.p, name.len,
+		    0, options, p->match, NULL, (PCRE2_SPTR)text,
+		    PCRE2_ZERO_TERMINATED, (PCRE2_UCHAR *)room, &size);
+	}
+	if (code < 0)
+		return regex_fail(p, code, e);
+	p->matched |= code > 0;
+	out->len += size;
+	return 0;
+}
+
+static bool
+looks_like_regex(const char *text)
+{
+	return text[0] == '^' || pt_str_ends(pt_cstr(text), "$") ||
+	    strchr(text, '|') != NULL || strstr(text, ".*") != NULL ||
+	    strstr(text, ".+") != NULL || strstr(text, "\\.") != NULL ||
+	    strstr(text, "\\d") != NULL || strstr(text, "\\w") != NULL ||
+	    strstr(text, "[0-9") != NULL || strstr(text, "[a-z") != NULL;
+}
+
+bool
+pt_pattern_warn_unmatched(
+    const struct pt_pattern *p, const char *noun, const struct pt_diag *diag)
+{
+	struct pt_buf hint = {0};
+
+	if (p->matched)
+		return false;
+	if (!(p->flags & PT_PATTERN_REGEX) && looks_like_regex(p->text))
+		pt_buf_printf(&hint,
+		    "; patterns are literal: add -E for a regular expression");
+	for (size_t i = 0; i < p->nearest.count; i++)
+		pt_buf_printf(&hint, "%s'%s'", i == 0 ? "; nearest: " : ", ",
+		    p->nearest.best[i].name);
+	pt_warn(
+	    diag, "no %s matches '%s'%s", noun, p->text, pt_buf_cstr(&hint));
+	pt_buf_free(&hint);
+	return true;
+}

@@ -1,0 +1,132 @@
+#include "io/os.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <poll.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* Whether a call that failed is worth making again. */
+static bool
+should_retry(int fd, short event)
+{
+	struct pollfd wait = {.fd = fd, .events = event};
+
+	if (errno == EAGAIN)
+		return poll(&wait, 1, -1) != -1 || errno == EINTR;
+	return errno == EINTR;
+}
+
+ssize_t
+pt_os_read(int fd, void *p, size_t len)
+{
+	ssize_t n;
+
+	do
+		n = read(fd, p, len);
+	while (n == -1 && should_retry(fd, POLLIN));
+	return n;
+}
+
+int
+pt_os_write(int fd, const void *p, size_t len)
+{
+	for (size_t done = 0; done < len;) {
+		ssize_t n = write(fd, (const char *)p + done, len - done);
+
+		if (n >= 0)
+			done += (size_t)n;
+		else if (!should_retry(fd, POLLOUT))
+			return -1;
+	}
+	return 0;
+}
+
+ssize_t
+pt_os_read_at(int fd, void *p, size_t len, uint64_t offset)
+{
+	size_t done = 0;
+
+	while (done < len) {
+		ssize_t n = pread(
+		    fd, (char *)p + done, len - done, (off_t)(offset + done));
+
+		if (n == 0)
+			break;
+		if (n > 0)
+			done += (size_t)n;
+		else if (errno != EINTR)
+			return -1;
+	}
+	return (ssize_t)done;
+}
+
+void
+pt_os_widen_pipe(int fd)
+{
+#ifdef F_SETPIPE_SZ
+	/* The most that Linux grants by default. A refusal only costs speed. */
+	fcntl(fd, F_SETPIPE_SZ, 1 << 20);
+#else
+	(void)fd;
+#endif
+}
+
+unsigned
+pt_os_processors(void)
+{
+	long online;
+#ifdef CPU_COUNT
+	cpu_set_t allowed;
+
+	if (sched_getaffinity(0, sizeof(allowed), &allowed) == 0)
+		return (unsigned)CPU_COUNT(&allowed);
+#endif
+	online = sysconf(_SC_NPROCESSORS_ONLN);
+	return online > 0 ? (unsigned)online : 1;
+}
+
+static const char *
+temp_folder(void)
+{
+	const char *folder = getenv("TMPDIR");
+
+	return folder != NULL && *folder != '\0' ? folder : "/tmp";
+}
+
+static int
+temp_fail(int cause, struct pt_error *e)
+{
+	return pt_fatal(e, "temporary file in %s: %s (set TMPDIR to move it)",
+	    temp_folder(), strerror(cause));
+}
+
+int
+pt_temp_open(struct pt_error *e)
+{
+	char path[PATH_MAX];
+	sigset_t all, before;
+	int fd, cause;
+
+	snprintf(path, sizeof(path), "%s/pt.XXXXXX", temp_folder());
+	/* No signal may come while the file has a name. */
+	sigfillset(&all);
+	pthread_sigmask(SIG_BLOCK, &all, &before);
+	fd = mkstemp(path);
+	cause = errno;
+	if (fd != -1)
+		unlink(path);
+	pthread_sigmask(SIG_SETMASK, &before, NULL);
+	return fd == -1 ? temp_fail(cause, e) : fd;
+}
+
+int
+pt_temp_write(int fd, const void *p, size_t len, struct pt_error *e)
+{
+	return pt_os_write(fd, p, len) == -1 ? temp_fail(errno, e) : 0;
+}

@@ -1,0 +1,29 @@
+/* System calls with their loops, and the seam for what only Linux has. */
+#ifndef PT_IO_OS_H
+#define PT_IO_OS_H
+
+#include <stddef.h>
+#include <sys/types.h>
+
+#include "base/error.h"
+
+/*
+ * These carry on after signals, short counts and a descriptor that some other
+ * process made non-blocking. They return -1 with errno set.
+ */
+ssize_t pt_os_read(int fd, void *, size_t);
+int pt_os_write(int fd, const void *, size_t);
+/* Short only at the end of the file. */
+ssize_t pt_os_read_at(int fd, void *, size_t, uint64_t offset);
+
+/* If fd is a pipe, give it room for fewer and longer turns on each side. */
+void pt_os_widen_pipe(int fd);
+
+/* How many processors this process may use. */
+unsigned pt_os_processors(void);
+
+/* A file in $TMPDIR that has no name, so that nothing can leave it behind. */
+int pt_temp_open(struct pt_error *);
+int pt_temp_write(int fd, const void *, size_t, struct pt_error *);
+
+#endif

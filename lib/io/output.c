@@ -1,0 +1,220 @@
+#include "io/output.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/array.h"
+#include "io/os.h"
+
+#define BUFFER_SIZE ((size_t)256 << 10)
+
+/* The length of the path up to and with its last slash. */
+static int
+folder_length(const char *path)
+{
+	const char *slash = strrchr(path, '/');
+
+	return slash == NULL ? 0 : (int)(slash + 1 - path);
+}
+
+/* Not mkstemp, whose mode ignores the umask. Returns -1 with errno set. */
+static int
+open_beside(struct pt_output *out)
+{
+	for (unsigned try = 0;; try++) {
+		char *temp;
+		int fd;
+
+		if (asprintf(&temp, "%.*s.pt-%ld-%u.tmp",
+			folder_length(out->target), out->target, (long)getpid(),
+			try) == -1)
+			return -1;
+		fd = open(temp, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+		if (fd != -1) {
+			out->temp = temp;
+			return fd;
+		}
+		free(temp);
+		if (errno != EEXIST)
+			return -1;
+	}
+}
+
+/* Whether the path is a name such as /dev/stdout for an open descriptor. */
+static bool
+names_descriptor(const char *path)
+{
+	struct pt_str s = pt_cstr(path);
+
+	return pt_str_starts(s, "/dev/std") || pt_str_starts(s, "/dev/fd/") ||
+	    pt_str_starts(s, "/proc/self/fd/");
+}
+
+/* Returns -1 with errno set. */
+static int
+open_target(struct pt_output *out, const char *path)
+{
+	struct stat st;
+	bool exists = stat(path, &st) == 0;
+	int fd;
+
+	if (exists && (!S_ISREG(st.st_mode) || names_descriptor(path)))
+		return open(path,
+		    O_WRONLY | O_CLOEXEC |
+			(S_ISREG(st.st_mode) ? O_APPEND : 0));
+	/* A rename would get round a file's lack of write permission. */
+	if (exists && access(path, W_OK) == -1)
+		return -1;
+	/* Replace what a link points to, not the link. */
+	out->target = exists ? realpath(path, NULL) : strdup(path);
+	if (out->target == NULL || (fd = open_beside(out)) == -1)
+		return -1;
+	if (exists)
+		fchmod(fd, st.st_mode & 0777);
+	return fd;
+}
+
+struct pt_output *
+pt_output_open(const char *path, struct pt_error *e)
+{
+	bool is_stdout = path == NULL || strcmp(path, "-") == 0;
+	struct pt_output *out = calloc(1, sizeof(*out));
+
+	if (out == NULL) {
+		pt_nomem(e);
+		return NULL;
+	}
+	out->fd = -1;
+	out->name = strdup(is_stdout ? "standard output" : path);
+	out->buffer = out->p = malloc(BUFFER_SIZE);
+	if (out->name == NULL || out->buffer == NULL) {
+		pt_nomem(e);
+	} else if ((out->fd = is_stdout ? STDOUT_FILENO :
+					  open_target(out, path)) == -1) {
+		pt_fatal(e, "%s: %s", path, strerror(errno));
+	} else {
+		out->end = out->p + BUFFER_SIZE;
+		out->terminal = isatty(out->fd);
+		pt_os_widen_pipe(out->fd);
+		return out;
+	}
+	pt_output_close(out);
+	return NULL;
+}
+
+/* Keep the first failure of a call that returns -1 with errno set. */
+static void
+note(struct pt_output *out, int status)
+{
+	if (status == -1 && out->failure == 0)
+		out->failure = errno;
+}
+
+/* Make the rename itself last. */
+static void
+sync_folder(struct pt_output *out)
+{
+	char folder[PATH_MAX];
+	int fd;
+
+	snprintf(folder, sizeof(folder), "%.*s.", folder_length(out->target),
+	    out->target);
+	if ((fd = open(folder, O_RDONLY | O_CLOEXEC)) == -1)
+		return;
+	note(out, fsync(fd));
+	close(fd);
+}
+
+int
+pt_output_commit(struct pt_output *out, struct pt_error *e)
+{
+	pt_output_flush(out);
+	if (out->durable && out->temp != NULL)
+		note(out, fsync(out->fd));
+	note(out, close(out->fd));
+	out->fd = -1;
+	if (out->temp != NULL && out->failure == 0)
+		note(out, rename(out->temp, out->target));
+	if (out->temp != NULL && out->failure == 0) {
+		/* Emptied, not freed: a signal handler may hold the pointer. */
+		out->temp[0] = '\0';
+		if (out->durable)
+			sync_folder(out);
+	}
+	return pt_output_check(out, e);
+}
+
+void
+pt_output_close(struct pt_output *out)
+{
+	if (out == NULL)
+		return;
+	if (out->fd > STDERR_FILENO)
+		close(out->fd);
+	if (out->temp != NULL && out->temp[0] != '\0')
+		unlink(out->temp);
+	free(out->temp);
+	free(out->target);
+	free(out->buffer);
+	free(out->name);
+	free(out);
+}
+
+int
+pt_output_check(const struct pt_output *out, struct pt_error *e)
+{
+	if (out->failure == ENOMEM)
+		return pt_nomem(e);
+	if (out->failure != 0)
+		return pt_fatal(e, "%s: %s", out->name, strerror(out->failure));
+	return 0;
+}
+
+void
+pt_output_flush(struct pt_output *out)
+{
+	if (out->failure == 0)
+		note(out,
+		    pt_os_write(
+			out->fd, out->buffer, (size_t)(out->p - out->buffer)));
+	out->p = out->buffer;
+}
+
+void
+pt_output_write(struct pt_output *out, struct pt_str s)
+{
+	while (s.len > 0) {
+		char *p = pt_output_reserve(out, 1);
+		size_t n = PT_MIN(s.len, (size_t)(out->end - p));
+
+		out->p = mempcpy(p, s.p, n);
+		s = pt_str_from(s, n);
+	}
+}
+
+void
+pt_output_drain(struct pt_output *out, struct pt_buf *b)
+{
+	if (b->failed && out->failure == 0)
+		out->failure = ENOMEM;
+	pt_output_write(out, pt_buf_str(b));
+	b->len = 0;
+}
+
+void
+pt_output_printf(struct pt_output *out, const char *format, ...)
+{
+	struct pt_buf text = {0};
+	va_list args;
+
+	va_start(args, format);
+	pt_buf_vprintf(&text, format, args);
+	va_end(args);
+	pt_output_drain(out, &text);
+	pt_buf_free(&text);
+}

@@ -1,0 +1,49 @@
+/*
+ * Buffered output. A file is written beside its target and renamed by
+ * pt_output_commit. Like a FILE it remembers failure: write freely, and ask
+ * pt_output_check now and then.
+ */
+#ifndef PT_IO_OUTPUT_H
+#define PT_IO_OUTPUT_H
+
+#include "base/buf.h"
+
+/* The most that pt_output_reserve gives. */
+#define PT_OUTPUT_RESERVE_MAX ((size_t)64 << 10)
+
+struct pt_output {
+	char *p, *end; /* the free part of the buffer */
+	char *name;    /* for messages */
+	char *temp;    /* the file beside the target until commit, or NULL */
+	bool terminal;
+	bool durable; /* set it to have commit fsync the file and its folder */
+
+	char *buffer, *target;
+	int fd, failure; /* an errno */
+};
+
+/* NULL or "-" is standard output. */
+struct pt_output *pt_output_open(const char *path, struct pt_error *);
+/* Flush, close and rename. */
+int pt_output_commit(struct pt_output *, struct pt_error *);
+/* Without a commit, the target stays as it was. */
+void pt_output_close(struct pt_output *);
+
+int pt_output_check(const struct pt_output *, struct pt_error *);
+void pt_output_flush(struct pt_output *);
+void pt_output_write(struct pt_output *, struct pt_str);
+void pt_output_printf(struct pt_output *, const char *format, ...)
+    PT_PRINTF(2, 3);
+/* Write the buffer's contents, take on its failure, and empty it. */
+void pt_output_drain(struct pt_output *, struct pt_buf *);
+
+/* Room for n bytes. The caller sets p to the end of what it wrote. */
+static inline char *
+pt_output_reserve(struct pt_output *out, size_t n)
+{
+	if ((size_t)(out->end - out->p) < n)
+		pt_output_flush(out);
+	return out->p;
+}
+
+#endif

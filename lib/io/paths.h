@@ -1,0 +1,30 @@
+/* The files that a command line names, with its folders opened. */
+#ifndef PT_IO_PATHS_H
+#define PT_IO_PATHS_H
+
+#include "base/arena.h"
+#include "base/error.h"
+
+/* {0} is empty. */
+struct pt_paths {
+	struct pt_path {
+		const char *name;
+		/* The folder that was named, if the file was found in one. */
+		const char *folder;
+	} * at;
+	size_t count, cap;
+	struct pt_arena arena;
+};
+
+/*
+ * Add a path, or all regular files under a folder in bytewise order. Inside a
+ * folder, names that start with a dot and links to folders are left out.
+ */
+int pt_paths_add(struct pt_paths *, const char *path, struct pt_error *);
+
+/* The same for each line of a file; "-" is standard input. */
+int pt_paths_add_from(struct pt_paths *, const char *list, struct pt_error *);
+
+void pt_paths_free(struct pt_paths *);
+
+#endif
