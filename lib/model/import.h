@@ -1,0 +1,38 @@
+/* Copying rows from one section's tables to another's, each once, on demand. */
+#ifndef PT_MODEL_IMPORT_H
+#define PT_MODEL_IMPORT_H
+
+#include "base/array.h"
+#include "model/section.h"
+
+/*
+ * Set from and to; the rest starts as zeros. Failure is remembered by the
+ * section `to`. To have rows match in some way other than being equal, set
+ * map_frame: it is asked once for each frame of `from`, and gives one of `to`.
+ */
+struct pt_import {
+	const struct pt_section *from;
+	struct pt_section *to;
+	uint32_t (*map_frame)(struct pt_import *, uint32_t frame);
+
+	struct pt_ids strings, frames, nodes, threads, labels;
+	struct pt_ids path;
+};
+
+uint32_t pt_import_string(struct pt_import *, uint32_t);
+uint32_t pt_import_module(struct pt_import *, uint32_t);
+uint32_t pt_import_frame(struct pt_import *, uint32_t);
+uint32_t pt_import_node(struct pt_import *, uint32_t);
+uint32_t pt_import_thread(struct pt_import *, uint32_t);
+uint32_t pt_import_labels(struct pt_import *, uint32_t);
+
+/*
+ * The column of `to` that has this column's name, added if need be. Fails if
+ * their units are of different kinds.
+ */
+int pt_import_metric(struct pt_import *, size_t column, struct pt_error *);
+
+/* Forget `from`, so that it can be set to another section. */
+void pt_import_free(struct pt_import *);
+
+#endif

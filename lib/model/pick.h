@@ -1,0 +1,35 @@
+/* The one metric that a report is about, followed across its inputs. */
+#ifndef PT_MODEL_PICK_H
+#define PT_MODEL_PICK_H
+
+#include "model/section.h"
+
+/* Set wanted and diag; the rest starts as zeros. */
+struct pt_pick {
+	const char *wanted; /* -m, or NULL for the inputs' own default */
+	const struct pt_diag *diag;
+
+	/* In the current section; -1 while it has no such metric. */
+	int column, calls_column;
+
+	struct pt_buf name; /* of the metric, once known */
+	enum pt_unit kind;
+	bool named, found, has_calls;
+	/* Sums of magnitudes. Whoever reads the values adds to seen. */
+	pt_weight seen, capture;
+	bool filtered;
+
+	struct pt_strings choices, left_out;
+	size_t known_metrics;
+};
+
+void pt_pick_begin(struct pt_pick *);
+/* Bring the columns up to date. Call it for each batch: it is quick. */
+int pt_pick_update(
+    struct pt_pick *, const struct pt_section *, struct pt_error *);
+int pt_pick_end(struct pt_pick *, const struct pt_section *, struct pt_error *);
+/* Fails if no input had the metric, and warns of those that lacked it. */
+int pt_pick_finish(struct pt_pick *, struct pt_error *);
+void pt_pick_free(struct pt_pick *);
+
+#endif
