@@ -1,0 +1,38 @@
+/* What read.c, which walks the file, shares with blocks.c. */
+#ifndef PT_FORMAT_EASYPROF_READER_H
+#define PT_FORMAT_EASYPROF_READER_H
+
+#include "format/easyprof/clock.h"
+#include "format/easyprof/easyprof.h"
+
+/* A descriptor. */
+struct pt_easy_site {
+	uint32_t frame; /* 0 for an empty slot */
+	enum pt_easy_kind kind;
+};
+
+struct pt_easy_reader {
+	struct pt_decoder *d;
+	struct pt_error *e;
+	uint32_t version;
+	struct pt_easy_clock clock;
+	int64_t origin; /* the capture's start, in the clock's nanoseconds */
+	struct pt_easy_site *sites;
+	size_t nsites, sites_cap;
+	struct pt_map named_frames; /* by descriptor and run-time name */
+	uint64_t records, blocks, dropped, repaired;
+	struct pt_buf attrs, type, text;
+};
+
+/* Read a thread's blocks, events and values, and push them parents first. */
+int pt_easy_read_blocks(
+    struct pt_easy_reader *, uint32_t thread, uint32_t count);
+
+/* A string that ends at a NUL or with its record. */
+static inline struct pt_str
+pt_easy_string(const uint8_t *p, size_t room)
+{
+	return pt_str(p, strnlen((const char *)p, room));
+}
+
+#endif

@@ -1,0 +1,108 @@
+#include "format/easyprof/value.h"
+
+#include "format/easyprof/easyprof.h"
+
+enum form {
+	BOOL,
+	CHARS,
+	SIGNED,
+	UNSIGNED,
+	REAL,
+	TEXT
+};
+
+/* By their numbers in the file. */
+static const struct type {
+	const char *name;
+	size_t width;
+	enum form form;
+} types[] = {
+    {"bool", 1, BOOL},
+    {"char", 1, CHARS},
+    {"i8", 1, SIGNED},
+    {"u8", 1, UNSIGNED},
+    {"i16", 2, SIGNED},
+    {"u16", 2, UNSIGNED},
+    {"i32", 4, SIGNED},
+    {"u32", 4, UNSIGNED},
+    {"i64", 8, SIGNED},
+    {"u64", 8, UNSIGNED},
+    {"f32", 4, REAL},
+    {"f64", 8, REAL},
+    {"text", 1, TEXT},
+};
+
+const char *
+pt_easy_value_fault(const uint8_t *record, size_t size)
+{
+	size_t length, width;
+
+	if (size < PT_EASY_VALUE_DATA)
+		return "a value is too short for its header";
+	length = pt_load16(record + PT_EASY_VALUE_LENGTH);
+	if (length > size - PT_EASY_VALUE_DATA)
+		return "a value's data runs past its record";
+	if (record[PT_EASY_VALUE_TYPE] >= PT_COUNT(types))
+		return "a value has an unknown data type";
+	width = types[record[PT_EASY_VALUE_TYPE]].width;
+	if (length % width != 0)
+		return "a value's length does not suit its type";
+	return NULL;
+}
+
+static char *
+put_real(char *p, uint64_t bits, size_t width)
+{
+	uint32_t low = (uint32_t)bits;
+	double wide;
+	float narrow;
+
+	memcpy(&wide, &bits, sizeof(wide));
+	memcpy(&narrow, &low, sizeof(narrow));
+	return width == 4 ? pt_put_real(p, narrow, true) :
+			    pt_put_real(p, wide, false);
+}
+
+static void
+add_element(struct pt_buf *text, const struct type *type, const uint8_t *data)
+{
+	const uint64_t sign = (uint64_t)1 << (8 * type->width - 1);
+	char digits[PT_NUMBER_MAX], *end;
+	uint8_t bytes[8] = {0};
+	uint64_t bits;
+
+	memcpy(bytes, data, type->width);
+	bits = pt_load64(bytes);
+	if (type->form == BOOL)
+		end = stpcpy(digits, bits != 0 ? "true" : "false");
+	else if (type->form == REAL)
+		end = put_real(digits, bits, type->width);
+	else if (type->form == SIGNED)
+		end = pt_put_int(digits, (int64_t)((bits ^ sign) - sign));
+	else
+		end = pt_put_uint(digits, bits);
+	pt_buf_add(text, pt_str(digits, (size_t)(end - digits)));
+}
+
+void
+pt_easy_value_spell(
+    const uint8_t *record, struct pt_buf *name, struct pt_buf *text)
+{
+	const struct type *type = &types[record[PT_EASY_VALUE_TYPE]];
+	const uint8_t *data = record + PT_EASY_VALUE_DATA;
+	size_t length = pt_load16(record + PT_EASY_VALUE_LENGTH);
+
+	pt_buf_add(name, pt_cstr(type->name));
+	if (type->form == TEXT)
+		length -= length > 0 && data[length - 1] == '\0';
+	else if (record[PT_EASY_VALUE_IS_ARRAY] != 0 || length != type->width)
+		pt_buf_add(name, PT_STR("[]"));
+	if (type->form == TEXT || type->form == CHARS) {
+		pt_buf_add(text, pt_str(data, length));
+		return;
+	}
+	for (size_t at = 0; at < length; at += type->width) {
+		pt_buf_repeat(text, ',', at > 0);
+		add_element(text, type, data + at);
+	}
+}

@@ -1,0 +1,25 @@
+/* The quick way through a stream: runs of S lines that hold only digits. */
+#ifndef PT_FORMAT_STREAM_SCAN_H
+#define PT_FORMAT_STREAM_SCAN_H
+
+#include "format/decoder.h"
+
+/* The section's rows for the ids of one kind of line. at[0] is 0. */
+struct pt_stream_ids {
+	uint32_t *at;
+	size_t count, cap; /* count is one more than the highest id */
+};
+
+struct pt_stream_tables {
+	struct pt_stream_ids modules, frames, nodes, threads, labels;
+};
+
+/*
+ * Consume and push lines up to end, which follows an LF. Stops before the
+ * first line that is anything but a plain, valid S; the full parser has the
+ * last word on that one.
+ */
+int pt_stream_scan(struct pt_decoder *, const struct pt_stream_tables *,
+    const char *end, struct pt_error *);
+
+#endif
