@@ -1,0 +1,115 @@
+#include "shared.h"
+
+#include "base/pattern.h"
+#include "model/attrs.h"
+
+static int
+take_format(const struct flag *f, const char *text, struct pt_error *e)
+{
+	const struct pt_format **format = f->target;
+
+	return (*format = pt_format_to_read(text, e)) == NULL ? -1 : 0;
+}
+
+static int
+take_label(const struct flag *f, const char *text, struct pt_error *e)
+{
+	struct pt_str value = pt_cstr(text), key;
+	struct pt_buf *labels = f->target;
+
+	pt_str_split(&value, '=', &key);
+	if (key.len == 0 || value.p == NULL)
+		return pt_fail(e, "'%s' is not KEY=VALUE", text);
+	pt_label_add(labels, key, value);
+	return labels->failed ? pt_nomem(e) : 0;
+}
+
+static int
+take_one_or_two(const struct flag *f, const char *text, struct pt_error *e)
+{
+	if (take_choice(f, text, e) == -1)
+		return -1;
+	++*(unsigned *)f->target;
+	return 0;
+}
+
+const struct flag *const *
+shared_flags(struct shared *s, const struct tool *tool, struct run *run)
+{
+	static const struct flag none[] = {{0}};
+	struct pt_decode_opts *decode = &run->source.decode;
+	const struct {
+		unsigned needs;
+		struct flag flag;
+	} all[] = {
+	    {TOOL_PATTERNS,
+		{'E', "regex", NULL, take_switch, &s->regex,
+		    "patterns are regular expressions"}},
+	    {TOOL_PATTERNS,
+		{'i', "ignore-case", NULL, take_switch, &s->ignore_case,
+		    "patterns ignore case"}},
+	    {TOOL_PATTERNS,
+		{0, "exact", NULL, take_switch, &s->exact,
+		    "patterns match whole names"}},
+	    {TOOL_METRIC,
+		{'m', "metric", "METRIC", take_text, &run->metric,
+		    "use this metric, not the default one"}},
+	    {TOOL_REPORTS,
+		{0, "format", "text|tsv|csv|json", take_choice,
+		    &run->report.style, "the form of the report (text)"}},
+	    {TOOL_MARKDOWN,
+		{0, "format", "text|tsv|csv|json|markdown", take_choice,
+		    &run->report.style, "the form of the report (text)"}},
+	    {0,
+		{'o', "output", "FILE", take_text, &run->output_path,
+		    "write FILE, whole or not at all"}},
+	    {TOOL_READS,
+		{0, "from", "FORMAT", take_format, &decode->from,
+		    "read FORMAT, whatever the content suggests"}},
+	    {TOOL_READS,
+		{0, "member", "GLOB", take_word, &s->members,
+		    "read only these from archives and folders"}},
+	    {TOOL_READS,
+		{0, "set-label", "KEY=VALUE", take_label, &s->labels,
+		    "put this label on every sample"}},
+	    {TOOL_READS,
+		{0, "keep-going", NULL, take_switch, &decode->keep_going,
+		    "use what is sound of bad input, and exit 2"}},
+	    {TOOL_READS,
+		{0, "no-demangle", NULL, take_switch, &decode->no_demangle,
+		    "leave C++ and Rust linker names as they are"}},
+	    {TOOL_READS,
+		{0, "folded-counts", "1|2", take_one_or_two,
+		    &decode->folded_counts,
+		    "how many counts end a line of folded stacks"}},
+	    {TOOL_READS,
+		{0, "max-memory", "SIZE", take_size, &decode->max_memory,
+		    "the most to hold for one capture (2G)"}},
+	    {0, {'h', "help", NULL, take_switch, &s->help, "show this help"}},
+	    {0,
+		{0, "version", NULL, take_switch, &s->version,
+		    "show the version"}},
+	};
+	size_t count = 0;
+
+	/* A tool has one of the two --format, which leaves room for the end. */
+	_Static_assert(
+	    PT_COUNT(all) <= PT_COUNT(s->flags), "flags is too small");
+	for (size_t i = 0; i < PT_COUNT(all); i++)
+		if ((tool->shared & all[i].needs) == all[i].needs)
+			s->flags[count++] = all[i].flag;
+	s->tables[0] = tool->flags != NULL ? tool->flags : none;
+	s->tables[1] = s->flags;
+	return s->tables;
+}
+
+void
+shared_apply(const struct shared *s, struct run *run)
+{
+	run->pattern_flags = (s->regex ? PT_PATTERN_REGEX : 0) |
+	    (s->ignore_case ? PT_PATTERN_IGNORE_CASE : 0) |
+	    (s->exact ? PT_PATTERN_EXACT : 0);
+	run->source.members = s->members.at;
+	run->source.nmembers = s->members.count;
+	run->source.labels = pt_buf_str(&s->labels);
+}

@@ -1,0 +1,23 @@
+/* The flags that several tools have. Only tool.c needs this. */
+#ifndef CMD_COMMON_SHARED_H
+#define CMD_COMMON_SHARED_H
+
+#include "tool.h"
+
+/* What those flags say, where struct run has no place for it as it is. */
+struct shared {
+	bool help, version, regex, ignore_case, exact;
+	struct words members;
+	struct pt_buf labels;
+	struct flag flags[16];
+	const struct flag *tables[3];
+};
+
+/* The tables of all the tool's flags, aimed at shared and the run. */
+const struct flag *const *shared_flags(
+    struct shared *, const struct tool *, struct run *);
+
+/* After parsing, pass the rest on to the run. */
+void shared_apply(const struct shared *, struct run *);
+
+#endif

@@ -1,0 +1,218 @@
+#include "tool.h"
+
+#include <errno.h>
+#include <locale.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "base/limits.h"
+#include "format/stream/stream.h"
+#include "message.h"
+#include "shared.h"
+#include "version.h"
+
+static const struct tool *this_tool;
+static struct run this_run;
+static const char *volatile temp_path;
+
+static void
+on_signal(int number)
+{
+	if (temp_path != NULL)
+		unlink(temp_path);
+	signal(number, SIG_DFL);
+	raise(number);
+}
+
+static void
+catch_signals(void)
+{
+	static const int numbers[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM};
+
+	for (size_t i = 0; i < PT_COUNT(numbers); i++)
+		if (signal(numbers[i], on_signal) == SIG_IGN)
+			signal(numbers[i], SIG_IGN);
+	/* A closed pipe ends us silently, even if our parent ignores it. */
+	signal(SIGPIPE, on_signal);
+	/* A limit on file size is then a write error like any other. */
+	signal(SIGXFSZ, SIG_IGN);
+}
+
+static void
+print_usage(FILE *to)
+{
+	struct pt_str rest = pt_cstr(this_tool->usage), form;
+
+	for (const char *lead = "usage:";
+	     pt_str_split(&rest, '\n', &form) && form.len > 0; lead = "      ")
+		fprintf(to, "%s %s %.*s\n", lead, this_tool->name,
+		    PT_STR_ARG(form));
+}
+
+static void
+print_help(const struct flag *const *tables)
+{
+	print_usage(stdout);
+	printf("\n%s\noptions:\n", this_tool->about);
+	for (; *tables != NULL; tables++)
+		flags_print(stdout, *tables);
+	printf("\nexamples:\n%s\nSee %s(1), and pt(7) for a tour.\n",
+	    this_tool->examples, this_tool->name);
+}
+
+struct run *
+tool_start(const struct tool *tool, int argc, char *argv[])
+{
+	struct run *run = &this_run;
+	const struct flag *const *tables;
+	static struct shared shared;
+
+	this_tool = tool;
+	/* Widths of characters need UTF-8; nothing else may vary by locale. */
+	setlocale(LC_CTYPE, "C.UTF-8");
+	catch_signals();
+	run->source.decode.diag = run->diag = message_start(tool->name);
+	run->source.decode.max_memory = PT_DEFAULT_MAX_MEMORY;
+	run->streams = tool->shared & TOOL_STREAMS;
+	tables = shared_flags(&shared, tool, run);
+	if (argc > 0 &&
+	    flags_parse(tables, argv, &run->operands, &run->e) == -1)
+		tool_misuse(run, "%s", run->e.text);
+	if (shared.help)
+		print_help(tables);
+	else if (shared.version)
+		printf("%s " PT_VERSION "\n", tool->name);
+	if (shared.help || shared.version) {
+		if (fclose(stdout) == EOF)
+			tool_check(run,
+			    pt_fatal(&run->e, "standard output: %s",
+				strerror(errno)));
+		exit(0);
+	}
+	shared_apply(&shared, run);
+	return run;
+}
+
+static size_t
+text_width(const struct pt_output *out)
+{
+	const char *columns = getenv("COLUMNS");
+	struct winsize size;
+	uint64_t n;
+
+	if (!out->terminal)
+		return 0;
+	if (columns != NULL && pt_parse_uint(pt_cstr(columns), &n) && n > 0)
+		return PT_MIN(n, 10000);
+	if (ioctl(out->fd, TIOCGWINSZ, &size) == 0 && size.ws_col > 0)
+		return size.ws_col;
+	return 80;
+}
+
+struct pt_output *
+tool_output(struct run *run, const char *path)
+{
+	const char *no_color = getenv("NO_COLOR"), *term = getenv("TERM");
+	struct pt_output *out;
+	sigset_t all, before;
+
+	if (path == NULL)
+		path = run->output_path;
+	/* No signal may come between making the file and noting its name. */
+	sigfillset(&all);
+	if (path != NULL && access(path, F_OK) == 0)
+		sigemptyset(&all); /* but opening a FIFO may wait for ever */
+	sigprocmask(SIG_BLOCK, &all, &before);
+	if ((out = pt_output_open(path, &run->e)) != NULL)
+		temp_path = out->temp;
+	sigprocmask(SIG_SETMASK, &before, NULL);
+	if (out == NULL)
+		tool_fail(run);
+	if (out->terminal && run->streams)
+		message_end_progress();
+	run->report.out = out;
+	run->report.width = text_width(out);
+	run->report.color = out->terminal &&
+	    (no_color == NULL || *no_color == '\0') &&
+	    (term == NULL || strcmp(term, "dumb") != 0);
+	return out;
+}
+
+const struct pt_paths *
+tool_paths(struct run *run, const char *const *operands, size_t count)
+{
+	pt_paths_free(&run->paths);
+	if (count == 0 && isatty(STDIN_FILENO)) {
+		print_usage(stderr);
+		tool_misuse(run, "name a capture, or pipe one in");
+	}
+	if (count == 0)
+		tool_check(run, pt_paths_add(&run->paths, "-", &run->e));
+	for (size_t i = 0; i < count; i++)
+		tool_check(
+		    run, pt_paths_add(&run->paths, operands[i], &run->e));
+	return &run->paths;
+}
+
+void
+tool_read(struct run *run, struct pt_sink *sink)
+{
+	if (sink == NULL)
+		tool_fail(run);
+	tool_paths(run, run->operands.at, run->operands.count);
+	tool_check(run,
+	    pt_source_read(
+		&run->source, &run->paths, sink, &run->count, &run->e));
+	message_end_progress();
+	tool_check(run, pt_sink_finish(sink, &run->e));
+}
+
+void
+tool_check(struct run *run, int status)
+{
+	if (status == -1)
+		tool_fail(run);
+}
+
+void
+tool_fail(struct run *run)
+{
+	struct pt_output *out = run->report.out;
+
+	message("%s", run->e.text);
+	if (out != NULL && run->streams && out->temp == NULL &&
+	    !out->terminal && out->fd != -1) {
+		signal(SIGPIPE, SIG_IGN);
+		pt_fail_in(&run->e, "%s", this_tool->name);
+		pt_stream_write_failure(out, run->e.text);
+	}
+	if (temp_path != NULL)
+		unlink(temp_path);
+	_exit(2);
+}
+
+void
+tool_misuse(struct run *run, const char *format, ...)
+{
+	char text[sizeof(run->e.text)];
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(text, sizeof(text), format, args);
+	va_end(args);
+	pt_fatal(&run->e, "%s (see %s --help)", text, this_tool->name);
+	tool_fail(run);
+}
+
+int
+tool_finish(struct run *run, bool answer)
+{
+	message_end_progress();
+	if (run->report.out != NULL)
+		tool_check(run, pt_output_commit(run->report.out, &run->e));
+	if (run->count.damaged > 0)
+		return 2;
+	return answer ? 0 : 1;
+}

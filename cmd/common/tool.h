@@ -1,0 +1,74 @@
+/*
+ * What every tool does. A main reads:
+ *
+ *	struct run *run = tool_start(&tool, argc, argv);
+ *	struct pt_sink *sink = ..._new(..., tool_output(run, NULL), &run->e);
+ *
+ *	tool_read(run, sink);
+ *	pt_sink_free(sink);
+ *	return tool_finish(run, true);
+ *
+ * On trouble these say so and exit with 2.
+ */
+#ifndef CMD_COMMON_TOOL_H
+#define CMD_COMMON_TOOL_H
+
+#include "flags.h"
+#include "format/source.h"
+#include "render/report.h"
+
+/* The shared flags that a tool takes, beside -o, -h and --version. */
+enum {
+	TOOL_READS = 1 << 0,    /* --from, --keep-going, --member... */
+	TOOL_METRIC = 1 << 1,   /* -m */
+	TOOL_REPORTS = 1 << 2,  /* --format */
+	TOOL_MARKDOWN = 1 << 3, /* --format, with markdown */
+	TOOL_PATTERNS = 1 << 4, /* -E, -i, --exact */
+	TOOL_STREAMS = 1 << 5,  /* it writes the stream, so failure is an ERR */
+};
+
+struct tool {
+	const char *name;
+	/* Each ends in a newline. A usage has a line for each form. */
+	const char *usage, *about, *examples;
+	const struct flag *flags;
+	unsigned shared;
+};
+
+struct run {
+	struct pt_error e;
+	const struct pt_diag *diag;
+	struct words operands;
+	const char *output_path, *metric; /* -o and -m, or NULL */
+	unsigned pattern_flags;
+	struct pt_source_opts source;
+	struct pt_source_count count;
+	struct pt_report report; /* whole after tool_output */
+	bool streams;            /* starts as TOOL_STREAMS says */
+	struct pt_paths paths;   /* see tool_paths */
+};
+
+/* Parse the command line. */
+struct run *tool_start(const struct tool *, int argc, char *argv[]);
+
+/* Open the output, once: the path, or if that is NULL what -o says. */
+struct pt_output *tool_output(struct run *, const char *path);
+
+/* Fill run->paths from these operands; none means standard input. */
+const struct pt_paths *tool_paths(
+    struct run *, const char *const *operands, size_t count);
+
+/* Read all operands into the sink and finish it. NULL fails with run->e. */
+void tool_read(struct run *, struct pt_sink *);
+
+/* Fail with run->e if the status is -1. */
+void tool_check(struct run *, int status);
+_Noreturn void tool_fail(struct run *);
+/* A fault in the command line; the message points to --help. */
+_Noreturn void tool_misuse(struct run *, const char *format, ...)
+    PT_PRINTF(2, 3);
+
+/* Commit the output. Gives 2 if input was lost, else 0 for yes and 1 for no. */
+int tool_finish(struct run *, bool answer);
+
+#endif

@@ -1,0 +1,59 @@
+#include "common/tool.h"
+#include "render/top.h"
+
+#define TEXT_ROWS 20
+#define UNSET UINT64_MAX
+
+static struct pt_top_opts opts = {.limit = UNSET};
+static const char *keys = "function";
+
+static const struct flag flags[] = {
+    {'n', "rows", "N", take_count, &opts.limit,
+	"rows in each table; 0 is all (20 in text)"},
+    {'s', "sort", "self|total|calls|name", take_choice, &opts.sort,
+	"the order of the rows (self)"},
+    {0, "by", "KEY,...", take_text, &keys, "what a row is (function)"},
+    {0, "of-capture", NULL, take_switch, &opts.of_capture,
+	"percentages of the capture before any filter"},
+    {0},
+};
+
+static const struct tool tool = {
+    .name = "pt-top",
+    .usage = "[options] [FILE...]\n",
+    .about =
+	"Show what is hot: self and total for each function. The keys of --by are\n"
+	"function, line, address, file, module, thread, source and label:KEY.\n",
+    .examples =
+	"  pt-top game.prof\n"
+	"  pt-top --by thread,function -n 5 game.prof\n"
+	"  pt-filter -f Render game.prof | pt-top -s total --format tsv\n",
+    .flags = flags,
+    .shared = TOOL_READS | TOOL_METRIC | TOOL_REPORTS,
+};
+
+int
+main(int argc, char *argv[])
+{
+	struct run *run = tool_start(&tool, argc, argv);
+	struct pt_pick pick = {.wanted = run->metric, .diag = run->diag};
+	struct pt_by by;
+	struct pt_flat flat = {.by = &by};
+	struct pt_tally_opts tally_opts;
+	struct pt_sink *tally;
+
+	if (pt_by_parse(&by, keys, &run->e) == -1)
+		tool_misuse(run, "--by: %s", run->e.text);
+	if (opts.limit == UNSET)
+		opts.limit = pt_report_is_human(&run->report) ? TEXT_ROWS : 0;
+	tool_output(run, NULL);
+	tally_opts = pt_flat_tally(&flat, &pick);
+	tally = pt_tally_new(&tally_opts, &run->e);
+	tool_read(run, tally);
+	tool_check(
+	    run, pt_top_write(&run->report, &flat, &pick, &opts, &run->e));
+	pt_sink_free(tally);
+	pt_flat_free(&flat);
+	pt_pick_free(&pick);
+	return tool_finish(run, true);
+}

@@ -1,0 +1,323 @@
+#include "analysis/flat.h"
+
+#include <stdlib.h>
+
+/* Ids of names, by the key's position in the list; 0 for the other kind. */
+struct tuple {
+	uint32_t name[PT_MAX_KEYS];
+};
+
+enum {
+	OUTERMOST = 1,
+	VISITED = 2
+};
+
+/* What adding one section needs. */
+struct pass {
+	struct pt_flat *flat;
+	const struct pt_section *s;
+	uint32_t *places; /* for each frame, or 0 until it is needed */
+	uint8_t *marks;   /* for each node */
+	pt_weight *sums;  /* for each node: the weight in and under it */
+	struct pt_ids order, rows_of_places;
+	bool failed;
+};
+
+static uint32_t
+add_name(struct pass *p, struct pt_str name)
+{
+	uint32_t id = 0;
+
+	p->failed |= pt_strings_add(&p->flat->names, name, &id) == -1;
+	return id;
+}
+
+static uint32_t
+add_tuple(struct pass *p, struct pt_keys *set, const struct tuple *tuple)
+{
+	uint32_t id = 0;
+
+	p->failed |= pt_keys_add(set, tuple, sizeof(*tuple), &id) == -1;
+	return id;
+}
+
+static void
+note_module(struct pass *p, uint32_t place, uint32_t node)
+{
+	struct pt_flat *f = p->flat;
+	uint32_t module = pt_node_frame(p->s, node)->module, name, known;
+
+	if (pt_module(p->s, module)->path == 0)
+		return;
+	name = add_name(p, pt_key_of_node(PT_KEY_MODULE, p->s, node, NULL));
+	known = pt_ids_get(&f->modules, place);
+	if (known != 0 && known != name)
+		name = add_name(p, PT_STR("[several]"));
+	p->failed |= pt_ids_set(&f->modules, place, name) == -1;
+	f->has_modules = true;
+}
+
+static uint32_t
+find_place(struct pass *p, uint32_t node)
+{
+	struct pt_flat *f = p->flat;
+	struct tuple tuple = {0};
+	uint32_t place;
+
+	for (size_t i = 0; i < f->by->count; i++)
+		if (pt_key_is_of_frame(&f->by->at[i]))
+			tuple.name[i] = add_name(p,
+			    pt_key_of_node(
+				f->by->at[i].kind, p->s, node, &f->scratch));
+	place = add_tuple(p, &f->places, &tuple);
+	note_module(p, place, node);
+	return place;
+}
+
+static inline uint32_t
+place_of(struct pass *p, uint32_t node)
+{
+	uint32_t *place = &p->places[p->s->nodes[node].frame];
+
+	if (*place == 0)
+		*place = find_place(p, node);
+	return *place;
+}
+
+static uint32_t
+context_of(struct pass *p, struct pt_context context)
+{
+	struct pt_flat *f = p->flat;
+	struct tuple tuple = {0};
+
+	for (size_t i = 0; i < f->by->count; i++)
+		if (!pt_key_is_of_frame(&f->by->at[i]))
+			tuple.name[i] = add_name(p,
+			    pt_key_of_context(
+				&f->by->at[i], p->s, context, &f->scratch));
+	return add_tuple(p, &f->contexts, &tuple);
+}
+
+/* For each used node, its next used sibling; firsts gets each one's first. */
+static void
+link_used_nodes(struct pass *p, const struct pt_cells *cells, uint32_t *firsts,
+    uint32_t *siblings)
+{
+	const struct pt_node *nodes = p->s->nodes;
+
+	for (size_t i = 0; i < cells->count; i++)
+		p->marks[cells->at[i].node] = VISITED;
+	for (uint32_t id = p->s->nnodes; id > 0; id--) {
+		if (p->marks[id] == 0 && firsts[id] == 0)
+			continue;
+		siblings[id] = firsts[nodes[id].caller];
+		firsts[nodes[id].caller] = id;
+	}
+}
+
+/*
+ * Mark each node whose place is not that of one of its callers. Only those add
+ * to a total, which is how recursion counts once.
+ */
+static void
+mark_outermost(struct pass *p, const struct pt_cells *cells)
+{
+	const size_t n = (size_t)p->s->nnodes + 1;
+	uint32_t *firsts = calloc(2 * n, sizeof(*firsts)), *siblings, id;
+	struct pt_ids open = {0}; /* for each place, its outermost node or 0 */
+
+	if (firsts == NULL) {
+		p->failed = true;
+		return;
+	}
+	siblings = firsts + n;
+	link_used_nodes(p, cells, firsts, siblings);
+	for (id = firsts[0]; id != 0 && !p->failed;) {
+		uint32_t place = place_of(p, id);
+
+		p->marks[id] = pt_ids_get(&open, place) == 0 ? OUTERMOST : 0;
+		if (p->marks[id] == OUTERMOST)
+			p->failed |= pt_ids_set(&open, place, id) == -1;
+		if (firsts[id] != 0) {
+			id = firsts[id];
+			continue;
+		}
+		for (; id != 0 && !p->failed; id = p->s->nodes[id].caller) {
+			if (p->marks[id] == OUTERMOST)
+				open.at[place_of(p, id)] = 0;
+			if (siblings[id] != 0)
+				break;
+		}
+		id = siblings[id];
+	}
+	pt_ids_free(&open);
+	free(firsts);
+}
+
+/* The row, or NULL. It moves when another is added. */
+static struct pt_flat_row *
+row_of(struct pass *p, uint32_t place, uint32_t context)
+{
+	struct pt_flat *f = p->flat;
+	uint32_t id = pt_ids_get(&p->rows_of_places, place);
+
+	if (id != 0 && f->rows[id - 1].context == context)
+		return &f->rows[id - 1];
+	if ((id = pt_map_get(&f->index, pt_pair(place, context))) == 0) {
+		id = (uint32_t)f->count + 1;
+		if (PT_GROW(f->rows, f->cap, id) == -1 ||
+		    pt_map_put(&f->index, pt_pair(place, context), id) == -1) {
+			p->failed = true;
+			return NULL;
+		}
+		f->rows[f->count++] =
+		    (struct pt_flat_row){.place = place, .context = context};
+	}
+	p->failed |= pt_ids_set(&p->rows_of_places, place, id) == -1;
+	return &f->rows[id - 1];
+}
+
+/*
+ * Add one context's cells, which `next` chains by their index plus 1. Listing
+ * the nodes that each cell adds to the tree, outermost first, puts callers
+ * before callees; so going back through the list sums the tree.
+ */
+static int
+add_context(struct pass *p, uint32_t context, const struct pt_cells *cells,
+    uint32_t first, const uint32_t *next, struct pt_error *e)
+{
+	const struct pt_node *nodes = p->s->nodes;
+	struct pt_flat_row *row;
+	size_t listed = 0;
+
+	for (uint32_t i = first; i != 0; i = next[i - 1]) {
+		const struct pt_cell *cell = &cells->at[i - 1];
+		uint32_t id, fresh = 0;
+
+		row = row_of(p,
+		    cell->node == 0 ? find_place(p, 0) :
+				      place_of(p, cell->node),
+		    context);
+		if (row == NULL)
+			return 0;
+		row->self += cell->weight;
+		if (__builtin_add_overflow(
+			row->calls, cell->calls, &row->calls))
+			return pt_fatal(e, "a sum of calls overflows 64 bits");
+		if (cell->node == 0)
+			row->total += cell->weight;
+		else
+			p->sums[cell->node] += cell->weight;
+		for (id = cell->node; id != 0 && !(p->marks[id] & VISITED);
+		     id = nodes[id].caller, fresh++)
+			p->marks[id] |= VISITED;
+		listed += fresh;
+		id = cell->node;
+		for (uint32_t k = 1; k <= fresh; k++, id = nodes[id].caller)
+			p->order.at[listed - k] = id;
+	}
+	while (listed > 0) {
+		uint32_t id = p->order.at[--listed];
+
+		p->marks[id] &= OUTERMOST;
+		if (p->marks[id] == OUTERMOST &&
+		    (row = row_of(p, place_of(p, id), context)) != NULL)
+			row->total += p->sums[id];
+		p->sums[nodes[id].caller] += p->sums[id];
+		p->sums[id] = 0;
+	}
+	return 0;
+}
+
+static int
+add_cells(struct pass *p, const struct pt_cells *cells, struct pt_error *e)
+{
+	const size_t n = (size_t)p->s->nnodes + 1;
+	uint32_t *firsts =
+	    calloc((size_t)cells->ncontexts + 1, sizeof(*firsts));
+	uint32_t *next = calloc(cells->count + 1, sizeof(*next));
+	int status = 0;
+
+	p->sums = calloc(n, sizeof(*p->sums));
+	p->failed |= firsts == NULL || next == NULL || p->sums == NULL ||
+	    PT_GROW(p->order.at, p->order.cap, n) == -1;
+	for (uint32_t i = (uint32_t)cells->count; i > 0 && !p->failed; i--) {
+		next[i - 1] = firsts[cells->at[i - 1].context];
+		firsts[cells->at[i - 1].context] = i;
+	}
+	for (uint32_t c = 1; c <= cells->ncontexts && status == 0 && !p->failed;
+	     c++)
+		status = add_context(p, context_of(p, cells->contexts[c]),
+		    cells, firsts[c], next, e);
+	free(firsts);
+	free(next);
+	return status;
+}
+
+int
+pt_flat_add(struct pt_flat *f, const struct pt_section *s,
+    const struct pt_cells *cells, struct pt_error *e)
+{
+	struct pass p = {.flat = f, .s = s};
+	int status = 0;
+
+	p.places = calloc((size_t)s->frames.count + 1, sizeof(*p.places));
+	p.marks = calloc((size_t)s->nnodes + 1, sizeof(*p.marks));
+	p.failed = p.places == NULL || p.marks == NULL;
+	if (!p.failed)
+		mark_outermost(&p, cells);
+	if (!p.failed)
+		status = add_cells(&p, cells, e);
+	free(p.places);
+	free(p.marks);
+	free(p.sums);
+	pt_ids_free(&p.order);
+	pt_ids_free(&p.rows_of_places);
+	return p.failed || f->scratch.failed ? pt_nomem(e) : status;
+}
+
+static int
+take_cells(void *flat, struct pt_section *s, const struct pt_cells *cells,
+    struct pt_error *e)
+{
+	return pt_flat_add(flat, s, cells, e);
+}
+
+struct pt_tally_opts
+pt_flat_tally(struct pt_flat *f, struct pt_pick *pick)
+{
+	return (struct pt_tally_opts){.pick = pick,
+	    .by_thread = pt_by_has(f->by, PT_KEY_THREAD),
+	    .by_labels = pt_by_has(f->by, PT_KEY_LABEL),
+	    .done = take_cells,
+	    .context = f};
+}
+
+void
+pt_flat_free(struct pt_flat *f)
+{
+	free(f->rows);
+	pt_strings_free(&f->names);
+	pt_keys_free(&f->places);
+	pt_keys_free(&f->contexts);
+	pt_ids_free(&f->modules);
+	pt_map_free(&f->index);
+	pt_buf_free(&f->scratch);
+	*f = (struct pt_flat){.by = f->by};
+}
+
+struct pt_str
+pt_flat_key(const struct pt_flat *f, const struct pt_flat_row *row, size_t i)
+{
+	const struct tuple *tuple = pt_key_is_of_frame(&f->by->at[i]) ?
+	    (const struct tuple *)f->places.at + row->place :
+	    (const struct tuple *)f->contexts.at + row->context;
+
+	return pt_strings_get(&f->names, tuple->name[i]);
+}
+
+struct pt_str
+pt_flat_module(const struct pt_flat *f, const struct pt_flat_row *row)
+{
+	return pt_strings_get(&f->names, pt_ids_get(&f->modules, row->place));
+}

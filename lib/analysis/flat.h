@@ -1,0 +1,46 @@
+/* The flat table: self and total for each function, or whatever --by says. */
+#ifndef PT_ANALYSIS_FLAT_H
+#define PT_ANALYSIS_FLAT_H
+
+#include "analysis/key.h"
+#include "base/array.h"
+
+struct pt_flat_row {
+	pt_weight self, total;
+	int64_t calls;
+	/* The row's keys: those of its frame, and those of its records. */
+	uint32_t place, context;
+};
+
+/* Set by; the rest starts as zeros. */
+struct pt_flat {
+	const struct pt_by *by;
+	struct pt_flat_row *rows; /* in no order; some may be all zeros */
+	size_t count, cap;
+	bool has_modules;
+
+	struct pt_strings names;
+	struct pt_keys places, contexts; /* of PT_MAX_KEYS names each */
+	struct pt_ids modules;           /* a name for each place */
+	struct pt_map index;
+	struct pt_buf scratch;
+};
+
+/* Options for a tally that feeds the table. */
+struct pt_tally_opts pt_flat_tally(struct pt_flat *, struct pt_pick *);
+
+/* What that tally calls. Not after the rows have been put in order. */
+int pt_flat_add(struct pt_flat *, const struct pt_section *,
+    const struct pt_cells *, struct pt_error *);
+
+void pt_flat_free(struct pt_flat *);
+
+/* The text of the row's key by->at[i]. It has a NUL after it. */
+struct pt_str pt_flat_key(
+    const struct pt_flat *, const struct pt_flat_row *, size_t i);
+
+/* The base name of the row's module, "[several]", or "". */
+struct pt_str pt_flat_module(
+    const struct pt_flat *, const struct pt_flat_row *);
+
+#endif

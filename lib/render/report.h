@@ -1,0 +1,29 @@
+/* Where a report goes, and in what form. */
+#ifndef PT_RENDER_REPORT_H
+#define PT_RENDER_REPORT_H
+
+#include "io/output.h"
+
+enum pt_style {
+	PT_TEXT,
+	PT_TSV,
+	PT_CSV,
+	PT_JSON,
+	PT_MARKDOWN,
+};
+
+struct pt_report {
+	struct pt_output *out;
+	enum pt_style style;
+	size_t width; /* columns that text has to fit, or 0 for any */
+	bool color;
+};
+
+/* Whether the report is for people: with prose, units and a limit on rows. */
+static inline bool
+pt_report_is_human(const struct pt_report *report)
+{
+	return report->style == PT_TEXT || report->style == PT_MARKDOWN;
+}
+
+#endif

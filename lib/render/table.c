@@ -1,0 +1,332 @@
+#include "render/table.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/text.h"
+#include "render/grid.h"
+
+struct pt_table {
+	const struct pt_report *report;
+	const struct pt_column *columns;
+	size_t ncolumns, column; /* the one that the next cell is for */
+	size_t cells, rows;      /* written so far: in this row, and in all */
+	bool titled, in_rows;
+	const char *overflow; /* the first column with a value too large */
+	enum pt_color color;
+	struct pt_buf prefix, cell, line;
+	struct pt_grid grid; /* for PT_TEXT */
+	size_t nshown;
+	struct pt_column shown[];
+};
+
+static bool
+is_shown(const struct pt_report *report, const struct pt_column *column)
+{
+	return !(column->flags &
+	    (pt_report_is_human(report) ? PT_COLUMN_MACHINE_ONLY :
+					  PT_COLUMN_HUMAN_ONLY));
+}
+
+/* Quote a field as RFC 4180 does, and keep spreadsheets from running it. */
+static void
+add_csv(struct pt_buf *line, struct pt_str text)
+{
+	bool formula = text.len > 0 && strchr("=+-@", *text.p) != NULL;
+	bool quoted = formula || memchr(text.p, ',', text.len) != NULL ||
+	    memchr(text.p, '"', text.len) != NULL ||
+	    memchr(text.p, ';', text.len) != NULL;
+
+	pt_buf_repeat(line, '"', quoted);
+	pt_buf_repeat(line, '\'', formula);
+	for (size_t i = 0; i < text.len; i++)
+		pt_buf_repeat(line, text.p[i], text.p[i] == '"' ? 2 : 1);
+	pt_buf_repeat(line, '"', quoted);
+}
+
+/* No markup, link, mention or end of a cell survives this. */
+static void
+add_markdown(struct pt_buf *line, struct pt_str text)
+{
+	for (size_t i = 0; i < text.len; i++) {
+		char c = text.p[i];
+
+		if (strchr("<>&@#", c) != NULL) {
+			pt_buf_printf(line, "&#%d;", c);
+			continue;
+		}
+		pt_buf_repeat(line, '\\', strchr("\\`*_[]|~$!", c) != NULL);
+		pt_buf_char(line, c);
+	}
+}
+
+static void
+add_words(struct pt_table *t, struct pt_buf *to, struct pt_str text)
+{
+	t->cell.len = 0;
+	switch (t->report->style) {
+	case PT_TEXT:
+	case PT_TSV:
+		pt_escape(to, text);
+		break;
+	case PT_CSV:
+		pt_sanitize(&t->cell, text);
+		add_csv(to, pt_buf_str(&t->cell));
+		break;
+	case PT_JSON:
+		pt_quote_json(to, text);
+		break;
+	case PT_MARKDOWN:
+		pt_escape(&t->cell, text);
+		add_markdown(to, pt_buf_str(&t->cell));
+		break;
+	}
+	to->failed |= t->cell.failed;
+}
+
+static void
+write_titles(struct pt_table *t)
+{
+	static const char *const between[] = {"", "\t", ",", "", " | "};
+	const enum pt_style style = t->report->style;
+	struct pt_buf *to = style == PT_TEXT ? &t->grid.text : &t->line;
+
+	t->titled = true;
+	if (style == PT_MARKDOWN)
+		pt_buf_add(to, PT_STR("| "));
+	for (size_t i = 0; i < t->nshown; i++) {
+		const struct pt_column *c = &t->shown[i];
+		bool titled = pt_report_is_human(t->report) && c->title != NULL;
+
+		pt_buf_add(to, pt_cstr(i == 0 ? "" : between[style]));
+		add_words(t, to, pt_cstr(titled ? c->title : c->name));
+		if (style == PT_TEXT)
+			pt_grid_add(&t->grid, PT_DIM, 0, false);
+	}
+	if (style == PT_MARKDOWN) {
+		pt_buf_add(to, PT_STR(" |\n|"));
+		for (size_t i = 0; i < t->nshown; i++)
+			pt_buf_add(to,
+			    t->shown[i].flags & PT_COLUMN_LEFT ?
+				PT_STR(":--|") :
+				PT_STR("--:|"));
+	}
+	if (style != PT_TEXT)
+		pt_buf_char(to, '\n');
+}
+
+struct pt_table *
+pt_table_new(const struct pt_report *report, const struct pt_column *columns,
+    size_t count, struct pt_error *e)
+{
+	struct pt_table *t = calloc(1, sizeof(*t) + count * sizeof(*columns));
+
+	if (t == NULL) {
+		pt_nomem(e);
+		return NULL;
+	}
+	t->report = report;
+	t->columns = columns;
+	t->ncolumns = count;
+	for (size_t i = 0; i < count; i++)
+		if (is_shown(report, &columns[i]))
+			t->shown[t->nshown++] = columns[i];
+	t->titled = report->style == PT_JSON;
+	if (report->style == PT_TSV || report->style == PT_CSV)
+		write_titles(t);
+	return t;
+}
+
+/* The buffer for the next cell's text, or NULL if it is not shown. */
+static struct pt_buf *
+open_cell(struct pt_table *t)
+{
+	const struct pt_column *column = &t->columns[t->column];
+	const bool first = t->cells == 0;
+
+	if (!is_shown(t->report, column))
+		return NULL;
+	if (!t->titled)
+		write_titles(t);
+	t->cells++;
+	switch (t->report->style) {
+	case PT_TEXT:
+		pt_buf_add(&t->grid.text, pt_buf_str(&t->prefix));
+		return &t->grid.text;
+	case PT_TSV:
+	case PT_CSV:
+		pt_buf_repeat(
+		    &t->line, t->report->style == PT_TSV ? '\t' : ',', !first);
+		break;
+	case PT_JSON:
+		if (first)
+			pt_buf_add(&t->line,
+			    t->rows == 0 ? PT_STR("[\n") : PT_STR(",\n"));
+		pt_buf_char(&t->line, first ? '{' : ',');
+		pt_quote_json(&t->line, pt_cstr(column->name));
+		pt_buf_char(&t->line, ':');
+		break;
+	case PT_MARKDOWN:
+		pt_buf_add(&t->line, first ? PT_STR("| ") : PT_STR(" | "));
+		pt_buf_add(&t->line, pt_buf_str(&t->prefix));
+		break;
+	}
+	return &t->line;
+}
+
+static void
+close_cell(struct pt_table *t, const struct pt_buf *opened)
+{
+	static const char *const ends[] = {"", "\n", "\n", "}", " |\n"};
+
+	if (opened == &t->grid.text)
+		pt_grid_add(&t->grid, t->color, t->prefix.len, false);
+	t->line.failed |= t->prefix.failed;
+	t->color = PT_PLAIN;
+	t->prefix.len = 0;
+	if (++t->column < t->ncolumns)
+		return;
+	t->column = t->cells = 0;
+	t->rows++;
+	t->in_rows = true;
+	pt_buf_add(&t->line, pt_cstr(ends[t->report->style]));
+	pt_output_drain(t->report->out, &t->line);
+}
+
+void
+pt_table_text(struct pt_table *t, struct pt_str text)
+{
+	struct pt_buf *to = open_cell(t);
+
+	if (to != NULL)
+		add_words(t, to, text);
+	close_cell(t, to);
+}
+
+void
+pt_table_number(struct pt_table *t, const char *human, const char *bare)
+{
+	struct pt_buf *to = open_cell(t);
+
+	if (to != NULL)
+		pt_buf_add(
+		    to, pt_cstr(pt_report_is_human(t->report) ? human : bare));
+	close_cell(t, to);
+}
+
+void
+pt_table_blank(struct pt_table *t)
+{
+	pt_table_number(t, "", t->report->style == PT_JSON ? "null" : "");
+}
+
+void
+pt_table_amount(struct pt_table *t, pt_weight amount, enum pt_unit unit)
+{
+	struct pt_short s;
+
+	if (!pt_weight_fits(amount) && t->overflow == NULL)
+		t->overflow = t->columns[t->column].name;
+	if (pt_report_is_human(t->report))
+		s = pt_human(amount, unit);
+	else
+		*pt_put_weight(s.text, amount) = '\0';
+	pt_table_number(t, s.text, s.text);
+}
+
+void
+pt_table_count(struct pt_table *t, int64_t count)
+{
+	pt_table_amount(t, pt_weight_of(count), PT_UNIT_COUNT);
+}
+
+void
+pt_table_time(struct pt_table *t, int64_t nanoseconds)
+{
+	pt_table_amount(t, pt_weight_of(nanoseconds), PT_UNIT_TIME);
+}
+
+void
+pt_table_percent(struct pt_table *t, double percent)
+{
+	struct pt_short s;
+
+	snprintf(s.text, sizeof(s.text),
+	    pt_report_is_human(t->report) ? "%.1f%%" : "%.2f", percent);
+	pt_table_number(t, s.text, s.text);
+}
+
+void
+pt_table_line(struct pt_table *t, enum pt_color color, const char *format, ...)
+{
+	struct pt_buf raw = {0};
+	va_list args;
+
+	va_start(args, format);
+	pt_buf_vprintf(&raw, format, args);
+	va_end(args);
+	if (t->report->style == PT_TEXT) {
+		pt_sanitize(&t->grid.text, pt_buf_str(&raw));
+		pt_grid_add(&t->grid, color, 0, true);
+	} else if (t->report->style == PT_MARKDOWN && raw.len > 0) {
+		/* A paragraph ends a table, so any more rows need titles. */
+		pt_buf_repeat(&t->line, '\n', t->in_rows);
+		t->titled = t->in_rows = false;
+		pt_buf_repeat(&t->line, '*', color == PT_BOLD ? 2 : 0);
+		add_words(t, &t->line, pt_buf_str(&raw));
+		pt_buf_repeat(&t->line, '*', color == PT_BOLD ? 2 : 0);
+		pt_buf_add(&t->line, PT_STR("\n\n"));
+	}
+	t->line.failed |= raw.failed;
+	pt_buf_free(&raw);
+}
+
+void
+pt_table_break(struct pt_table *t)
+{
+	if (!pt_report_is_human(t->report))
+		return;
+	if (t->report->style == PT_TEXT)
+		pt_grid_add(&t->grid, PT_PLAIN, 0, true);
+	else
+		pt_buf_repeat(&t->line, '\n', t->in_rows);
+	t->titled = t->in_rows = false;
+}
+
+void
+pt_table_color(struct pt_table *t, enum pt_color color)
+{
+	t->color = color;
+}
+
+void
+pt_table_prefix(struct pt_table *t, struct pt_str text)
+{
+	pt_buf_add(&t->prefix, text);
+}
+
+int
+pt_table_end(struct pt_table *t, struct pt_error *e)
+{
+	struct pt_output *out = t->report->out;
+	int status;
+
+	if (t->overflow != NULL) {
+		status = pt_fatal(
+		    e, "a sum in the column %s overflows 64 bits", t->overflow);
+	} else {
+		if (t->report->style == PT_TEXT)
+			pt_grid_write(&t->grid, t->report, t->shown, t->nshown);
+		if (t->report->style == PT_JSON)
+			pt_buf_add(&t->line,
+			    t->rows == 0 ? PT_STR("[]\n") : PT_STR("\n]\n"));
+		pt_output_drain(out, &t->line);
+		status = pt_output_check(out, e);
+	}
+	pt_grid_free(&t->grid);
+	pt_buf_free(&t->prefix);
+	pt_buf_free(&t->cell);
+	pt_buf_free(&t->line);
+	free(t);
+	return status;
+}

@@ -1,0 +1,204 @@
+#include "render/top.h"
+
+#include <stdlib.h>
+
+#include "base/array.h"
+#include "render/heading.h"
+
+/* The rows that share all keys but the last. */
+struct group {
+	size_t first, count;
+	pt_weight self; /* magnitudes, summed */
+};
+
+struct top {
+	const struct pt_flat *flat;
+	const struct pt_pick *pick;
+	const struct pt_top_opts *opts;
+	size_t last; /* the key that is the column "name" */
+	const struct pt_flat_row **rows;
+	struct group *groups;
+	size_t nrows, ngroups;
+};
+
+static int
+compare_keys(const struct top *t, const struct pt_flat_row *a,
+    const struct pt_flat_row *b, size_t from, size_t to)
+{
+	int order = 0;
+
+	for (size_t i = from; i < to && order == 0; i++)
+		order = pt_str_compare(
+		    pt_flat_key(t->flat, a, i), pt_flat_key(t->flat, b, i));
+	return order;
+}
+
+static pt_weight
+rank(const struct top *t, const struct pt_flat_row *row)
+{
+	const pt_weight ranks[] = {row->self, row->total, row->calls, 0};
+
+	return pt_weight_abs(ranks[t->opts->sort]);
+}
+
+static int
+compare_rows(const void *left, const void *right, void *top)
+{
+	const struct pt_flat_row *a = *(const struct pt_flat_row *const *)left;
+	const struct pt_flat_row *b = *(const struct pt_flat_row *const *)right;
+	const struct top *t = top;
+	int order = compare_keys(t, a, b, 0, t->last);
+
+	if (order != 0)
+		return order;
+	if (rank(t, a) != rank(t, b))
+		return rank(t, a) > rank(t, b) ? -1 : 1;
+	return compare_keys(t, a, b, t->last, t->last + 1);
+}
+
+static int
+compare_groups(const void *left, const void *right)
+{
+	const struct group *a = left, *b = right;
+
+	if (a->self != b->self)
+		return a->self > b->self ? -1 : 1;
+	return a->first < b->first ? -1 : 1;
+}
+
+static int
+arrange(struct top *t, struct pt_error *e)
+{
+	const struct pt_flat *f = t->flat;
+
+	t->rows = calloc(f->count + 1, sizeof(const struct pt_flat_row *));
+	t->groups = calloc(f->count + 1, sizeof(*t->groups));
+	if (t->rows == NULL || t->groups == NULL)
+		return pt_nomem(e);
+	for (size_t i = 0; i < f->count; i++)
+		if (f->rows[i].self != 0 || f->rows[i].total != 0 ||
+		    f->rows[i].calls != 0)
+			t->rows[t->nrows++] = &f->rows[i];
+	qsort_r(t->rows, t->nrows, sizeof(const struct pt_flat_row *),
+	    compare_rows, t);
+	for (size_t i = 0; i < t->nrows; i++) {
+		if (i == 0 ||
+		    compare_keys(t, t->rows[i - 1], t->rows[i], 0, t->last) !=
+			0)
+			t->groups[t->ngroups++].first = i;
+		t->groups[t->ngroups - 1].count++;
+		t->groups[t->ngroups - 1].self +=
+		    pt_weight_abs(t->rows[i]->self);
+	}
+	if (t->opts->sort != PT_SORT_NAME)
+		qsort(
+		    t->groups, t->ngroups, sizeof(*t->groups), compare_groups);
+	return 0;
+}
+
+static size_t
+list_columns(const struct top *t, struct pt_column *columns)
+{
+	const struct pt_by *by = t->flat->by;
+	const struct pt_key *last = &by->at[t->last];
+	bool modules = t->flat->has_modules && pt_key_is_of_frame(last) &&
+	    !pt_by_has(by, PT_KEY_MODULE);
+	const struct pt_column fixed[] = {
+	    {"name", last->name, PT_COLUMN_STRETCH},
+	    {"self", NULL, 0},
+	    {"self_pct", "self%", 0},
+	    {"total", NULL, 0},
+	    {"total_pct", "total%", 0},
+	    {"calls", NULL, t->pick->has_calls ? 0 : PT_COLUMN_ABSENT},
+	    {"module", NULL, modules ? PT_COLUMN_LEFT : PT_COLUMN_ABSENT},
+	};
+
+	for (size_t i = 0; i < t->last; i++)
+		columns[i] = (struct pt_column){
+		    by->at[i].name, NULL, PT_COLUMN_MACHINE_ONLY};
+	memcpy(columns + t->last, fixed, sizeof(fixed));
+	return t->last + PT_COUNT(fixed);
+}
+
+static void
+write_row(
+    const struct top *t, struct pt_table *table, const struct pt_flat_row *row)
+{
+	pt_weight base = pt_percent_base(t->pick, t->opts->of_capture);
+	double share = pt_percent(row->self, base);
+
+	for (size_t i = 0; i <= t->last; i++)
+		pt_table_text(table, pt_flat_key(t->flat, row, i));
+	pt_table_amount(table, row->self, t->pick->kind);
+	pt_table_color(table,
+	    share >= 20    ? PT_RED :
+		share >= 5 ? PT_YELLOW :
+			     PT_PLAIN);
+	pt_table_percent(table, share);
+	pt_table_amount(table, row->total, t->pick->kind);
+	pt_table_percent(table, pt_percent(row->total, base));
+	pt_table_count(table, row->calls);
+	pt_table_color(table, PT_DIM);
+	pt_table_text(table, pt_flat_module(t->flat, row));
+}
+
+static void
+write_group(const struct top *t, struct pt_table *table, const struct group *g)
+{
+	pt_weight base = pt_percent_base(t->pick, t->opts->of_capture);
+	size_t shown =
+	    t->opts->limit == 0 ? g->count : PT_MIN(g->count, t->opts->limit);
+	pt_weight rest = g->self;
+
+	pt_table_break(table);
+	for (size_t i = 0; i < t->last; i++)
+		pt_table_line(table, PT_BOLD, "%s %s", t->flat->by->at[i].name,
+		    pt_flat_key(t->flat, t->rows[g->first], i).p);
+	for (size_t i = g->first; i < g->first + shown; i++) {
+		write_row(t, table, t->rows[i]);
+		rest -= pt_weight_abs(t->rows[i]->self);
+	}
+	if (shown < g->count)
+		pt_table_line(table, PT_DIM,
+		    "%s more row%s with %s of self (%.1f%%); -n 0 shows all",
+		    pt_human_count(g->count - shown).text,
+		    pt_plural(g->count - shown),
+		    pt_human(rest, t->pick->kind).text, pt_percent(rest, base));
+}
+
+static int
+write_table(
+    const struct top *t, const struct pt_report *report, struct pt_error *e)
+{
+	struct pt_column columns[PT_MAX_KEYS + 7];
+	struct pt_table *table =
+	    pt_table_new(report, columns, list_columns(t, columns), e);
+
+	if (table == NULL)
+		return -1;
+	pt_table_heading(table, t->pick, t->opts->of_capture);
+	for (size_t i = 0; i < t->ngroups; i++)
+		write_group(t, table, &t->groups[i]);
+	return pt_table_end(table, e);
+}
+
+int
+pt_top_write(const struct pt_report *report, const struct pt_flat *flat,
+    const struct pt_pick *pick, const struct pt_top_opts *opts,
+    struct pt_error *e)
+{
+	struct top t = {.flat = flat,
+	    .pick = pick,
+	    .opts = opts,
+	    .last = flat->by->count - 1};
+	int status;
+
+	if (opts->sort == PT_SORT_CALLS && pick->found && !pick->has_calls)
+		return pt_fatal(e,
+		    "cannot sort by calls: the input has samples, which count none");
+	if ((status = arrange(&t, e)) == 0)
+		status = write_table(&t, report, e);
+	free(t.rows);
+	free(t.groups);
+	return status;
+}

@@ -1,0 +1,22 @@
+/* The report of pt-top. */
+#ifndef PT_RENDER_TOP_H
+#define PT_RENDER_TOP_H
+
+#include "analysis/flat.h"
+#include "render/report.h"
+
+struct pt_top_opts {
+	enum pt_top_sort {
+		PT_SORT_SELF,
+		PT_SORT_TOTAL,
+		PT_SORT_CALLS,
+		PT_SORT_NAME,
+	} sort;
+	uint64_t limit; /* rows for each value of the earlier keys; 0 for all */
+	bool of_capture;
+};
+
+int pt_top_write(const struct pt_report *, const struct pt_flat *,
+    const struct pt_pick *, const struct pt_top_opts *, struct pt_error *);
+
+#endif
