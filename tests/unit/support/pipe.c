@@ -1,0 +1,62 @@
+#include "pipe.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "base/limits.h"
+#include "io/os.h"
+
+int
+feed(struct pt_str bytes, struct pt_sink *sink, struct pt_error *e)
+{
+	const struct pt_source_opts opts = {
+	    .decode.max_memory = PT_DEFAULT_MAX_MEMORY};
+	struct pt_source_count count = {0};
+	char *copy = malloc(bytes.len + PT_INPUT_PAD);
+	struct pt_input *in;
+	int status;
+
+	if (copy == NULL)
+		abort();
+	memcpy(copy, bytes.p, bytes.len);
+	if ((in = pt_input_adopt("test", copy, bytes.len, e)) == NULL)
+		return -1;
+	status = pt_source_read_input(&opts, in, sink, &count, e);
+	pt_input_close(in);
+	return status == -1 ? -1 : pt_sink_finish(sink, e);
+}
+
+struct pt_output *
+capture_start(void)
+{
+	int fd = memfd_create("capture", 0);
+	struct pt_output *out;
+	struct pt_error e;
+	char path[32];
+
+	snprintf(path, sizeof(path), "/dev/fd/%d", fd);
+	if ((out = pt_output_open(path, &e)) == NULL)
+		abort();
+	/* Swap its descriptor for ours, which can also be read. */
+	close(out->fd);
+	out->fd = fd;
+	return out;
+}
+
+struct pt_buf
+capture_end(struct pt_output *out)
+{
+	struct pt_buf all = {0};
+	size_t size;
+
+	pt_output_flush(out);
+	size = (size_t)lseek(out->fd, 0, SEEK_END);
+	if (pt_buf_reserve(&all, size + 1) == NULL ||
+	    pt_os_read_at(out->fd, all.p, size, 0) != (ssize_t)size)
+		abort();
+	all.len = size;
+	pt_output_close(out);
+	return all;
+}

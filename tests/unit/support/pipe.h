@@ -1,0 +1,14 @@
+/* Records from bytes in memory, and output to memory. */
+#ifndef TESTS_UNIT_SUPPORT_PIPE_H
+#define TESTS_UNIT_SUPPORT_PIPE_H
+
+#include "format/source.h"
+
+/* Read the bytes, in any format, into the sink and finish it. */
+int feed(struct pt_str bytes, struct pt_sink *, struct pt_error *);
+
+/* An output, and then all that was written to it. The second closes it. */
+struct pt_output *capture_start(void);
+struct pt_buf capture_end(struct pt_output *);
+
+#endif
