@@ -1,10 +1,7 @@
 #include "common/tool.h"
 #include "render/top.h"
 
-#define TEXT_ROWS 20
-#define UNSET UINT64_MAX
-
-static struct pt_top_opts opts = {.limit = UNSET};
+static struct pt_top_opts opts = {.limit = TOOL_DEFAULT_ROWS};
 static const char *keys = "function";
 
 static const struct flag flags[] = {
@@ -44,8 +41,7 @@ main(int argc, char *argv[])
 
 	if (pt_by_parse(&by, keys, &run->e) == -1)
 		tool_misuse(run, "--by: %s", run->e.text);
-	if (opts.limit == UNSET)
-		opts.limit = pt_report_is_human(&run->report) ? TEXT_ROWS : 0;
+	opts.limit = tool_rows(run, opts.limit, 20);
 	tool_output(run, NULL);
 	tally_opts = pt_flat_tally(&flat, &pick);
 	tally = pt_tally_new(&tally_opts, &run->e);

@@ -169,6 +169,14 @@ tool_read(struct run *run, struct pt_sink *sink)
 	tool_check(run, pt_sink_finish(sink, &run->e));
 }
 
+uint64_t
+tool_rows(const struct run *run, uint64_t given, uint64_t for_people)
+{
+	if (given != TOOL_DEFAULT_ROWS)
+		return given;
+	return pt_report_is_human(&run->report) ? for_people : 0;
+}
+
 void
 tool_check(struct run *run, int status)
 {

@@ -61,6 +61,11 @@ const struct pt_paths *tool_paths(
 /* Read all operands into the sink and finish it. NULL fails with run->e. */
 void tool_read(struct run *, struct pt_sink *);
 
+/* What -n said; if it is still TOOL_DEFAULT_ROWS, so many for people, else 0.
+ */
+#define TOOL_DEFAULT_ROWS UINT64_MAX
+uint64_t tool_rows(const struct run *, uint64_t given, uint64_t for_people);
+
 /* Fail with run->e if the status is -1. */
 void tool_check(struct run *, int status);
 _Noreturn void tool_fail(struct run *);

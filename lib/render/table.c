@@ -323,10 +323,18 @@ pt_table_end(struct pt_table *t, struct pt_error *e)
 		pt_output_drain(out, &t->line);
 		status = pt_output_check(out, e);
 	}
+	pt_table_free(t);
+	return status;
+}
+
+void
+pt_table_free(struct pt_table *t)
+{
+	if (t == NULL)
+		return;
 	pt_grid_free(&t->grid);
 	pt_buf_free(&t->prefix);
 	pt_buf_free(&t->cell);
 	pt_buf_free(&t->line);
 	free(t);
-	return status;
 }

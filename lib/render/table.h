@@ -40,6 +40,8 @@ struct pt_table *pt_table_new(const struct pt_report *,
     const struct pt_column *, size_t count, struct pt_error *);
 /* Write what is held back, and free the table. */
 int pt_table_end(struct pt_table *, struct pt_error *);
+/* Free a table that is not to be ended. */
+void pt_table_free(struct pt_table *);
 
 /* Any bytes. */
 void pt_table_text(struct pt_table *, struct pt_str);
