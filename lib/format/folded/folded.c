@@ -1,4 +1,74 @@
-#include "format/format.h"
+#include "format/folded/folded.h"
 
-/* Neither read nor written yet. */
-const struct pt_format pt_format_folded = {.name = "folded"};
+#include "format/lines.h"
+
+static bool
+is_count(struct pt_str word)
+{
+	size_t whole = pt_count_digits(word);
+
+	if (whole == 0 || whole == word.len)
+		return whole > 0;
+	return word.p[whole] == '.' &&
+	    pt_count_digits(pt_str_from(word, whole + 1)) ==
+	    word.len - whole - 1;
+}
+
+bool
+pt_folded_take_count(struct pt_str *text, struct pt_str *count)
+{
+	struct pt_str rest = *text;
+
+	*count = pt_take_last_word(&rest);
+	if (rest.len == 0 || !is_count(*count))
+		return false;
+	*text = rest;
+	return true;
+}
+
+bool
+pt_folded_is_remark(struct pt_str line)
+{
+	return line.len == 0 ||
+	    (line.p[0] == '#' && (line.len == 1 || pt_is_blank(line.p[1])));
+}
+
+/*
+ * There is no magic, and any prose has a line that ends in a number, so go by
+ * the share of the lines that would be used.
+ */
+static enum pt_bid
+folded_bid(struct pt_str head, bool whole)
+{
+	size_t usable = 0, nested = 0, stray = 0;
+	struct pt_str line, count;
+
+	while (pt_str_split(&head, '\n', &line) && (whole || head.p != NULL)) {
+		line = pt_trim_line(line);
+		if (pt_folded_is_remark(line))
+			continue;
+		if (memchr(line.p, '\0', line.len) != NULL ||
+		    !pt_folded_take_count(&line, &count)) {
+			stray++;
+			continue;
+		}
+		usable++;
+		nested += memchr(line.p, ';', line.len) != NULL;
+	}
+	if (usable == 0)
+		return whole || stray > 0 ? PT_BID_NO : PT_BID_MORE;
+	if (usable >= stray)
+		return nested > 0 ? PT_BID_LIKELY : PT_BID_WEAK;
+	return nested * 10 >= stray ? PT_BID_WEAK : PT_BID_NO;
+}
+
+const struct pt_format pt_format_folded = {
+    .name = "folded",
+    .summary = "folded (collapsed) stacks, as for flamegraph.pl",
+    .bid = folded_bid,
+    .decode = pt_folded_decode,
+    .encoder = pt_folded_encoder,
+    .endings = ".folded .collapsed",
+    .holds = PT_HOLDS_FRACTIONS,
+    .many_sections = true,
+};

@@ -1,0 +1,312 @@
+/*
+ * The stacks are summed in a tree of names, and the lines come from a walk of
+ * it, so that they are sorted without ever being held as text.
+ */
+#include <stdlib.h>
+
+#include "format/folded/folded.h"
+#include "format/lines.h"
+#include "model/import.h"
+#include "model/tally.h"
+
+struct writer {
+	struct pt_sink sink, *tally;
+	const struct pt_encode_opts *opts;
+	struct pt_pick pick;
+	struct pt_import
+	    import; /* into the tree, whose frames are only names */
+	struct pt_buf text;
+	pt_weight *weights; /* by node of the tree */
+	size_t weights_cap;
+
+	/* The branches from node n are branches[first[n]] to [first[n + 1]]. */
+	struct branch {
+		uint32_t node;
+		bool is_line; /* "NAME COUNT", else all of "NAME;..." */
+	} * branches;
+	uint32_t *first;
+	uint64_t lines, ambiguous, negative;
+};
+
+static uint32_t
+map_frame(struct pt_import *import, uint32_t frame)
+{
+	struct pt_buf *text = &PT_OWNER(import, struct writer, import)->text;
+	struct pt_str name =
+	    pt_string(import->from, pt_frame(import->from, frame)->name);
+
+	pt_buf_add(text, name);
+	for (char *p = text->p; text->len > 0 && p < text->p + text->len; p++)
+		if (*p == ';' || *p == '\n' || *p == '\r')
+			*p = *p == ';' ? ':' : ' ';
+	if (pt_trim_start(pt_buf_str(text)).len == 0) {
+		text->len = 0;
+		pt_buf_add(text, PT_STR("[unknown]"));
+	}
+	return pt_add_frame(import->to,
+	    (struct pt_frame){.name = pt_add_buf(import->to, text)});
+}
+
+static int
+add_cells(void *context, struct pt_section *s, const struct pt_cells *cells,
+    struct pt_error *e)
+{
+	struct writer *w = context;
+	struct pt_section *tree = w->import.to;
+
+	w->import.from = s;
+	for (size_t i = 0; i < cells->count; i++) {
+		const struct pt_cell *cell = &cells->at[i];
+		uint32_t node;
+
+		if (cell->weight == 0)
+			continue;
+		node = cell->node != 0 ?
+		    pt_import_node(&w->import, cell->node) :
+		    pt_add_node(
+			tree, 0, pt_add_function(tree, pt_node_name(s, 0)));
+		if (PT_GROW_ZERO(w->weights, w->weights_cap,
+			(size_t)tree->nnodes + 1) == -1)
+			return pt_nomem(e);
+		w->weights[node] += cell->weight;
+	}
+	pt_import_free(&w->import);
+	return pt_section_check(tree, e);
+}
+
+/* An outermost name such as "# of items" would make its lines comments. */
+static int
+rename_remarks(struct writer *w, struct pt_error *e)
+{
+	struct pt_section *tree = w->import.to;
+
+	for (uint32_t id = 1; id <= tree->nnodes; id++) {
+		if (tree->nodes[id].caller != 0 ||
+		    !pt_folded_is_remark(pt_trim_line(pt_node_name(tree, id))))
+			continue;
+		pt_buf_char(&w->text, '_');
+		pt_buf_add(&w->text, pt_node_name(tree, id));
+		tree->nodes[id].frame = pt_add_frame(tree,
+		    (struct pt_frame){.name = pt_add_buf(tree, &w->text)});
+	}
+	return pt_section_check(tree, e);
+}
+
+/* What follows the name in the branch's text. */
+static struct pt_str
+ending(const struct writer *w, struct branch b, char room[PT_NUMBER_MAX + 1])
+{
+	if (!b.is_line)
+		return PT_STR(";");
+	room[0] = ' ';
+	return pt_str(
+	    room, (size_t)(pt_put_weight(room + 1, w->weights[b.node]) - room));
+}
+
+/* The byte at this place in a name and its ending, or -1 past them. */
+static int
+byte_at(struct pt_str name, struct pt_str end, size_t at)
+{
+	if (at < name.len)
+		return (unsigned char)name.p[at];
+	return at - name.len < end.len ? end.p[at - name.len] : -1;
+}
+
+/* No name has a ';', so this order of branches is that of their lines. */
+static int
+compare_branches(const void *left, const void *right, void *context)
+{
+	const struct writer *w = context;
+	const struct branch *a = left, *b = right;
+	struct pt_str x = pt_node_name(w->import.to, a->node), x_end;
+	struct pt_str y = pt_node_name(w->import.to, b->node), y_end;
+	char x_room[PT_NUMBER_MAX + 1], y_room[PT_NUMBER_MAX + 1];
+	size_t at = PT_MIN(x.len, y.len);
+	int order;
+
+	if (a->node == b->node)
+		return b->is_line - a->is_line;
+	if ((order = memcmp(x.p, y.p, at)) != 0)
+		return order;
+	x_end = ending(w, *a, x_room);
+	y_end = ending(w, *b, y_room);
+	while (byte_at(x, x_end, at) == byte_at(y, y_end, at) &&
+	    byte_at(x, x_end, at) != -1)
+		at++;
+	return byte_at(x, x_end, at) - byte_at(y, y_end, at);
+}
+
+/* Fill first and branches, by a counting sort on the caller. */
+static int
+group_branches(struct writer *w, struct pt_error *e)
+{
+	const struct pt_node *nodes = w->import.to->nodes;
+	const uint32_t n = w->import.to->nnodes;
+
+	w->first = calloc((size_t)n + 2, sizeof(*w->first));
+	w->branches = calloc(2 * (size_t)n + 1, sizeof(*w->branches));
+	if (w->first == NULL || w->branches == NULL)
+		return pt_nomem(e);
+	for (uint32_t id = 1; id <= n; id++) {
+		if (!pt_weight_fits(w->weights[id]))
+			return pt_fatal(e,
+			    "the sum of a stack that ends in %.*s overflows 64 bits",
+			    PT_STR_ARG(pt_node_name(w->import.to, id)));
+		w->negative += w->weights[id] < 0;
+		w->first[nodes[id].caller] += (uint32_t)((w->weights[id] > 0) +
+		    (nodes[id].first_callee != 0));
+	}
+	for (uint32_t id = 0; id <= n; id++)
+		w->first[id + 1] += w->first[id];
+	for (uint32_t id = 1; id <= n; id++) {
+		uint32_t *at = &w->first[nodes[id].caller];
+
+		if (nodes[id].first_callee != 0)
+			w->branches[--*at] = (struct branch){id, false};
+		if (w->weights[id] > 0)
+			w->branches[--*at] = (struct branch){id, true};
+	}
+	return 0;
+}
+
+static void
+sort_branches(struct writer *w)
+{
+	for (uint32_t id = 0; id <= w->import.to->nnodes; id++)
+		if (w->first[id + 1] - w->first[id] > 1)
+			qsort_r(w->branches + w->first[id],
+			    w->first[id + 1] - w->first[id],
+			    sizeof(*w->branches), compare_branches, w);
+}
+
+/* The text of the callers is in w->text. */
+static void
+put_line(struct writer *w, struct branch b)
+{
+	struct pt_str name = pt_node_name(w->import.to, b.node), number;
+	struct pt_output *out = w->opts->out;
+	char room[PT_NUMBER_MAX + 1];
+
+	pt_output_write(out, pt_buf_str(&w->text));
+	pt_output_write(out, name);
+	pt_output_write(out, ending(w, b, room));
+	pt_output_write(out, PT_STR("\n"));
+	name = pt_trim_end(name);
+	w->ambiguous += pt_folded_take_count(&name, &number);
+	w->lines++;
+}
+
+static int
+put_lines(struct writer *w, struct pt_error *e)
+{
+	const struct pt_section *tree = w->import.to;
+	struct pt_ids resume = {0}; /* by depth: the caller's next branch */
+	uint32_t node = 0, at = 0;
+	int status = 0;
+
+	while (status == 0 && (node != 0 || at < w->first[1])) {
+		if (at == w->first[node + 1]) {
+			w->text.len -= pt_node_name(tree, node).len + 1;
+			node = tree->nodes[node].caller;
+			at = pt_ids_get(&resume, tree->nodes[node].depth);
+		} else if (w->branches[at].is_line) {
+			put_line(w, w->branches[at++]);
+			status = pt_output_check(w->opts->out, e);
+		} else {
+			status = pt_ids_set(
+			    &resume, tree->nodes[node].depth, at + 1);
+			node = w->branches[at].node;
+			at = w->first[node];
+			pt_buf_add(&w->text, pt_node_name(tree, node));
+			pt_buf_char(&w->text, ';');
+			if (status == -1 || w->text.failed)
+				status = pt_nomem(e);
+		}
+	}
+	pt_ids_free(&resume);
+	return status;
+}
+
+static int
+writer_begin(struct pt_sink *sink, struct pt_section *s, struct pt_error *e)
+{
+	return pt_sink_begin(((struct writer *)sink)->tally, s, e);
+}
+
+static int
+writer_samples(struct pt_sink *sink, struct pt_section *s,
+    struct pt_sample *samples, size_t count, struct pt_error *e)
+{
+	return pt_sink_samples(
+	    ((struct writer *)sink)->tally, s, samples, count, e);
+}
+
+static int
+writer_end(struct pt_sink *sink, struct pt_section *s, struct pt_error *e)
+{
+	return pt_sink_end(((struct writer *)sink)->tally, s, e);
+}
+
+static int
+writer_finish(struct pt_sink *sink, struct pt_error *e)
+{
+	struct writer *w = (struct writer *)sink;
+
+	if (rename_remarks(w, e) == -1 || group_branches(w, e) == -1)
+		return -1;
+	sort_branches(w);
+	if (put_lines(w, e) == -1)
+		return -1;
+	if (w->negative > 0)
+		pt_warn(w->opts->diag,
+		    "left out %" PRIu64
+		    " stack%s of negative weight, which folded cannot hold",
+		    w->negative, pt_plural(w->negative));
+	if (w->lines > 0 && w->ambiguous == w->lines)
+		pt_warn(w->opts->diag,
+		    "every stack ends in a number, which readers take for a second count; read it back with --folded-counts 1");
+	return 0;
+}
+
+static void
+writer_free(struct pt_sink *sink)
+{
+	struct writer *w = (struct writer *)sink;
+
+	pt_sink_free(w->tally);
+	pt_pick_free(&w->pick);
+	pt_import_free(&w->import);
+	pt_section_free(w->import.to);
+	pt_buf_free(&w->text);
+	free(w->weights);
+	free(w->branches);
+	free(w->first);
+	free(w);
+}
+
+struct pt_sink *
+pt_folded_encoder(const struct pt_encode_opts *opts, struct pt_error *e)
+{
+	static const struct pt_sink_ops ops = {
+	    .begin = writer_begin,
+	    .samples = writer_samples,
+	    .end = writer_end,
+	    .finish = writer_finish,
+	    .free = writer_free,
+	};
+	struct writer *w = pt_sink_new(&ops, sizeof(*w), e);
+	struct pt_tally_opts tally = {.done = add_cells, .context = w};
+
+	if (w == NULL)
+		return NULL;
+	w->opts = opts;
+	w->pick.wanted = opts->metric;
+	w->import.map_frame = map_frame;
+	tally.pick = &w->pick;
+	if ((w->import.to = pt_section_new(SIZE_MAX, e)) == NULL ||
+	    (w->tally = pt_tally_new(&tally, e)) == NULL) {
+		writer_free(&w->sink);
+		return NULL;
+	}
+	return &w->sink;
+}
