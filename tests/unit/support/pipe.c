@@ -5,25 +5,32 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "base/limits.h"
 #include "io/os.h"
+
+struct pt_input *
+input_of(struct pt_str bytes)
+{
+	char *copy = malloc(bytes.len + PT_INPUT_PAD);
+	struct pt_input *in;
+	struct pt_error e;
+
+	if (copy == NULL)
+		abort();
+	memcpy(copy, bytes.p, bytes.len);
+	if ((in = pt_input_adopt("test", copy, bytes.len, &e)) == NULL)
+		abort();
+	return in;
+}
 
 int
 feed(struct pt_str bytes, struct pt_sink *sink, struct pt_error *e)
 {
 	const struct pt_source_opts opts = {
-	    .decode.max_memory = PT_DEFAULT_MAX_MEMORY};
+	    .decode.max_memory = (size_t)256 << 20};
 	struct pt_source_count count = {0};
-	char *copy = malloc(bytes.len + PT_INPUT_PAD);
-	struct pt_input *in;
-	int status;
+	struct pt_input *in = input_of(bytes);
+	int status = pt_source_read_input(&opts, in, sink, &count, e);
 
-	if (copy == NULL)
-		abort();
-	memcpy(copy, bytes.p, bytes.len);
-	if ((in = pt_input_adopt("test", copy, bytes.len, e)) == NULL)
-		return -1;
-	status = pt_source_read_input(&opts, in, sink, &count, e);
 	pt_input_close(in);
 	return status == -1 ? -1 : pt_sink_finish(sink, e);
 }

@@ -4,6 +4,9 @@
 
 #include "format/source.h"
 
+/* An input named "test" that holds a copy of the bytes. */
+struct pt_input *input_of(struct pt_str bytes);
+
 /* Read the bytes, in any format, into the sink and finish it. */
 int feed(struct pt_str bytes, struct pt_sink *, struct pt_error *);
 

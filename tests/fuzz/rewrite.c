@@ -1,0 +1,55 @@
+/*
+ * Read, write and read again. Whatever a writer accepts, its reader must; and
+ * the stream must come back byte for byte. The size picks the format.
+ */
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "../unit/support/pipe.h"
+#include "format/encode.h"
+#include "fuzz.h"
+
+static int
+convert(struct pt_str bytes, const struct pt_format *to, struct pt_buf *result,
+    struct pt_error *e)
+{
+	const struct pt_encode_opts opts = {.out = capture_start()};
+	struct pt_sink *encoder = pt_encode_new(to, &opts, e);
+	int status = feed(bytes, encoder, e);
+
+	pt_sink_free(encoder);
+	*result = capture_end(opts.out);
+	return status;
+}
+
+static const struct pt_format *
+nth_writer(size_t n)
+{
+	for (size_t i = 0;; i = pt_formats[i + 1] == NULL ? 0 : i + 1)
+		if (pt_formats[i]->encoder != NULL && n-- == 0)
+			return pt_formats[i];
+}
+
+int
+LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	struct pt_error e;
+	const struct pt_format *stream = pt_format_to_write("pts", &e);
+	const struct pt_format *to = nth_writer(size % 64);
+	struct pt_buf first = {0}, second = {0};
+
+	if (convert(pt_str(data, size), to, &first, &e) == 0 && first.len > 0 &&
+	    to->decode != NULL) {
+		if (convert(pt_buf_str(&first), stream, &second, &e) == -1) {
+			fprintf(stderr, "our own %s is refused: %s\n", to->name,
+			    e.text);
+			abort();
+		}
+		if (to == stream &&
+		    !pt_str_equal(pt_buf_str(&first), pt_buf_str(&second)))
+			abort();
+	}
+	pt_buf_free(&first);
+	pt_buf_free(&second);
+	return 0;
+}
