@@ -1,0 +1,284 @@
+#include "transform/filter.h"
+
+#include <stdlib.h>
+
+#include "transform/context.h"
+#include "transform/rules.h"
+#include "transform/stage.h"
+
+/* Each option with patterns, the seven without, and the outlet. */
+#define MAX_STAGES (PT_FILTER_OPTIONS + 8)
+
+/* The last stage, which counts what is left. */
+struct outlet {
+	struct pt_stage stage;
+	bool has_samples, has_notes;
+};
+
+struct filter {
+	struct pt_stage stage; /* its next is the first of the stages */
+	const struct pt_filter_opts *opts;
+	struct pt_match matches[PT_FILTER_OPTIONS];
+	struct pt_sink *stages[MAX_STAGES];
+	size_t nstages;
+	struct outlet *outlet;
+	const char *described; /* the section's attr, as this filter set it */
+};
+
+static int
+outlet_samples(struct pt_sink *sink, struct pt_section *s,
+    struct pt_sample *samples, size_t count, struct pt_error *e)
+{
+	struct outlet *o = (struct outlet *)sink;
+
+	o->has_samples = true;
+	return pt_sink_samples(o->stage.next, s, samples, count, e);
+}
+
+static int
+outlet_note(struct pt_sink *sink, struct pt_section *s,
+    const struct pt_note *note, struct pt_error *e)
+{
+	((struct outlet *)sink)->has_notes |= note->kind != PT_EXTRA;
+	return pt_stage_note(sink, s, note, e);
+}
+
+/* Put a new stage, whose next is the first so far, before the others. */
+static int
+prepend(struct filter *f, struct pt_sink *stage)
+{
+	if (stage == NULL)
+		return -1;
+	f->stage.next = f->stages[f->nstages++] = stage;
+	return 0;
+}
+
+static int
+prepend_outlet(struct filter *f, struct pt_error *e)
+{
+	static const struct pt_sink_ops ops = {pt_stage_begin, outlet_samples,
+	    outlet_note, pt_stage_end, pt_stage_finish, pt_stage_free};
+
+	f->outlet = pt_stage_new(&ops, sizeof(*f->outlet), f->stage.next, e);
+	return prepend(f, (struct pt_sink *)f->outlet);
+}
+
+/* Those of the rules that have something to do, in their order. */
+static int
+prepend_rules(struct filter *f, const struct pt_rule *rules, size_t count,
+    struct pt_error *e)
+{
+	while (count-- > 0) {
+		const struct pt_rule *rule = &rules[count];
+
+		if (rule->step == NULL ||
+		    (rule->match != NULL && rule->match->count == 0))
+			continue;
+		if (prepend(f, pt_restack_stage(*rule, f->stage.next, e)) == -1)
+			return -1;
+	}
+	return 0;
+}
+
+static int
+prepend_rewrites(struct filter *f, struct pt_error *e)
+{
+	const struct pt_filter_opts *o = f->opts;
+	struct pt_match *m = f->matches;
+	const struct pt_rule rules[] = {
+	    {pt_rule_hide, .match = &m[PT_FILTER_HIDE]},
+	    {pt_rule_hide, .match = &m[PT_FILTER_HIDE_MODULE]},
+	    {pt_rule_only, .match = &m[PT_FILTER_ONLY_MODULE]},
+	    {pt_rule_prune, .match = &m[PT_FILTER_PRUNE]},
+	    {.step = o->collapse_recursion ? pt_rule_collapse : NULL},
+	    {o->max_depth > 0 ? pt_rule_truncate : NULL, .depth = o->max_depth},
+	};
+
+	return prepend_rules(f, rules, PT_COUNT(rules), e);
+}
+
+static int
+prepend_stack_selection(struct filter *f, struct pt_error *e)
+{
+	struct pt_match *m = f->matches;
+	const struct pt_rule rules[] = {
+	    {pt_rule_exclude, .match = &m[PT_FILTER_EXCLUDE]},
+	    {pt_rule_require, .match = &m[PT_FILTER_MODULE]},
+	    {pt_rule_require, .match = &m[PT_FILTER_FILE]},
+	    {pt_rule_exclude, .match = &m[PT_FILTER_EXCLUDE_MODULE]},
+	    {f->opts->keep_callers ? pt_rule_require : pt_rule_subtree,
+		.match = &m[PT_FILTER_FUNCTION]},
+	};
+
+	return prepend_rules(f, rules, PT_COUNT(rules), e);
+}
+
+/* Whether one of the options from first to last has a pattern. */
+static bool
+has_patterns(const struct filter *f, enum pt_filter_option first,
+    enum pt_filter_option last)
+{
+	for (size_t i = first; i <= last; i++)
+		if (f->matches[i].count > 0)
+			return true;
+	return false;
+}
+
+static int
+prepend_context(struct filter *f, struct pt_error *e)
+{
+	struct pt_match *m = f->matches;
+	const struct pt_choice threads = {
+	    &m[PT_FILTER_THREAD], &m[PT_FILTER_EXCLUDE_THREAD]};
+	const struct pt_choice labels = {
+	    &m[PT_FILTER_LABEL], &m[PT_FILTER_EXCLUDE_LABEL]};
+
+	if (!has_patterns(f, PT_FILTER_THREAD, PT_FILTER_EXCLUDE_LABEL))
+		return 0;
+	return prepend(f, pt_context_stage(threads, labels, f->stage.next, e));
+}
+
+static int
+compile_patterns(struct filter *f, struct pt_error *e)
+{
+	static const enum pt_subject subjects[PT_FILTER_OPTIONS] = {
+	    [PT_FILTER_DURING] = PT_OF_SPAN,
+	    [PT_FILTER_THREAD] = PT_OF_THREAD,
+	    [PT_FILTER_EXCLUDE_THREAD] = PT_OF_THREAD,
+	    [PT_FILTER_LABEL] = PT_OF_ALL_KEYS,
+	    [PT_FILTER_EXCLUDE_LABEL] = PT_OF_ANY_KEY,
+	    [PT_FILTER_EXCLUDE] = PT_OF_FUNCTION,
+	    [PT_FILTER_MODULE] = PT_OF_MODULE,
+	    [PT_FILTER_FILE] = PT_OF_FILE,
+	    [PT_FILTER_EXCLUDE_MODULE] = PT_OF_MODULE,
+	    [PT_FILTER_FUNCTION] = PT_OF_FUNCTION,
+	    [PT_FILTER_HIDE] = PT_OF_FUNCTION,
+	    [PT_FILTER_HIDE_MODULE] = PT_OF_MODULE,
+	    [PT_FILTER_ONLY_MODULE] = PT_OF_MODULE,
+	    [PT_FILTER_PRUNE] = PT_OF_FUNCTION,
+	};
+
+	for (size_t i = 0; i < PT_FILTER_OPTIONS; i++)
+		if (pt_match_init(&f->matches[i], subjects[i],
+			&f->opts->patterns[i], f->opts->pattern_flags, e) == -1)
+			return -1;
+	return 0;
+}
+
+/* A stage is made after the one that it feeds, so this goes last to first. */
+static int
+build(struct filter *f, struct pt_error *e)
+{
+	if (compile_patterns(f, e) == -1 || prepend_outlet(f, e) == -1 ||
+	    prepend_rewrites(f, e) == -1 ||
+	    prepend_stack_selection(f, e) == -1 || prepend_context(f, e) == -1)
+		return -1;
+	return 0;
+}
+
+/* Add to the attr "filter", unless it is still as this filter left it. */
+static int
+describe(struct filter *f, struct pt_section *s, struct pt_error *e)
+{
+	struct pt_str earlier = pt_section_get(s, "filter");
+	struct pt_buf text = {0};
+
+	if (f->opts->description.len == 0 ||
+	    (earlier.p != NULL && earlier.p == f->described))
+		return 0;
+	if (earlier.len > 0) {
+		pt_buf_add(&text, earlier);
+		pt_buf_add(&text, PT_STR(" | "));
+	}
+	pt_buf_add(&text, f->opts->description);
+	pt_section_set(s, "filter", pt_string(s, pt_add_buf(s, &text)));
+	pt_buf_free(&text);
+	f->described = pt_section_get(s, "filter").p;
+	return pt_stage_check(s, e);
+}
+
+static int
+filter_begin(struct pt_sink *sink, struct pt_section *s, struct pt_error *e)
+{
+	struct filter *f = (struct filter *)sink;
+
+	f->described = NULL;
+	return describe(f, s, e) == -1 ? -1 : pt_stage_begin(sink, s, e);
+}
+
+static int
+filter_samples(struct pt_sink *sink, struct pt_section *s,
+    struct pt_sample *samples, size_t count, struct pt_error *e)
+{
+	return pt_sink_samples(
+	    ((struct pt_stage *)sink)->next, s, samples, count, e);
+}
+
+static int
+filter_end(struct pt_sink *sink, struct pt_section *s, struct pt_error *e)
+{
+	struct filter *f = (struct filter *)sink;
+
+	/* A stream's END may have replaced the attr. */
+	if (describe(f, s, e) == -1 || pt_stage_end(sink, s, e) == -1)
+		return -1;
+	for (size_t i = 0; i < PT_FILTER_OPTIONS; i++)
+		if (pt_match_end(&f->matches[i], s, e) == -1)
+			return -1;
+	return 0;
+}
+
+static int
+filter_finish(struct pt_sink *sink, struct pt_error *e)
+{
+	struct filter *f = (struct filter *)sink;
+	bool warned = false;
+
+	for (size_t i = 0; i < PT_FILTER_OPTIONS; i++)
+		warned |= pt_match_warn(&f->matches[i], f->opts->diag);
+	if (!warned && !pt_filter_left_any(sink))
+		pt_warn(f->opts->diag, "nothing is left");
+	return pt_stage_finish(sink, e);
+}
+
+static void
+filter_free(struct pt_sink *sink)
+{
+	struct filter *f = (struct filter *)sink;
+
+	for (size_t i = 0; i < f->nstages; i++)
+		pt_sink_free(f->stages[i]);
+	for (size_t i = 0; i < PT_FILTER_OPTIONS; i++)
+		pt_match_free(&f->matches[i]);
+	free(f);
+}
+
+struct pt_sink *
+pt_filter_new(
+    const struct pt_filter_opts *opts, struct pt_sink *next, struct pt_error *e)
+{
+	static const struct pt_sink_ops ops = {filter_begin, filter_samples,
+	    pt_stage_note, filter_end, filter_finish, filter_free};
+	struct filter *f = pt_stage_new(&ops, sizeof(*f), next, e);
+
+	if (f == NULL)
+		return NULL;
+	f->opts = opts;
+	if (build(f, e) == -1) {
+		filter_free(&f->stage.sink);
+		return NULL;
+	}
+	return &f->stage.sink;
+}
+
+bool
+pt_filter_left_any(const struct pt_sink *sink)
+{
+	const struct filter *f = (const struct filter *)sink;
+
+	/* These options let every counter, wait and bookmark through. */
+	if (has_patterns(f, PT_FILTER_LABEL, PT_FILTER_FUNCTION) ||
+	    f->opts->slower_than != PT_NO_TIME)
+		return f->outlet->has_samples;
+	return f->outlet->has_samples || f->outlet->has_notes;
+}
