@@ -1,4 +1,15 @@
-#include "format/format.h"
+#include "format/aotprofile/aotprofile.h"
 
-/* Neither read nor written yet. */
-const struct pt_format pt_format_aotprofile = {.name = "aotprofile"};
+static enum pt_bid
+aot_bid(struct pt_str head, bool whole)
+{
+	(void)whole;
+	return pt_str_starts(head, PT_AOT_MAGIC) ? PT_BID_SURE : PT_BID_NO;
+}
+
+const struct pt_format pt_format_aotprofile = {
+    .name = "aotprofile",
+    .summary = "Mono AOT profile",
+    .bid = aot_bid,
+    .decode = pt_aot_decode,
+};

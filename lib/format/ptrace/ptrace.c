@@ -1,4 +1,27 @@
-#include "format/format.h"
+#include "format/ptrace/ptrace.h"
 
-/* Neither read nor written yet. */
-const struct pt_format pt_format_ptrace = {.name = "ptrace"};
+#include "format/ptrace/layout.h"
+
+size_t
+pt_ptrace_record_size(enum pt_ptrace_table table)
+{
+	static const size_t sizes[] = {PT_PTRACE_SAMPLE_SIZE,
+	    PT_PTRACE_FRAME_SIZE, PT_PTRACE_FUNCTION_SIZE,
+	    PT_PTRACE_MODULE_SIZE, PT_PTRACE_SHORT_STRING, 1};
+
+	return sizes[table];
+}
+
+static enum pt_bid
+ptrace_bid(struct pt_str head, bool whole)
+{
+	(void)whole;
+	return pt_ptrace_header_size(head) > 0 ? PT_BID_SURE : PT_BID_NO;
+}
+
+const struct pt_format pt_format_ptrace = {
+    .name = "ptrace",
+    .summary = "Unity ASM Explorer sampling trace",
+    .bid = ptrace_bid,
+    .decode = pt_ptrace_decode,
+};

@@ -1,0 +1,39 @@
+/* Mono's AOT profile: what its reader and its writer share. */
+#ifndef PT_FORMAT_AOTPROFILE_AOTPROFILE_H
+#define PT_FORMAT_AOTPROFILE_AOTPROFILE_H
+
+#include "format/decoder.h"
+
+#define PT_AOT_MAGIC "AOTPROFILE"
+#define PT_AOT_VERSION 0x00010000
+
+/* The first byte of every TYPE record, whether class or struct. */
+#define PT_AOT_CLASS 0x12
+
+/* In place of the id of a list of generic arguments. */
+#define PT_AOT_NONE UINT32_MAX
+
+enum pt_aot_kind {
+	PT_AOT_END,
+	PT_AOT_IMAGE,
+	PT_AOT_TYPE,
+	PT_AOT_GINST,
+	PT_AOT_METHOD,
+};
+
+/*
+ * A method's frame has all of its record in attrs, so that it can be written
+ * whatever a filter or a merge does to the other frames: method, signature,
+ * parameters (their count), type (a TYPE) and, if generic, arguments (ARGS).
+ *
+ *	TYPE = assembly "|" MVID "|" name [ARGS]
+ *	ARGS = "{" [TYPE {";" TYPE}] "}"
+ *
+ * In the three texts, each of the bytes below is written as % and its place
+ * among them, from 0.
+ */
+#define PT_AOT_SPECIAL "%|{;}"
+
+int pt_aot_decode(struct pt_decoder *, struct pt_error *);
+
+#endif
