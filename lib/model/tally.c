@@ -34,6 +34,17 @@ tally_begin(struct pt_sink *sink, struct pt_section *s, struct pt_error *e)
 	return 0;
 }
 
+/* The index of the context, or 0 if memory runs out. */
+static uint32_t
+find_context(struct tally *t, struct pt_context context)
+{
+	uint32_t id;
+
+	return pt_keys_add(&t->contexts, &context, sizeof(context), &id) == -1 ?
+	    0 :
+	    id;
+}
+
 /* The index of the cell, or 0 if memory runs out. */
 static uint32_t
 find_cell(struct tally *t, uint32_t node, uint32_t context)
@@ -55,48 +66,60 @@ find_cell(struct tally *t, uint32_t node, uint32_t context)
 	return id;
 }
 
+/* Add the samples at the start that share a context, and count them in *done.
+ */
+static int
+add_run(struct tally *t, const struct pt_sample *samples, size_t count,
+    size_t *done, struct pt_error *e)
+{
+	const uint32_t thread_mask = t->opts.by_thread ? UINT32_MAX : 0;
+	const uint32_t labels_mask = t->opts.by_labels ? UINT32_MAX : 0;
+	const int column = t->opts.pick->column;
+	const int calls_column = t->opts.pick->calls_column;
+	const struct pt_context shared = {
+	    samples->thread & thread_mask, samples->labels & labels_mask};
+	const uint32_t context = find_context(t, shared);
+	const struct pt_sample *r = samples;
+	pt_weight seen = 0;
+
+	for (; r < samples + count &&
+	     (r->thread & thread_mask) == shared.thread &&
+	     (r->labels & labels_mask) == shared.labels;
+	     r++) {
+		const pt_weight weight = r->values[column];
+		const pt_weight calls =
+		    calls_column == -1 ? 0 : r->values[calls_column];
+		uint32_t id = pt_ids_get(&t->first_cell, r->node);
+		struct pt_cell *cell;
+
+		if ((id == 0 || t->cells[id].context != context) &&
+		    (context == 0 ||
+			(id = find_cell(t, r->node, context)) == 0))
+			return pt_nomem(e);
+		cell = &t->cells[id];
+		cell->weight += weight;
+		seen += pt_weight_abs(weight);
+		if (__builtin_add_overflow(cell->calls,
+			calls == PT_WEIGHT_ONE ? 1 : pt_weight_whole(calls),
+			&cell->calls))
+			return pt_fatal(e, "a sum of calls overflows 64 bits");
+	}
+	t->opts.pick->seen += seen;
+	*done += (size_t)(r - samples);
+	return 0;
+}
+
 static int
 tally_samples(struct pt_sink *sink, struct pt_section *s,
     struct pt_sample *samples, size_t count, struct pt_error *e)
 {
 	struct tally *t = (struct tally *)sink;
-	struct pt_pick *pick = t->opts.pick;
-	const uint32_t thread_mask = t->opts.by_thread ? UINT32_MAX : 0;
-	const uint32_t labels_mask = t->opts.by_labels ? UINT32_MAX : 0;
-	struct pt_context last = {0};
-	uint32_t context = 0;
-	pt_weight seen = 0;
 
-	if (pt_pick_update(pick, s, e) == -1)
+	if (pt_pick_update(t->opts.pick, s, e) == -1)
 		return -1;
-	if (pick->column == -1)
-		return 0;
-	for (const struct pt_sample *r = samples; r < samples + count; r++) {
-		struct pt_context now = {
-		    r->thread & thread_mask, r->labels & labels_mask};
-		struct pt_cell *cell;
-		uint32_t id;
-
-		if ((context == 0 || now.thread != last.thread ||
-			now.labels != last.labels) &&
-		    pt_keys_add(&t->contexts, &now, sizeof(now), &context) ==
-			-1)
-			return pt_nomem(e);
-		last = now;
-		if ((id = find_cell(t, r->node, context)) == 0)
-			return pt_nomem(e);
-		cell = &t->cells[id];
-		cell->weight += r->values[pick->column];
-		seen += pt_weight_abs(r->values[pick->column]);
-		if (pick->calls_column != -1 &&
-		    __builtin_add_overflow(cell->calls,
-			pt_weight_whole(r->values[pick->calls_column]),
-			&cell->calls))
-			return pt_fatal(e,
-			    "%s: a sum of calls overflows 64 bits",
-			    pt_section_source(s));
-	}
-	pick->seen += seen;
+	for (size_t done = 0; done < count && t->opts.pick->column != -1;)
+		if (add_run(t, samples + done, count - done, &done, e) == -1)
+			return -1;
 	return 0;
 }
 

@@ -98,6 +98,7 @@ read_header(struct pt_easy_reader *r, struct header *h)
 	if (h->begin > r->clock.max_ticks)
 		return damaged(
 		    r, size - 8, "the start overflows 64 bits of nanoseconds");
+	r->origin_ticks = h->begin;
 	r->origin = pt_easy_nanoseconds(&r->clock, h->begin);
 	return 0;
 }

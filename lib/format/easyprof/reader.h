@@ -1,9 +1,11 @@
-/* What read.c, which walks the file, shares with blocks.c. */
+/* The state of reading one capture. */
 #ifndef PT_FORMAT_EASYPROF_READER_H
 #define PT_FORMAT_EASYPROF_READER_H
 
 #include "format/easyprof/clock.h"
 #include "format/easyprof/easyprof.h"
+
+#define PT_EASY_MEMO_BITS 10
 
 /* A descriptor. */
 struct pt_easy_site {
@@ -17,11 +19,17 @@ struct pt_easy_reader {
 	uint32_t version;
 	struct pt_easy_clock clock;
 	int64_t origin; /* the capture's start, in the clock's nanoseconds */
+	uint64_t origin_ticks;
 	struct pt_easy_site *sites;
 	size_t nsites, sites_cap;
 	struct pt_map named_frames; /* by descriptor and run-time name */
 	uint64_t records, blocks, dropped, repaired;
 	struct pt_buf attrs, type, text;
+	/* Recent nodes, by caller and frame. */
+	struct pt_easy_memo {
+		uint64_t key;
+		uint32_t node;
+	} memo[1 << PT_EASY_MEMO_BITS];
 };
 
 /* Read a thread's blocks, events and values, and push them parents first. */

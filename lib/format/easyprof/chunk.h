@@ -1,0 +1,56 @@
+/* A thread's records in pieces that fit a core's cache. */
+#ifndef PT_FORMAT_EASYPROF_CHUNK_H
+#define PT_FORMAT_EASYPROF_CHUNK_H
+
+#include "format/easyprof/reader.h"
+
+/* Each record of a chunk starts within so many bytes. */
+#define PT_EASY_CHUNK_BYTES ((size_t)64 << 10)
+#define PT_EASY_CHUNK_ROOM (PT_EASY_CHUNK_BYTES + 2 + UINT16_MAX)
+#define PT_EASY_CHUNK_RECORDS \
+	(PT_EASY_CHUNK_BYTES / (2 + PT_EASY_BLOCK_SIZE) + 1)
+
+struct pt_easy_chunk {
+	uint64_t offset;
+	uint32_t size;
+	bool orderly; /* no record is clipped, reversed or out of order */
+};
+
+struct pt_easy_record {
+	int64_t begin, end;
+	/* 0 if the bytes must say: for a value, or a run-time name. */
+	uint32_t frame;
+	uint32_t at; /* where they are in the chunk */
+
+	/* The rest is for nesting to fill. */
+	int64_t self;
+	int64_t
+	    limit; /* where its earliest child so far begins, else its end */
+	uint32_t depth; /* the thread itself is 0 */
+	bool has_child;
+};
+
+/* A chunk in memory: its records are clipped, and in order of their ends. */
+struct pt_easy_loaded {
+	size_t count;
+	uint64_t dropped, misplaced;
+	struct pt_easy_record records[PT_EASY_CHUNK_RECORDS];
+	uint8_t bytes[PT_EASY_CHUNK_ROOM + PT_INPUT_PAD];
+};
+
+/*
+ * Check and consume the next chunk, and take its records from *count. After a
+ * fault the chunk holds the records before that.
+ */
+int pt_easy_scan(
+    struct pt_easy_reader *, struct pt_easy_chunk *, uint32_t *count);
+
+/* Read the chunk again. Threads may do so at once. */
+int pt_easy_load(const struct pt_easy_reader *, const struct pt_easy_chunk *,
+    struct pt_easy_loaded *, struct pt_error *);
+
+/* The same, but it may leave out records that bear on no other chunk. */
+int pt_easy_skim(const struct pt_easy_reader *, const struct pt_easy_chunk *,
+    struct pt_easy_loaded *, struct pt_error *);
+
+#endif
