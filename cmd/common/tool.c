@@ -26,6 +26,12 @@ on_signal(int number)
 	raise(number);
 }
 
+void
+tool_remove_on_signal(const char *path)
+{
+	temp_path = path;
+}
+
 static void
 catch_signals(void)
 {

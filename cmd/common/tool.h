@@ -54,6 +54,9 @@ struct run *tool_start(const struct tool *, int argc, char *argv[]);
 /* Open the output, once: the path, or if that is NULL what -o says. */
 struct pt_output *tool_output(struct run *, const char *path);
 
+/* Have a signal or a failure remove this file, in place of the last named. */
+void tool_remove_on_signal(const char *path);
+
 /* Fill run->paths from these operands; none means standard input. */
 const struct pt_paths *tool_paths(
     struct run *, const char *const *operands, size_t count);

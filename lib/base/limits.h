@@ -25,6 +25,12 @@
 /* Compression and archives inside one another. */
 #define PT_MAX_LAYERS 8
 
+/* Bytes in a bundle's manifest, and in its sums. */
+#define PT_MAX_MANIFEST ((size_t)64 << 20)
+
+/* Bytes of a plain tar that are kept in $TMPDIR for its hard links. */
+#define PT_MAX_LINKED ((size_t)256 << 20)
+
 /* Bytes searched for a sign of the input's format. */
 #define PT_MAX_SNIFF ((size_t)64 << 20)
 
