@@ -1,0 +1,167 @@
+#!/usr/bin/env bats
+# pt-top and pt-info.
+
+load helper
+
+# main calls sort, which recurs, and draw; on two threads, with labels.
+sample() {
+	tabs >sample.pts <<-'EOT'
+		PT|1|source=sample
+		V|samples|count
+		V|cpu|ms
+		M|1|/bin/game
+		M|2|C:\\lib\\gl.dll
+		F|1|main|1|main.c|3|0x10
+		F|2|sort|1|sort.c|7|0x20
+		F|3|sort|1|sort.c|9|0x28
+		F|4|draw|2
+		N|1|0|1
+		N|2|1|2
+		N|3|2|3
+		N|4|1|4
+		T|1|Main
+		T|2||tid=42
+		L|1|build=a
+		L|2|build=b|build=c
+		S|1|1|0|||1|1
+		S|2|1|1|||2|1
+		S|3|1|1|||4|1
+		S|4|2|2|||2|7
+		S|0|2|0|||1
+		END
+	EOT
+}
+
+top() {
+	sample
+	pt-top --format tsv "$@" sample.pts
+}
+
+@test "total counts recursion once, ties sort by name, and no stack is a row" {
+	same_as top <<-'END'
+		name|self|self_pct|total|total_pct|module
+		sort|6|60.00|6|60.00|game
+		draw|2|20.00|2|20.00|gl.dll
+		[no stack]|1|10.00|1|10.00|
+		main|1|10.00|9|90.00|game
+	END
+}
+
+@test "-s and -n choose the rows" {
+	[[ $(top -s total -n 2 | cut -f1 | xargs) == "name main sort" ]]
+	[[ $(top -s name | cut -f1 | xargs) == "name [no stack] draw main sort" ]]
+	[[ $(pt-top -s calls -n1 --format tsv "$GAME" | cell bindMaterial calls) == 1208 ]]
+	run -2 top -s calls
+}
+
+@test "--by makes rows of lines, addresses, files, modules and sources" {
+	[[ $(top --by line | cell 'sort sort.c:7' total) == 6 ]]
+	[[ $(top --by line | cell 'sort sort.c:9' total) == 4 ]]
+	[[ $(top --by address | cell '0x28 sort' self) == 4 ]]
+	[[ $(top --by file | cell '[no file]' self) == 2 ]]
+	[[ $(top --by module | cell game total) == 9 ]]
+	[[ $(top --by module | cell game self) == 7 ]]
+	[[ $(top --by source | cell sample total) == 10 ]]
+}
+
+@test "--by label counts each record once" {
+	same_as top --by label:build <<-'END'
+		name|self|self_pct|total|total_pct
+		a|6|60.00|6|60.00
+		[no label]|2|20.00|2|20.00
+		b,c|2|20.00|2|20.00
+	END
+}
+
+@test "earlier keys are columns, and -n counts in each table" {
+	same_as top --by thread,function -n 2 <<-'END'
+		thread|name|self|self_pct|total|total_pct|module
+		Main|sort|6|60.00|6|60.00|game
+		Main|main|1|10.00|7|70.00|game
+		[thread 42]|draw|2|20.00|2|20.00|gl.dll
+		[thread 42]|[no stack]|1|10.00|1|10.00|
+	END
+}
+
+@test "text has units, a table for each thread, and says what it left out" {
+	sample
+	same_as pt-top -m cpu --by thread,function -n 1 sample.pts <<-'END'
+		cpu: 10.0 ms
+
+		thread [thread 42]
+		   self  self%    total  total%  module  function
+		7.00 ms  70.0%  7.00 ms   70.0%  gl.dll  draw
+		1 more row with 0 of self (0.0%); -n 0 shows all
+
+		thread Main
+		   self  self%    total  total%  module  function
+		2.00 ms  20.0%  2.00 ms   20.0%  game    sort
+		1 more row with 1.00 ms of self (10.0%); -n 0 shows all
+	END
+}
+
+@test "after a filter the heading gives the share, and --of-capture the base" {
+	pt-filter -f Render "$GAME" >render.pts
+	[[ $(pt-top render.pts | head -n 1) == *"% of the capture's 266 ms" ]]
+	whole=$(pt-top --format tsv "$GAME" | cell drawMesh self_pct)
+	[[ $(pt-top --format tsv render.pts | cell drawMesh self_pct) != "$whole" ]]
+	[[ $(pt-top --format tsv --of-capture render.pts | cell drawMesh self_pct) == "$whole" ]]
+}
+
+@test "inputs with different default metrics need -m, and the error lists them" {
+	sample
+	run -2 pt-top sample.pts "$GAME"
+	[[ $output == *"choose with -m from: samples, cpu, wall, calls" ]]
+	run -0 --separate-stderr pt-top -m wall --format tsv sample.pts "$GAME"
+	[[ $stderr == "pt-top: sample: left out, as it has no metric 'wall'" ]]
+	run -2 pt-top -m nothing "$GAME"
+	[[ $output == *"choose with -m from: wall, calls" ]]
+}
+
+@test "like units are converted, and unlike ones are never added" {
+	one() { printf 'PT|1\nV|t|%s\nS|0|0|0|||1\nEND\n' "$1" | tabs; }
+	[[ $({ one ms && one us; } | pt-top --format tsv | sum self) == 1001000 ]]
+	run -2 pt-top < <(one ms && one bytes)
+	[[ $output == *"cannot be added" ]]
+}
+
+@test "a stack 100,000 deep is no trouble" {
+	awk -v OFS='\t' 'BEGIN {
+		print "PT", 1; print "V", "n", "count"; print "F", 1, "f"
+		for (i = 1; i <= 100000; i++) {
+			print "N", i, i - 1, 1
+			print "S", i, 0, 0, "", "", 1
+		}
+		print "END"
+	}' >deep.pts
+	[[ $(pt-top --format tsv deep.pts | cell f total) == 100000 ]]
+}
+
+@test "pt-info lists metrics, counts, threads, labels and modules" {
+	sample
+	same_as pt-info sample.pts <<-'END'
+		sample
+		kind     name         value
+		capture  format       pts
+		         default      samples
+		metric   samples      10
+		         cpu          10.0 ms
+		count    samples      5
+		         threads      2
+		         functions    3
+		         stacks       4
+		         depth        3
+		thread   Main         3 records
+		         [thread 42]  2 records
+		label    build        a, b, c
+		module   game         /bin/game
+		         gl.dll       C:\\lib\\gl.dll
+	END
+}
+
+@test "pt-info has one table for many captures" {
+	pt-info --format tsv "$GAME" "$DATA/before.prof" >info
+	[[ $(grep -c '^source' info) == 1 ]]
+	[[ $(cell format value <info | xargs) == "easyprof easyprof" ]]
+	[[ $(cell duration value <info | head -n 1) == 285991547 ]]
+}
