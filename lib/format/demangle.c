@@ -5,6 +5,12 @@
 #define HAVE_DECL_BASENAME 1
 #include <libiberty/demangle.h>
 
+/*
+ * libiberty refuses C++ names of over 1,024 bytes, which templates often make,
+ * to bound its stack. This bounds it instead, at about a megabyte.
+ */
+#define MANGLED_MAX ((size_t)4 << 10)
+
 /* Back-references let a short name stand for gigabytes. */
 #define DEMANGLED_MAX ((size_t)64 << 10)
 
@@ -19,8 +25,7 @@ collect(const char *piece, size_t len, void *context)
 	struct attempt *a = context;
 
 	pt_buf_add(&a->text, pt_str(piece, len));
-	/* The callback interface keeps its state on the stack, so may be left.
-	 */
+	/* The demangler keeps its state on the stack, so it may be left. */
 	if (a->text.len > DEMANGLED_MAX)
 		longjmp(a->too_long, 1);
 }
@@ -35,26 +40,31 @@ demangle(struct attempt *a, const char *name)
 		return true;
 	a->text.len = 0;
 	return cplus_demangle_v3_callback(
-	    name, DMGL_PARAMS | DMGL_ANSI, collect, a);
+	    name, DMGL_PARAMS | DMGL_ANSI | DMGL_NO_RECURSE_LIMIT, collect, a);
 }
 
 uint32_t
 pt_add_symbol(struct pt_decoder *d, struct pt_str name)
 {
-	uint32_t id = pt_add_string(d->section, name);
+	struct pt_buf symbol = {0};
 	struct attempt attempt;
+	struct pt_str version = name, bare;
+	uint32_t id;
 
-	name = pt_string(d->section, id);
-	/* macOS puts one more underscore in front. */
-	if (pt_str_starts(name, "__"))
-		name = pt_str_from(name, 1);
-	if (d->opts->no_demangle ||
-	    !(pt_str_starts(name, "_Z") || pt_str_starts(name, "_R")) ||
-	    strlen(name.p) != name.len)
-		return id;
+	if (d->opts->no_demangle || !pt_looks_mangled(name) ||
+	    name.len > MANGLED_MAX || memchr(name.p, '\0', name.len) != NULL)
+		return pt_add_string(d->section, name);
+	/* What the linker added, as in @plt or @@GLIBCXX_3.4, stays. */
+	pt_str_split(&version, '@', &bare);
+	pt_buf_add(&symbol, pt_str_from(bare, pt_str_starts(bare, "__")));
 	attempt.text = (struct pt_buf){0};
-	if (demangle(&attempt, name.p))
+	if (demangle(&attempt, pt_buf_cstr(&symbol))) {
+		pt_buf_add(&attempt.text, pt_str_from(name, bare.len));
 		id = pt_add_buf(d->section, &attempt.text);
+	} else {
+		id = pt_add_string(d->section, name);
+	}
 	pt_buf_free(&attempt.text);
+	pt_buf_free(&symbol);
 	return id;
 }

@@ -4,6 +4,15 @@
 
 #include "format/decoder.h"
 
+/* Whether it starts as they do. macOS puts one more underscore in front. */
+static inline bool
+pt_looks_mangled(struct pt_str name)
+{
+	if (pt_str_starts(name, "__"))
+		name = pt_str_from(name, 1);
+	return pt_str_starts(name, "_Z") || pt_str_starts(name, "_R");
+}
+
 /*
  * Add a function's name to the section's strings, demangled unless the user
  * said not to. The caller can tell by comparing the result with the name.

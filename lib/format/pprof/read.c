@@ -1,0 +1,266 @@
+#include <stdlib.h>
+
+#include "base/limits.h"
+#include "format/pprof/drop.h"
+#include "format/pprof/reader.h"
+
+#define TYPE_STRINGS (1 << TYPE_NAME | 1 << TYPE_UNIT)
+
+static int
+check_string(
+    struct pt_pprof_reader *r, const void *at, const char *what, uint64_t index)
+{
+	size_t count = r->lists[PROFILE_STRING].count;
+
+	if (index < count)
+		return 0;
+	return pt_pprof_fail(r, at,
+	    "%s names string %" PRId64 ", but the table has %zu", what,
+	    (int64_t)index, count);
+}
+
+int
+pt_pprof_numbers(struct pt_pprof_reader *r, struct pt_str message,
+    const char *what, uint64_t *fields, size_t count, unsigned strings)
+{
+	struct pt_wire w = pt_wire(message);
+
+	if (!pt_wire_numbers(&w, fields, count))
+		return pt_pprof_check(r, w, what);
+	for (; strings != 0; strings &= strings - 1)
+		if (check_string(r, message.p, what,
+			fields[__builtin_ctz(strings)]) == -1)
+			return -1;
+	return 0;
+}
+
+static inline int
+note_field(struct pt_pprof_reader *r, const struct pt_wire_field *f)
+{
+	struct pt_pprof_list *list = &r->lists[f->number];
+
+	if (f->number == PROFILE_SAMPLE) {
+		if (r->samples.p == NULL)
+			r->samples.p = (const char *)f->start;
+		r->samples.len =
+		    (size_t)(f->bytes.p + f->bytes.len - r->samples.p);
+	} else if (f->number <= PROFILE_STRING ||
+	    f->number == PROFILE_COMMENT) {
+		if (PT_PPROF_GROW(r, list->at, list->cap, list->count + 1) ==
+		    -1)
+			return -1;
+		list->at[list->count++] = f->bytes;
+	} else if (f->number == PROFILE_TIME && r->last[f->number].value != 0) {
+		return pt_pprof_fail(r, f->start,
+		    "a second start time: more than one profile is concatenated here; give each a file of its own");
+	} else {
+		r->last[f->number] = *f;
+	}
+	return 0;
+}
+
+static int
+find_fields(struct pt_pprof_reader *r)
+{
+	const struct pt_input *in = r->d->in;
+	const struct pt_pprof_list *strings = &r->lists[PROFILE_STRING];
+	struct pt_wire w = pt_wire(pt_str(in->p, pt_input_left(in)));
+	struct pt_wire_field f;
+
+	while (pt_wire_next(&w, &f)) {
+		if (!pt_pprof_field_fits(f.number, f.type)) {
+			pt_wire_fail(&w, f.start, PT_WIRE_WRONG_TYPE);
+			break;
+		}
+		if (f.number < PROFILE_FIELDS && note_field(r, &f) == -1)
+			return -1;
+	}
+	if (pt_pprof_check(r, w, "the profile") == -1)
+		return -1;
+	if (strings->count == 0)
+		return pt_pprof_fail(
+		    r, w.p, "the profile is cut short: it has no strings");
+	if (strings->at[0].len > 0)
+		return pt_pprof_fail(
+		    r, strings->at[0].p, "the first string is not empty");
+	if (PT_PPROF_GROW(r, r->strings.at, r->strings.cap, strings->count) ==
+	    -1)
+		return -1;
+	memset(r->strings.at, 0, strings->count * sizeof(*r->strings.at));
+	return 0;
+}
+
+/* The text of one of the Profile's own fields. */
+static int
+own_text(struct pt_pprof_reader *r, unsigned field, struct pt_str *text)
+{
+	const struct pt_wire_field *f = &r->last[field];
+
+	if (check_string(r, f->start, "the profile", f->value) == -1)
+		return -1;
+	*text = pt_pprof_text(r, f->value);
+	return 0;
+}
+
+/* Metrics are told apart by name, so a repeated one gets its position. */
+static struct pt_str
+unique_name(struct pt_pprof_reader *r, struct pt_str name)
+{
+	const struct pt_section *s = r->d->section;
+
+	r->text.len = 0;
+	pt_buf_add(&r->text, name);
+	while (!r->text.failed && pt_find_metric(s, pt_buf_str(&r->text)) != -1)
+		pt_buf_printf(&r->text, "_%zu", s->nmetrics + 1);
+	return pt_buf_str(&r->text);
+}
+
+static int
+read_metrics(struct pt_pprof_reader *r)
+{
+	const struct pt_pprof_list *types = &r->lists[PROFILE_SAMPLE_TYPE];
+	struct pt_section *s = r->d->section;
+	uint64_t type[TYPE_FIELDS];
+	struct pt_str name;
+
+	for (size_t i = 0; i < types->count; i++)
+		if (pt_pprof_numbers(r, types->at[i], "a sample type", type,
+			TYPE_FIELDS, TYPE_STRINGS) == -1 ||
+		    pt_decoder_metric(r->d,
+			unique_name(r, pt_pprof_text(r, type[TYPE_NAME])),
+			pt_pprof_text(r, type[TYPE_UNIT]), r->e) == -1)
+			return -1;
+	if (own_text(r, PROFILE_DEFAULT_TYPE, &name) == -1)
+		return -1;
+	if (s->nmetrics == 0)
+		return 0;
+	if (name.len == 0 || pt_find_metric(s, name) == -1)
+		name = pt_string(s, s->metrics[s->nmetrics - 1].name);
+	pt_section_set(s, "default", name);
+	return 0;
+}
+
+static void
+set_known(struct pt_section *s, const char *key, struct pt_str text)
+{
+	if (text.len > 0)
+		pt_section_set(s, key, text);
+}
+
+/* The period is put in base units, as the values are. */
+static int
+read_period(struct pt_pprof_reader *r)
+{
+	struct pt_str message = r->last[PROFILE_PERIOD_TYPE].bytes, unit;
+	int64_t period = (int64_t)r->last[PROFILE_PERIOD].value, factor, scaled;
+	struct pt_section *s = r->d->section;
+	uint64_t type[TYPE_FIELDS] = {0};
+	enum pt_unit kind;
+
+	if (message.len > 0 &&
+	    pt_pprof_numbers(r, message, "the period type", type, TYPE_FIELDS,
+		TYPE_STRINGS) == -1)
+		return -1;
+	unit = pt_pprof_text(r, type[TYPE_UNIT]);
+	kind = pt_unit_parse(unit, &factor);
+	if (kind != PT_UNIT_COUNT &&
+	    !__builtin_mul_overflow(period, factor, &scaled)) {
+		unit = pt_cstr(pt_unit_name(kind));
+		period = scaled;
+	}
+	if (period != 0)
+		pt_section_set_int(s, "period", period);
+	set_known(s, "period_type", pt_pprof_text(r, type[TYPE_NAME]));
+	set_known(s, "period_unit", unit);
+	return 0;
+}
+
+/* Each comment is a line of one attr. */
+static int
+read_comments(struct pt_pprof_reader *r)
+{
+	const struct pt_pprof_list *runs = &r->lists[PROFILE_COMMENT];
+	size_t count = 0;
+	uint64_t index;
+
+	r->text.len = 0;
+	for (size_t i = 0; i < runs->count; i++) {
+		struct pt_wire w = pt_wire(runs->at[i]);
+
+		while (w.p < w.end && r->text.len <= PT_MAX_NAME &&
+		    pt_wire_varint(&w, &index)) {
+			if (check_string(
+				r, runs->at[i].p, "a comment", index) == -1)
+				return -1;
+			pt_buf_repeat(&r->text, '\n', count++ > 0);
+			pt_buf_add(&r->text, pt_pprof_text(r, index));
+		}
+		if (pt_pprof_check(r, w, "a comment") == -1)
+			return -1;
+	}
+	set_known(r->d->section, "comment", pt_buf_str(&r->text));
+	return 0;
+}
+
+static int
+read_header(struct pt_pprof_reader *r)
+{
+	int64_t start = (int64_t)r->last[PROFILE_TIME].value;
+	int64_t duration = (int64_t)r->last[PROFILE_DURATION].value;
+	struct pt_section *s = r->d->section;
+	struct pt_str url, drop, keep;
+
+	if (start != 0) {
+		pt_section_set_int(s, "start", start);
+		pt_section_set(s, "clock", PT_STR("unix"));
+	}
+	if (duration != 0)
+		pt_section_set_int(s, "duration", duration);
+	if (read_period(r) == -1 || read_metrics(r) == -1 ||
+	    read_comments(r) == -1 ||
+	    own_text(r, PROFILE_DOC_URL, &url) == -1 ||
+	    own_text(r, PROFILE_DROP_FRAMES, &drop) == -1 ||
+	    own_text(r, PROFILE_KEEP_FRAMES, &keep) == -1)
+		return -1;
+	set_known(s, "doc_url", url);
+	if (r->text.failed ||
+	    (drop.len > 0 &&
+		(r->drop = pt_pprof_drop_new(r->d, drop, keep)) == NULL))
+		return pt_nomem(r->e);
+	r->text.len = 0;
+	return 0;
+}
+
+/* Leave the memory of what the samples don't need to their stacks. */
+static void
+free_tables(struct pt_pprof_reader *r)
+{
+	for (size_t i = 0; i < PROFILE_FIELDS; i++)
+		if (i != PROFILE_STRING)
+			free(r->lists[i].at);
+	pt_ids_free(&r->strings);
+	pt_pprof_drop_free(r->drop);
+}
+
+int
+pt_pprof_decode(struct pt_decoder *d, struct pt_error *e)
+{
+	struct pt_pprof_reader r = {.d = d, .e = e};
+	int status = 0;
+
+	if (pt_input_slurp(d->in, d->opts->max_memory, e) == -1)
+		return -1;
+	pt_section_charge(d->section, pt_input_left(d->in));
+	if (find_fields(&r) == -1 || read_header(&r) == -1 ||
+	    pt_pprof_read_tables(&r) == -1)
+		status = -1;
+	free_tables(&r);
+	if (status == 0)
+		status = pt_pprof_read_samples(&r);
+	free(r.lists[PROFILE_STRING].at);
+	free(r.ends);
+	free(r.frames);
+	pt_map_free(&r.locations.sparse);
+	pt_buf_free(&r.text);
+	return status;
+}

@@ -1,0 +1,95 @@
+/*
+ * The state of reading one profile. Fields come in any order, so read.c first
+ * notes where each is; tables.c then turns mappings, functions and locations
+ * into modules and frames; and samples.c makes the records.
+ */
+#ifndef PT_FORMAT_PPROF_READER_H
+#define PT_FORMAT_PPROF_READER_H
+
+#include "format/pprof/pprof.h"
+#include "format/pprof/wire.h"
+
+/* The contents of each occurrence of one field of the Profile. */
+struct pt_pprof_list {
+	struct pt_str *at;
+	size_t count, cap;
+};
+
+/* From ids to rows, which count from 1. Most files' ids are just that. */
+struct pt_pprof_index {
+	uint32_t count;
+	uint32_t dense; /* rows up to here have their own number as id */
+	struct pt_map sparse;
+};
+
+/* In a location's frames: drop_frames marks this one. */
+#define PT_PPROF_DROPPED ((uint32_t)1 << 31)
+
+struct pt_pprof_reader {
+	struct pt_decoder *d;
+	struct pt_error *e;
+	struct pt_buf text;
+
+	struct pt_pprof_list lists[PROFILE_FIELDS];
+	struct pt_wire_field last[PROFILE_FIELDS]; /* of those not repeated */
+	struct pt_str
+	    samples; /* from the first to the last, with any between */
+	struct pt_ids strings;      /* the section's, by index */
+	struct pt_pprof_drop *drop; /* NULL without drop_frames */
+
+	struct pt_pprof_index locations;
+	/* Location n has frames[ends[n - 1]] up to ends[n], outermost first. */
+	uint32_t *ends, *frames;
+	size_t ends_cap, frames_cap;
+};
+
+#define pt_pprof_fail(r, at, ...) \
+	pt_fail_at_byte((r)->e, (r)->d->in, \
+	    pt_input_offset((r)->d->in) + \
+		(uint64_t)((const char *)(at) - (r)->d->in->p), \
+	    __VA_ARGS__)
+
+#define PT_PPROF_GROW(r, items, cap, need) \
+	PT_DECODER_GROW((r)->d, items, cap, need, (r)->e)
+
+/* Fail if the message met a fault; what is, for example, "a sample". */
+static inline int
+pt_pprof_check(struct pt_pprof_reader *r, struct pt_wire w, const char *what)
+{
+	if (w.fault == PT_WIRE_SOUND)
+		return 0;
+	return pt_pprof_fail(r, w.p, "%s %s", what, pt_wire_cause(w.fault));
+}
+
+/* The row with this id, or 0. */
+static inline uint32_t
+pt_pprof_find(const struct pt_pprof_index *index, uint64_t id)
+{
+	return id <= index->dense ? (uint32_t)id :
+				    pt_map_get(&index->sparse, id);
+}
+
+/* pt_wire_numbers. The mask has a bit for each field that indexes a string. */
+int pt_pprof_numbers(struct pt_pprof_reader *, struct pt_str message,
+    const char *what, uint64_t *fields, size_t count, unsigned strings);
+
+/* The string at an index that has been checked, and the section's id for it. */
+static inline struct pt_str
+pt_pprof_text(const struct pt_pprof_reader *r, uint64_t index)
+{
+	return r->lists[PROFILE_STRING].at[index];
+}
+
+static inline uint32_t
+pt_pprof_string(struct pt_pprof_reader *r, uint64_t index)
+{
+	if (r->strings.at[index] == 0 && index != 0)
+		r->strings.at[index] =
+		    pt_add_string(r->d->section, pt_pprof_text(r, index));
+	return r->strings.at[index];
+}
+
+int pt_pprof_read_tables(struct pt_pprof_reader *);
+int pt_pprof_read_samples(struct pt_pprof_reader *);
+
+#endif

@@ -1,0 +1,255 @@
+#include <stdlib.h>
+
+#include "base/limits.h"
+#include "format/pprof/reader.h"
+#include "format/pprof/threads.h"
+#include "model/attrs.h"
+
+/* Past this many frames in a location, the walk through it is remembered. */
+#define LONG_LOCATION 32
+
+/* About what an entry costs in a hash table. */
+#define ENTRY_BYTES 48
+
+/* A stack on its way from the root. */
+struct walk {
+	uint32_t node;
+	bool rooted; /* it has a frame that drop_frames does not mark */
+	bool cut;
+};
+
+struct samples {
+	struct pt_pprof_reader *r;
+	struct pt_section *s;
+	uint32_t *stack; /* rows of locations, the leaf first */
+	size_t depth, stack_cap;
+	struct pt_map known_walks; /* by caller and location */
+	struct walk *walks;
+	size_t walks_cap;
+
+	/* Samples repeat their labels byte for byte, so each run is read once.
+	 */
+	struct pt_strings runs;
+	struct context {
+		uint32_t labels, thread;
+	} * contexts;
+	size_t contexts_cap;
+	struct pt_map threads;
+};
+
+static int
+add_label(struct pt_pprof_reader *r, struct pt_str message)
+{
+	uint64_t m[LABEL_FIELDS];
+	struct pt_str key;
+
+	if (pt_pprof_numbers(r, message, "a label", m, LABEL_FIELDS,
+		1 << LABEL_KEY | 1 << LABEL_TEXT | 1 << LABEL_UNIT) == -1)
+		return -1;
+	key = pt_pprof_text(r, m[LABEL_KEY]);
+	/* A label that is only a key is none, as in pprof. */
+	if (m[LABEL_TEXT] != 0)
+		pt_label_add(&r->text, key, pt_pprof_text(r, m[LABEL_TEXT]));
+	else if (m[LABEL_NUMBER] != 0 || m[LABEL_UNIT] != 0)
+		pt_label_add_number(&r->text, key,
+		    pt_pprof_text(r, m[LABEL_UNIT]), (int64_t)m[LABEL_NUMBER]);
+	return 0;
+}
+
+static int
+make_context(struct samples *p, struct pt_str run, struct context *c)
+{
+	struct pt_pprof_reader *r = p->r;
+	struct pt_wire w = pt_wire(run);
+	struct pt_wire_field f;
+	struct pt_thread thread;
+	uint64_t key;
+
+	while (r->text.len <= PT_MAX_NAME && pt_wire_next(&w, &f))
+		if (f.number == SAMPLE_LABEL && add_label(r, f.bytes) == -1)
+			return -1;
+	c->labels = pt_add_labels(p->s, &r->text);
+	thread = pt_thread_of_labels(p->s, pt_labels(p->s, c->labels));
+	key = pt_pair(thread.name, thread.attrs);
+	c->thread = pt_map_get(&p->threads, key);
+	if (c->thread == 0 && key != 0) {
+		c->thread = pt_add_thread(p->s, thread);
+		if (pt_map_put(&p->threads, key, c->thread) == -1)
+			return pt_nomem(r->e);
+	}
+	pt_section_charge(p->s, run.len + ENTRY_BYTES);
+	return pt_decoder_check(r->d, r->e);
+}
+
+/* The run reaches from a sample's first label to its last. */
+static int
+read_labels(struct samples *p, struct pt_str run, struct pt_sample *sample)
+{
+	uint32_t known = p->runs.count, id;
+
+	if (pt_strings_add(&p->runs, run, &id) == -1)
+		return pt_nomem(p->r->e);
+	if (id > known &&
+	    (PT_PPROF_GROW(p->r, p->contexts, p->contexts_cap, id + 1) == -1 ||
+		make_context(p, run, &p->contexts[id]) == -1))
+		return -1;
+	sample->labels = p->contexts[id].labels;
+	sample->thread = p->contexts[id].thread;
+	return 0;
+}
+
+static int
+read_locations(struct samples *p, struct pt_str run)
+{
+	const struct pt_pprof_index index = p->r->locations;
+	struct pt_wire w = pt_wire(run);
+	size_t depth = p->depth;
+	uint64_t id;
+
+	if (PT_PPROF_GROW(p->r, p->stack, p->stack_cap, depth + run.len) == -1)
+		return -1;
+	while (w.p < w.end && pt_wire_varint(&w, &id))
+		if ((p->stack[depth++] = pt_pprof_find(&index, id)) == 0)
+			return pt_pprof_fail(p->r, run.p,
+			    "a sample names location %" PRIu64
+			    ", which is missing",
+			    id);
+	p->depth = depth;
+	return pt_pprof_check(p->r, w, "a sample");
+}
+
+static int
+read_values(
+    struct samples *p, struct pt_str run, pt_weight *values, size_t *count)
+{
+	struct pt_wire w = pt_wire(run);
+	uint64_t value;
+
+	for (; w.p < w.end && pt_wire_varint(&w, &value); ++*count)
+		if (*count < p->s->nmetrics)
+			values[*count] = pt_weight_of((int64_t)value);
+	return pt_pprof_check(p->r, w, "a sample");
+}
+
+/*
+ * Add a location's frames to a stack. A frame that drop_frames marks ends the
+ * stack, unless all its callers are marked too.
+ */
+static inline struct walk
+walk(struct samples *p, struct walk at, uint32_t location)
+{
+	const struct pt_pprof_reader *r = p->r;
+
+	for (uint32_t i = r->ends[location - 1]; i < r->ends[location]; i++) {
+		bool marked = r->frames[i] & PT_PPROF_DROPPED;
+
+		if ((at.cut = marked && at.rooted))
+			break;
+		at.rooted |= !marked;
+		at.node = pt_add_node(
+		    p->s, at.node, r->frames[i] & ~PT_PPROF_DROPPED);
+	}
+	return at;
+}
+
+/* Naming a location takes one byte, so the time must not follow its length. */
+static struct walk
+walk_once(struct samples *p, struct walk at, uint32_t location)
+{
+	const uint64_t key = pt_pair(at.node, location);
+	uint32_t id = pt_map_get(&p->known_walks, key);
+
+	if (id != 0)
+		return p->walks[id];
+	id = (uint32_t)p->known_walks.count + 1;
+	at = walk(p, at, location);
+	pt_section_charge(p->s, ENTRY_BYTES);
+	if (PT_GROW(p->walks, p->walks_cap, (size_t)id + 1) == -1 ||
+	    pt_map_put(&p->known_walks, key, id) == -1)
+		p->s->fault = PT_SECTION_NO_MEMORY;
+	else
+		p->walks[id] = at;
+	return at;
+}
+
+static uint32_t
+make_stack(struct samples *p)
+{
+	const uint32_t *ends = p->r->ends;
+	struct walk at = {0};
+
+	for (size_t i = p->depth;
+	     i > 0 && !at.cut && p->s->fault == PT_SECTION_SOUND; i--) {
+		uint32_t location = p->stack[i - 1];
+
+		if (ends[location] - ends[location - 1] > LONG_LOCATION)
+			at = walk_once(p, at, location);
+		else
+			at = walk(p, at, location);
+	}
+	return at.node;
+}
+
+static int
+read_sample(struct samples *p, struct pt_str message)
+{
+	struct pt_pprof_reader *r = p->r;
+	struct pt_sample *sample = pt_decoder_sample(r->d);
+	struct pt_wire w = pt_wire(message);
+	struct pt_wire_field f;
+	const uint8_t *labels = NULL, *labels_end = NULL;
+	size_t count = 0;
+	int status = 0;
+
+	p->depth = 0;
+	while (
+	    status == 0 && w.fault == PT_WIRE_SOUND && pt_wire_next(&w, &f)) {
+		if (f.number == SAMPLE_LOCATION &&
+		    pt_wire_expect_list(&w, &f)) {
+			status = read_locations(p, f.bytes);
+		} else if (f.number == SAMPLE_VALUE &&
+		    pt_wire_expect_list(&w, &f)) {
+			status =
+			    read_values(p, f.bytes, sample->values, &count);
+		} else if (f.number == SAMPLE_LABEL &&
+		    pt_wire_expect(&w, &f, PT_WIRE_BYTES)) {
+			labels = labels != NULL ? labels : f.start;
+			labels_end = w.p;
+		}
+	}
+	if (status == -1 || pt_pprof_check(r, w, "a sample") == -1)
+		return -1;
+	if (count != p->s->nmetrics)
+		return pt_pprof_fail(r, message.p,
+		    "a sample has %zu value%s for %zu sample type%s", count,
+		    pt_plural(count), p->s->nmetrics,
+		    pt_plural(p->s->nmetrics));
+	if (labels != NULL &&
+	    read_labels(
+		p, pt_str(labels, (size_t)(labels_end - labels)), sample) == -1)
+		return -1;
+	sample->node = make_stack(p);
+	return pt_decoder_push(r->d, r->e);
+}
+
+int
+pt_pprof_read_samples(struct pt_pprof_reader *r)
+{
+	struct samples p = {.r = r, .s = r->d->section};
+	struct pt_wire_field f;
+	struct pt_wire w;
+	int status = 0;
+
+	if (r->samples.p == NULL)
+		return 0;
+	for (w = pt_wire(r->samples); status == 0 && pt_wire_next(&w, &f);)
+		if (f.number == PROFILE_SAMPLE)
+			status = read_sample(&p, f.bytes);
+	free(p.stack);
+	free(p.contexts);
+	free(p.walks);
+	pt_map_free(&p.known_walks);
+	pt_map_free(&p.threads);
+	pt_strings_free(&p.runs);
+	return status;
+}

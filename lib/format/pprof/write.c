@@ -1,0 +1,290 @@
+#include <libdeflate.h>
+#include <stdlib.h>
+
+#include "base/text.h"
+#include "format/pprof/catalog.h"
+#include "format/pprof/pprof.h"
+#include "format/pprof/threads.h"
+#include "format/pprof/wire.h"
+#include "model/attrs.h"
+#include "model/sums.h"
+
+/* The fastest, which is also what Go's runtime uses for profiles. */
+#define GZIP_LEVEL 1
+
+struct writer {
+	struct pt_sink sink;
+	const struct pt_encode_opts *opts;
+	struct pt_sums sums;
+};
+
+/* The making of the Profile message from the sums. */
+struct profile {
+	struct pt_section *s;
+	struct pt_pprof_catalog catalog;
+	struct pt_buf bytes, sample, list, text;
+	size_t last_column; /* the metric that is written last */
+	/* The label fields of each context of the sums, one after another. */
+	struct pt_buf labels;
+	size_t *label_ends;
+};
+
+static bool
+is_from_pprof(const struct pt_section *s)
+{
+	return pt_str_is(pt_section_get(s, "format"), "pprof");
+}
+
+static int
+write_samples(struct pt_sink *sink, struct pt_section *s,
+    struct pt_sample *samples, size_t count, struct pt_error *e)
+{
+	/* One profile on its way back keeps even its repeated stacks. */
+	bool apart = is_from_pprof(s) && pt_section_get(s, "runs").p == NULL;
+
+	if (pt_sums_add(&((struct writer *)sink)->sums, s, samples, count,
+		apart, e) == -1)
+		return pt_fail_in(e, "%s", pt_section_source(s));
+	return 0;
+}
+
+/* The metric at a position in the file. */
+static size_t
+column_at(const struct profile *p, size_t position)
+{
+	if (position + 1 == p->s->nmetrics)
+		return p->last_column;
+	return position + (position >= p->last_column);
+}
+
+static uint32_t
+index_of(struct profile *p, struct pt_str text)
+{
+	return pt_pprof_catalog_text(&p->catalog, text);
+}
+
+static void
+add_type(
+    struct profile *p, unsigned field, struct pt_str name, struct pt_str unit)
+{
+	uint64_t type[TYPE_FIELDS] = {0};
+
+	type[TYPE_NAME] = index_of(p, name);
+	type[TYPE_UNIT] = index_of(p, unit);
+	pt_wire_add_numbers(&p->bytes, field, type, TYPE_FIELDS);
+}
+
+static void
+add_metrics(struct profile *p)
+{
+	const struct pt_section *s = p->s;
+	struct pt_str name = pt_default_metric(s);
+	int column = pt_find_metric(s, name);
+
+	/* Some viewers show the last column, whatever the file names. */
+	p->last_column =
+	    column == -1 || is_from_pprof(s) ? s->nmetrics - 1 : (size_t)column;
+	for (size_t i = 0; i < s->nmetrics; i++) {
+		const struct pt_metric *m = &s->metrics[column_at(p, i)];
+
+		add_type(p, PROFILE_SAMPLE_TYPE, pt_string(s, m->name),
+		    pt_string(s, m->unit));
+	}
+	pt_wire_add_number(&p->bytes, PROFILE_DEFAULT_TYPE, index_of(p, name));
+}
+
+static void
+add_int_attr(struct profile *p, unsigned field, const char *key)
+{
+	pt_wire_add_number(
+	    &p->bytes, field, (uint64_t)pt_section_get_int(p->s, key, 0));
+}
+
+static void
+add_header(struct profile *p)
+{
+	const struct pt_section *s = p->s;
+	struct pt_str type = pt_section_get(s, "period_type");
+	struct pt_str unit = pt_section_get(s, "period_unit");
+	struct pt_str comments = pt_section_get(s, "comment"), line;
+
+	add_metrics(p);
+	if (pt_str_is(pt_section_get(s, "clock"), "unix"))
+		add_int_attr(p, PROFILE_TIME, "start");
+	add_int_attr(p, PROFILE_DURATION, "duration");
+	if (type.len > 0 || unit.len > 0)
+		add_type(p, PROFILE_PERIOD_TYPE, type, unit);
+	add_int_attr(p, PROFILE_PERIOD, "period");
+	while (pt_str_split(&comments, '\n', &line))
+		pt_wire_add_number(&p->bytes, PROFILE_COMMENT,
+		    pt_pprof_catalog_value(&p->catalog, line));
+	pt_wire_add_number(&p->bytes, PROFILE_DOC_URL,
+	    index_of(p, pt_section_get(s, "doc_url")));
+}
+
+static void
+add_label(struct profile *p, const struct pt_attr *label)
+{
+	uint64_t m[LABEL_FIELDS] = {0};
+	int64_t number;
+
+	m[LABEL_KEY] = index_of(p, pt_unescape(&p->text, label->key));
+	if (label->numeric && pt_parse_int(label->value, &number)) {
+		struct pt_str unit = pt_unescape(&p->text, label->unit);
+
+		m[LABEL_NUMBER] = (uint64_t)number;
+		m[LABEL_UNIT] = number != 0 ?
+		    index_of(p, unit) :
+		    pt_pprof_catalog_value(&p->catalog, unit);
+	} else {
+		m[LABEL_TEXT] = pt_pprof_catalog_value(
+		    &p->catalog, pt_unescape(&p->text, label->value));
+	}
+	pt_wire_add_numbers(&p->labels, SAMPLE_LABEL, m, LABEL_FIELDS);
+}
+
+static void
+spell_labels(struct profile *p, const struct pt_keys *contexts)
+{
+	const struct pt_context *at = contexts->at;
+	struct pt_attr label;
+
+	for (uint32_t id = 1; id <= contexts->count; id++) {
+		struct pt_str list;
+
+		pt_labels_with_thread(
+		    &p->list, p->s, at[id].labels, at[id].thread);
+		for (list = pt_buf_str(&p->list); pt_attr_next(&list, &label);)
+			add_label(p, &label);
+		p->label_ends[id] = p->labels.len;
+		p->list.len = 0;
+	}
+}
+
+static void
+add_values(struct profile *p, const pt_weight *values)
+{
+	char *room =
+	    pt_buf_reserve(&p->list, p->s->nmetrics * PT_VARINT_MAX + 1);
+	char *end = room;
+
+	for (size_t i = 0; room != NULL && i < p->s->nmetrics; i++)
+		end = pt_wire_put_varint(
+		    end, (uint64_t)pt_weight_round(values[column_at(p, i)]));
+	p->list.len = room != NULL ? (size_t)(end - room) : 0;
+	pt_wire_add_message(&p->sample, SAMPLE_VALUE, &p->list);
+}
+
+static void
+add_sample(struct profile *p, const struct pt_sums *sums, uint32_t row)
+{
+	const struct pt_sample sample = pt_sums_sample(sums, row);
+	const size_t *end = &p->label_ends[sums->rows[row].context];
+
+	pt_pprof_catalog_stack(&p->catalog, sample.node, &p->list);
+	if (sample.node != 0)
+		pt_wire_add_message(&p->sample, SAMPLE_LOCATION, &p->list);
+	add_values(p, sample.values);
+	if (end[0] > end[-1])
+		pt_buf_add(&p->sample,
+		    pt_str(p->labels.p + end[-1], end[0] - end[-1]));
+	pt_wire_add_message(&p->bytes, PROFILE_SAMPLE, &p->sample);
+}
+
+static int
+make_profile(struct profile *p, const struct pt_sums *sums, struct pt_error *e)
+{
+	size_t charged = 0;
+
+	p->label_ends =
+	    calloc((size_t)sums->contexts.count + 1, sizeof(*p->label_ends));
+	if (pt_pprof_catalog_open(&p->catalog) == -1 || p->label_ends == NULL)
+		return pt_nomem(e);
+	add_header(p);
+	spell_labels(p, &sums->contexts);
+	/* Each stack is spelled in full, so this can outgrow the section. */
+	for (uint32_t row = 1; row <= sums->count && !p->bytes.failed &&
+	     pt_section_charge(p->s, p->bytes.len - charged);
+	     row++) {
+		charged = p->bytes.len;
+		add_sample(p, sums, row);
+	}
+	if (pt_pprof_catalog_write(&p->catalog, &p->bytes) == -1 ||
+	    p->labels.failed || p->list.failed || p->text.failed)
+		return pt_nomem(e);
+	if (pt_section_check(p->s, e) == -1)
+		return pt_fail_in(e, "%s", pt_section_source(p->s));
+	return 0;
+}
+
+/* As one member, since not every reader goes on to a second. */
+static int
+write_gzip(struct pt_output *out, struct pt_str bytes, struct pt_error *e)
+{
+	struct libdeflate_compressor *z =
+	    libdeflate_alloc_compressor(GZIP_LEVEL);
+	size_t room = libdeflate_gzip_compress_bound(NULL, bytes.len);
+	char *packed = malloc(room);
+	int status = z == NULL || packed == NULL ? pt_nomem(e) : 0;
+
+	if (status == 0)
+		pt_output_write(out,
+		    pt_str(packed,
+			libdeflate_gzip_compress(
+			    z, bytes.p, bytes.len, packed, room)));
+	libdeflate_free_compressor(z);
+	free(packed);
+	return status == -1 ? -1 : pt_output_check(out, e);
+}
+
+static int
+write_end(struct pt_sink *sink, struct pt_section *s, struct pt_error *e)
+{
+	struct writer *w = (struct writer *)sink;
+	struct profile p = {
+	    .s = s, .catalog = {.section = s, .repair = !is_from_pprof(s)}};
+	int status = 0;
+
+	/* pprof refuses a profile without a column. */
+	if (s->nmetrics == 0)
+		pt_add_metric(s, PT_STR("samples"), PT_STR("count"));
+	if (pt_sums_close(&w->sums, s, e) == -1 ||
+	    pt_sums_check(&w->sums, s, e) == -1 ||
+	    make_profile(&p, &w->sums, e) == -1)
+		status = -1;
+	if (status == 0 && p.catalog.repaired > 0)
+		pt_warn(w->opts->diag,
+		    "pprof needs UTF-8, so other bytes are spelled \\xHH in %zu name%s",
+		    p.catalog.repaired, pt_plural(p.catalog.repaired));
+	pt_sums_free(&w->sums);
+	pt_pprof_catalog_close(&p.catalog);
+	if (status == 0)
+		status = write_gzip(w->opts->out, pt_buf_str(&p.bytes), e);
+	pt_buf_free(&p.bytes);
+	pt_buf_free(&p.sample);
+	pt_buf_free(&p.list);
+	pt_buf_free(&p.text);
+	pt_buf_free(&p.labels);
+	free(p.label_ends);
+	return status;
+}
+
+static void
+write_free(struct pt_sink *sink)
+{
+	pt_sums_free(&((struct writer *)sink)->sums);
+	free(sink);
+}
+
+struct pt_sink *
+pt_pprof_writer_new(const struct pt_encode_opts *opts, struct pt_error *e)
+{
+	static const struct pt_sink_ops ops = {
+	    .samples = write_samples, .end = write_end, .free = write_free};
+	struct writer *w = pt_sink_new(&ops, sizeof(*w), e);
+
+	if (w == NULL)
+		return NULL;
+	w->opts = opts;
+	return &w->sink;
+}

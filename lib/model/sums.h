@@ -1,0 +1,56 @@
+/* Every metric summed for each distinct stack, thread and label set. */
+#ifndef PT_MODEL_SUMS_H
+#define PT_MODEL_SUMS_H
+
+#include "base/array.h"
+#include "model/record.h"
+#include "model/tally.h"
+
+/* {0} is empty. Rows count from 1, in the order first seen. */
+struct pt_sums {
+	struct pt_sums_row {
+		uint32_t node, context;
+	} * rows;
+	uint32_t count;
+	struct pt_keys contexts; /* of struct pt_context */
+
+	pt_weight *values; /* width of them for each row */
+	size_t width, rows_cap, values_cap;
+	/* A node's first row; its others are hashed with their context. */
+	struct pt_ids first_row;
+	struct pt_map later_rows;
+};
+
+/*
+ * Add samples of the section, against whose limit the memory counts. With
+ * apart, each has a row of its own. The error names no input.
+ */
+int pt_sums_add(struct pt_sums *, struct pt_section *, const struct pt_sample *,
+    size_t count, bool apart, struct pt_error *);
+
+/* Give each row all of the section's metrics. No more can be added. */
+int pt_sums_close(struct pt_sums *, struct pt_section *, struct pt_error *);
+
+/* Fail, with the metric's name, unless each sum is within 64 bits. */
+int pt_sums_check(
+    const struct pt_sums *, const struct pt_section *, struct pt_error *);
+
+void pt_sums_free(struct pt_sums *);
+
+/* A row as a sample, which borrows its values. */
+static inline struct pt_sample
+pt_sums_sample(const struct pt_sums *sums, uint32_t row)
+{
+	const struct pt_context *c =
+	    (const struct pt_context *)sums->contexts.at +
+	    sums->rows[row].context;
+
+	return (struct pt_sample){.node = sums->rows[row].node,
+	    .thread = c->thread,
+	    .labels = c->labels,
+	    .time = PT_NO_TIME,
+	    .duration = PT_NO_TIME,
+	    .values = sums->values + row * sums->width};
+}
+
+#endif
