@@ -46,13 +46,38 @@ pt_trim_end(struct pt_str s)
 	return s;
 }
 
-/* Less its outer blanks, and the byte-order mark that cat leaves inside. */
+/* Less the byte-order mark that cat leaves at the start of a line. */
+static inline struct pt_str
+pt_drop_bom(struct pt_str s)
+{
+	return pt_str_starts(s, "\xef\xbb\xbf") ? pt_str_from(s, 3) : s;
+}
+
 static inline struct pt_str
 pt_trim_line(struct pt_str s)
 {
-	if (pt_str_starts(s, "\xef\xbb\xbf"))
-		s = pt_str_from(s, 3);
-	return pt_trim_end(pt_trim_start(s));
+	return pt_trim_end(pt_trim_start(pt_drop_bom(s)));
+}
+
+/* Whether a trimmed line is empty or a comment. "#tick;f 4" is neither. */
+static inline bool
+pt_is_remark(struct pt_str line)
+{
+	return line.len == 0 ||
+	    (line.p[0] == '#' && (line.len == 1 || pt_is_blank(line.p[1])));
+}
+
+/* Take the first word, and the blanks before it, off the text. */
+static inline struct pt_str
+pt_take_first_word(struct pt_str *s)
+{
+	struct pt_str all = pt_trim_start(*s);
+	size_t len = 0;
+
+	while (len < all.len && !pt_is_blank(all.p[len]))
+		len++;
+	*s = pt_str_from(all, len);
+	return pt_str(all.p, len);
 }
 
 /* Take the last word, and the blanks before it, off text that ends in one. */

@@ -26,13 +26,6 @@ pt_folded_take_count(struct pt_str *text, struct pt_str *count)
 	return true;
 }
 
-bool
-pt_folded_is_remark(struct pt_str line)
-{
-	return line.len == 0 ||
-	    (line.p[0] == '#' && (line.len == 1 || pt_is_blank(line.p[1])));
-}
-
 /*
  * There is no magic, and any prose has a line that ends in a number, so go by
  * the share of the lines that would be used.
@@ -45,7 +38,7 @@ folded_bid(struct pt_str head, bool whole)
 
 	while (pt_str_split(&head, '\n', &line) && (whole || head.p != NULL)) {
 		line = pt_trim_line(line);
-		if (pt_folded_is_remark(line))
+		if (pt_is_remark(line))
 			continue;
 		if (memchr(line.p, '\0', line.len) != NULL ||
 		    !pt_folded_take_count(&line, &count)) {

@@ -10,9 +10,6 @@
  */
 bool pt_folded_take_count(struct pt_str *text, struct pt_str *count);
 
-/* Whether a trimmed line is empty or a comment. "#tick;f 4" is neither. */
-bool pt_folded_is_remark(struct pt_str line);
-
 int pt_folded_decode(struct pt_decoder *, struct pt_error *);
 struct pt_sink *pt_folded_encoder(
     const struct pt_encode_opts *, struct pt_error *);

@@ -187,7 +187,7 @@ read_lines(struct reader *r, struct pt_error *e)
 		return -1;
 	while ((status = pt_input_line(d->in, &line, e)) == 1) {
 		line = pt_trim_line(line);
-		if (!pt_folded_is_remark(line) && read_line(r, line, e) == -1)
+		if (!pt_is_remark(line) && read_line(r, line, e) == -1)
 			return -1;
 	}
 	if (status == -1 && d->opts->keep_going)

@@ -82,7 +82,7 @@ rename_remarks(struct writer *w, struct pt_error *e)
 
 	for (uint32_t id = 1; id <= tree->nnodes; id++) {
 		if (tree->nodes[id].caller != 0 ||
-		    !pt_folded_is_remark(pt_trim_line(pt_node_name(tree, id))))
+		    !pt_is_remark(pt_trim_line(pt_node_name(tree, id))))
 			continue;
 		pt_buf_char(&w->text, '_');
 		pt_buf_add(&w->text, pt_node_name(tree, id));

@@ -1,4 +1,149 @@
-#include "format/format.h"
+#include "format/perf/perf.h"
 
-/* Neither read nor written yet. */
-const struct pt_format pt_format_perf = {.name = "perf"};
+#include "format/lines.h"
+
+/* A tab, as few as two spaces in its place, and an address of 16. */
+#define FRAME_WIDTH 18
+
+struct votes {
+	size_t shapes[PT_PERF_SHAPES];
+	size_t bare, padded, lone, headless;
+};
+
+bool
+pt_perf_is_plain_frame(struct pt_str line)
+{
+	struct pt_str rest = line;
+	struct pt_perf_frame frame;
+
+	pt_take_first_word(&rest);
+	if (!pt_perf_parse_frame(line, &frame))
+		return false;
+	if (line.p[0] == '\t')
+		return frame.marked || pt_perf_find_address(line) == line.p;
+	/* A record of one line that is only a frame is one column narrower. */
+	if (pt_perf_find_address(line) == line.p)
+		return line.len - rest.len >= FRAME_WIDTH;
+	return frame.marked && pt_perf_find_address(line) == NULL;
+}
+
+static void
+vote(struct votes *v, const struct pt_perf_head *h)
+{
+	struct pt_str command = h->command, word = pt_take_last_word(&command);
+
+	v->shapes[h->shape]++;
+	v->bare += !(h->shape & PT_PERF_IDS);
+	v->padded += h->padded_ids;
+	v->lone += h->time.len == 0 && h->period.len == 0 &&
+	    pt_count_digits(word) < word.len;
+}
+
+static struct pt_perf_layout
+count_votes(const struct votes *v, size_t heads)
+{
+	struct pt_perf_layout layout = {.no_ids = v->bare > v->padded,
+	    .lone_number = v->lone > 0,
+	    .no_heads = heads == 0 && v->headless > 0};
+
+	for (unsigned shape = 0; shape < PT_PERF_SHAPES; shape++)
+		if (v->shapes[shape] >= v->shapes[layout.shape])
+			layout.shape = shape;
+	if (layout.no_ids)
+		layout.shape &= ~(unsigned)PT_PERF_IDS;
+	return layout;
+}
+
+/* Whether a line is a head though no frames follow it. */
+static bool
+stands_alone(const struct pt_perf_head *h)
+{
+	struct pt_perf_frame frame;
+
+	if ((h->shape & PT_PERF_TIME) && (h->shape & PT_PERF_EVENT))
+		return true;
+	if (pt_perf_parse_rest(h->rest, &frame))
+		return frame.marked || frame.symbol.len > 0 || h->shape != 0 ||
+		    h->thread.len == 0;
+	return pt_perf_head_is_sure(h) && h->rest.len == 0;
+}
+
+struct pt_perf_survey
+pt_perf_survey(struct pt_str text, bool whole)
+{
+	struct pt_perf_survey survey = {0};
+	struct votes votes = {0};
+	struct pt_perf_head head, doubtful = {0};
+	struct pt_perf_source source;
+	enum {
+		BLANK,
+		DOUBTFUL,
+		RECORD
+	} state = RECORD;
+	struct pt_str line;
+
+	while (pt_str_split(&text, '\n', &line) && (whole || text.p != NULL)) {
+		if (pt_is_remark(line = pt_trim_end(line))) {
+			state = BLANK;
+			continue;
+		}
+		pt_perf_parse_head(line, &survey.layout, &head);
+		if (head.time.len == 0 && pt_perf_is_plain_frame(line)) {
+			/* A line that frames follow is a head after all. */
+			if (state == DOUBTFUL) {
+				vote(&votes, &doubtful);
+				survey.heads++;
+				survey.others--;
+			}
+			votes.headless += state == BLANK;
+			survey.frames++;
+		} else if (head.side_band) {
+			survey.side_band++;
+		} else if (stands_alone(&head)) {
+			vote(&votes, &head);
+			survey.heads++;
+		} else if (state != RECORD ||
+		    survey.heads + survey.frames == 0 ||
+		    !(pt_perf_parse_source(line, &source) ||
+			pt_perf_is_trailer(line))) {
+			survey.others++;
+			doubtful = head;
+			state = DOUBTFUL;
+			continue;
+		}
+		state = RECORD;
+	}
+	survey.layout = count_votes(&votes, survey.heads);
+	return survey;
+}
+
+static enum pt_bid
+perf_bid(struct pt_str head, bool whole)
+{
+	struct pt_perf_survey s;
+	size_t known;
+
+	if (memchr(head.p, '\0', PT_MIN(head.len, 256)) != NULL)
+		return PT_BID_NO;
+	if (pt_str_starts(head, "# ========") &&
+	    pt_str_find(head, PT_STR("\n# captured on")) != NULL)
+		return PT_BID_LIKELY;
+	s = pt_perf_survey(head, whole);
+	known = s.heads + s.frames + s.side_band;
+	if (s.heads == 0 && !s.layout.no_heads && s.side_band == 0)
+		return whole || s.others > 0 ? PT_BID_NO : PT_BID_MORE;
+	if (known >= s.others)
+		return PT_BID_LIKELY;
+	/* The program's own output may be mixed in. */
+	return s.heads > 0 && (s.layout.shape & PT_PERF_TIME) &&
+		(s.layout.shape & PT_PERF_IDS) ?
+	    PT_BID_WEAK :
+	    PT_BID_NO;
+}
+
+const struct pt_format pt_format_perf = {
+    .name = "perf",
+    .summary = "the text that Linux's perf script prints",
+    .bid = perf_bid,
+    .decode = pt_perf_decode,
+};

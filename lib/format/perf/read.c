@@ -1,0 +1,362 @@
+#include "base/limits.h"
+#include "format/lines.h"
+#include "format/perf/perf.h"
+#include "format/perf/stack.h"
+#include "model/attrs.h"
+
+#define SURVEY_BYTES ((size_t)64 << 10)
+
+/* Column 0 is samples, so no event has it. */
+enum {
+	SAMPLES
+};
+
+/* Texts that stand for ids. One mostly comes many times in a row. */
+struct memo {
+	struct pt_strings texts;
+	struct pt_ids ids;
+	uint32_t latest;
+};
+
+struct record {
+	uint32_t thread, labels, column;
+	int64_t time, period;
+	bool open;
+	bool flat; /* its head held its only frame */
+};
+
+struct reader {
+	struct pt_decoder *d;
+	struct pt_perf_layout layout;
+	struct pt_perf_stack stack;
+	struct record record;
+	struct memo threads, cpus, events;
+	struct pt_buf scratch;
+	struct pt_strays strays;
+	int64_t start, duration; /* start is PT_NO_TIME until a time comes */
+	bool any_usable;
+};
+
+/* Where the text's id is kept, which is 0 at first. NULL on error. */
+static uint32_t *
+memo_find(
+    struct reader *r, struct memo *m, struct pt_str text, struct pt_error *e)
+{
+	uint32_t known = m->texts.count;
+
+	if (m->latest != 0 && pt_str_equal(m->texts.at[m->latest], text))
+		return &m->ids.at[m->latest];
+	if (pt_strings_add(&m->texts, text, &m->latest) == -1 ||
+	    PT_GROW_ZERO(m->ids.at, m->ids.cap, (size_t)m->latest + 1) == -1) {
+		pt_nomem(e);
+		return NULL;
+	}
+	if (m->latest > known)
+		pt_section_charge(r->d->section, text.len + 3 * sizeof(text));
+	return &m->ids.at[m->latest];
+}
+
+static void
+memo_free(struct memo *m)
+{
+	pt_strings_free(&m->texts);
+	pt_ids_free(&m->ids);
+}
+
+/* A thread that takes a new name, as at exec, is a new thread. */
+static int
+read_thread(struct reader *r, const struct pt_perf_head *h, struct pt_error *e)
+{
+	struct pt_section *s = r->d->section;
+	uint32_t *id = memo_find(r, &r->threads, h->thread, e);
+
+	if (id == NULL)
+		return -1;
+	if (*id == 0) {
+		struct pt_thread thread = {
+		    .name = pt_add_string(s, h->command)};
+
+		if (h->tid.len > 0)
+			pt_attr_add(&r->scratch, "tid", h->tid);
+		if (h->pid.len > 0)
+			pt_attr_add(&r->scratch, "pid", h->pid);
+		thread.attrs = pt_add_buf(s, &r->scratch);
+		*id = pt_add_thread(s, thread);
+	}
+	r->record.thread = *id;
+	return 0;
+}
+
+static int
+read_cpu(struct reader *r, struct pt_str text, struct pt_error *e)
+{
+	uint32_t *id = memo_find(r, &r->cpus, text, e);
+	uint64_t cpu;
+
+	if (id == NULL)
+		return -1;
+	if (*id == 0 && pt_parse_uint(text, &cpu)) {
+		pt_attr_add_uint(&r->scratch, "cpu", cpu);
+		*id = pt_add_labels(r->d->section, &r->scratch);
+	}
+	r->record.labels = *id;
+	return 0;
+}
+
+static int
+read_event(struct reader *r, const struct pt_perf_head *h, struct pt_error *e)
+{
+	struct pt_str name = h->event.len > 0 ? h->event : PT_STR("period");
+	uint32_t *id = memo_find(r, &r->events, name, e);
+
+	if (id == NULL)
+		return -1;
+	if (*id == 0 && !pt_str_is(name, "samples")) {
+		bool is_time = h->period.len > 0 &&
+		    (pt_str_starts(name, "cpu-clock") ||
+			pt_str_starts(name, "task-clock"));
+		int column = pt_decoder_metric(r->d, name,
+		    is_time ? PT_STR("nanoseconds") : PT_STR("count"), e);
+
+		if (column == -1)
+			return -1;
+		*id = (uint32_t)column;
+	}
+	r->record.column = *id;
+	if (h->period.len > 0 && !pt_parse_int(h->period, &r->record.period))
+		return pt_fail_at_line(e, r->d->in,
+		    "the period %.*s overflows 64 bits", PT_STR_ARG(h->period));
+	return 0;
+}
+
+static int
+read_time(struct reader *r, struct pt_str text, struct pt_error *e)
+{
+	int64_t time;
+
+	if (!pt_perf_parse_time(text, &time))
+		return pt_fail_at_line(e, r->d->in,
+		    "the time %.*s overflows 64 bits of nanoseconds",
+		    PT_STR_ARG(text));
+	if (r->start == PT_NO_TIME) {
+		r->start = time;
+		pt_section_set_int(r->d->section, "start", time);
+	}
+	r->record.time = time - r->start;
+	r->duration = PT_MAX(r->duration, r->record.time);
+	return 0;
+}
+
+static void
+open_record(struct reader *r)
+{
+	r->record =
+	    (struct record){.time = PT_NO_TIME, .period = 1, .open = true};
+	r->any_usable = true;
+}
+
+static int
+close_record(struct reader *r, struct pt_error *e)
+{
+	struct pt_sample *sample;
+
+	if (!r->record.open)
+		return 0;
+	r->record.open = r->record.flat = false;
+	sample = pt_decoder_sample(r->d);
+	sample->node = pt_perf_stack_take(&r->stack);
+	sample->thread = r->record.thread;
+	sample->labels = r->record.labels;
+	sample->time = r->record.time;
+	sample->values[r->record.column] = pt_weight_of(r->record.period);
+	sample->values[SAMPLES] = PT_WEIGHT_ONE;
+	if (pt_decoder_check(r->d, e) == -1)
+		return -1;
+	return pt_decoder_push(r->d, e);
+}
+
+/* Without a call graph, the one frame is in the head. */
+static int
+read_rest(struct reader *r, struct pt_str rest, struct pt_error *e)
+{
+	const struct pt_perf_call *call = pt_perf_stack_recall(&r->stack, rest);
+	struct pt_perf_frame frame;
+
+	if (call == NULL && !pt_perf_parse_rest(rest, &frame))
+		return 0;
+	if (call == NULL &&
+	    (call = pt_perf_stack_learn(&r->stack, rest, &frame, e)) == NULL)
+		return -1;
+	r->record.flat = true;
+	return pt_perf_stack_add(&r->stack, *call, e);
+}
+
+static int
+read_head(struct reader *r, const struct pt_perf_head *h, struct pt_error *e)
+{
+	if (close_record(r, e) == -1)
+		return -1;
+	open_record(r);
+	if ((h->thread.len > 0 && read_thread(r, h, e) == -1) ||
+	    (h->cpu.len > 0 && read_cpu(r, h->cpu, e) == -1) ||
+	    (h->time.len > 0 && read_time(r, h->time, e) == -1) ||
+	    (h->event.len + h->period.len > 0 && read_event(r, h, e) == -1))
+		return -1;
+	return h->rest.len > 0 ? read_rest(r, h->rest, e) : 0;
+}
+
+static int
+read_call(struct reader *r, struct pt_perf_call call, struct pt_error *e)
+{
+	if (!r->record.open && !r->layout.no_heads) {
+		pt_strays_add(&r->strays, r->d);
+		return 0;
+	}
+	if (!r->record.open)
+		open_record(r);
+	/* With a call graph, what the head held was the address of data. */
+	if (r->record.flat)
+		r->stack.depth = 0;
+	r->record.flat = false;
+	return pt_perf_stack_add(&r->stack, call, e);
+}
+
+static bool
+is_head(
+    const struct reader *r, const struct pt_perf_head *h, struct pt_str line)
+{
+	/* A symbol may look like any column but the time. */
+	if (h->time.len == 0 && pt_perf_is_plain_frame(line))
+		return false;
+	if (pt_perf_head_is_sure(h))
+		return true;
+	if (h->shape != r->layout.shape || r->layout.no_heads)
+		return false;
+	if ((h->shape & (PT_PERF_TIME | PT_PERF_EVENT)) || h->rest.len > 0)
+		return true;
+	/* Little marks it but the blank line that came before. */
+	return !r->record.open && h->command.len <= PT_PERF_COMMAND_MAX;
+}
+
+/* Keep what is worth it from --header. */
+static void
+read_comment(struct reader *r, struct pt_str line)
+{
+	struct pt_str key;
+
+	pt_str_split(&line, ':', &key);
+	key = pt_trim_end(key);
+	if (line.p != NULL && pt_str_is(key, "# cmdline"))
+		pt_section_set(r->d->section, "comment", pt_trim_start(line));
+	if (line.p != NULL && pt_str_is(key, "# perf version"))
+		pt_section_set(
+		    r->d->section, "format_version", pt_trim_start(line));
+}
+
+/* Any line but a frame that has come before. */
+static int
+read_line(struct reader *r, struct pt_str text, struct pt_error *e)
+{
+	struct pt_str line = pt_trim_end(pt_drop_bom(text));
+	const struct pt_perf_call *call;
+	struct pt_perf_source source;
+	struct pt_perf_frame frame;
+	struct pt_perf_head head;
+
+	if (pt_is_remark(line)) {
+		read_comment(r, line);
+		return line.len == 0 ? close_record(r, e) : 0;
+	}
+	pt_perf_parse_head(line, &r->layout, &head);
+	if (head.side_band && !pt_perf_is_plain_frame(line)) {
+		r->any_usable = true;
+		return close_record(r, e);
+	}
+	if (is_head(r, &head, line))
+		return read_head(r, &head, e);
+	if (pt_perf_is_trailer(line))
+		return close_record(r, e);
+	if (pt_perf_parse_frame(line, &frame) &&
+	    (frame.marked || line.p[0] == '\t' || !r->record.flat)) {
+		call = pt_perf_stack_learn(&r->stack, text, &frame, e);
+		return call == NULL ? -1 : read_call(r, *call, e);
+	}
+	if (r->stack.depth > 0 && pt_perf_parse_source(line, &source))
+		pt_perf_stack_locate(&r->stack, &source);
+	else if (line.p[0] != '#')
+		pt_strays_add(&r->strays, r->d);
+	return 0;
+}
+
+static int
+read_lines(struct reader *r, struct pt_str lines, struct pt_error *e)
+{
+	struct pt_input *in = r->d->in;
+	const char *end = lines.p + lines.len;
+
+	while (in->p < end) {
+		char *lf = memchr(in->p, '\n', (size_t)(end - in->p));
+		struct pt_str line = pt_str(in->p, (size_t)(lf - in->p));
+		const struct pt_perf_call *call = NULL;
+
+		in->p = lf + 1;
+		in->line++;
+		/* Without heads, the rest of a flat record is its whole line.
+		 */
+		if (line.p[0] == '\t' || (r->record.open && !r->record.flat))
+			call = pt_perf_stack_recall(&r->stack, line);
+		if ((call != NULL ? read_call(r, *call, e) :
+				    read_line(r, line, e)) == -1)
+			return -1;
+	}
+	return 0;
+}
+
+/* Look further only while there is nothing to go by. */
+static struct pt_perf_layout
+find_layout(struct pt_input *in)
+{
+	for (size_t want = SURVEY_BYTES;; want *= 4) {
+		struct pt_str head = pt_input_peek(in, want);
+		struct pt_perf_survey s = pt_perf_survey(head, head.len < want);
+
+		if (s.heads + s.frames > 0 || head.len < want ||
+		    want >= PT_MAX_SNIFF / 16)
+			return s.layout;
+	}
+}
+
+static int
+read_all(struct reader *r, struct pt_error *e)
+{
+	struct pt_decoder *d = r->d;
+	struct pt_str lines;
+	int status;
+
+	if (pt_decoder_metric(d, PT_STR("samples"), PT_STR("count"), e) == -1)
+		return -1;
+	r->layout = find_layout(d->in);
+	while ((status = pt_input_lines(d->in, &lines, e)) == 1)
+		if (read_lines(r, lines, e) == -1)
+			return -1;
+	if (status == -1 || close_record(r, e) == -1)
+		return -1;
+	return pt_strays_report(
+	    &r->strays, d, r->any_usable, "part of a perf script record", e);
+}
+
+int
+pt_perf_decode(struct pt_decoder *d, struct pt_error *e)
+{
+	struct reader r = {.d = d, .stack.d = d, .start = PT_NO_TIME};
+	int status = read_all(&r, e);
+
+	if (r.start != PT_NO_TIME)
+		pt_section_set_int(d->section, "duration", r.duration);
+	pt_perf_stack_free(&r.stack);
+	memo_free(&r.threads);
+	memo_free(&r.cpus);
+	memo_free(&r.events);
+	pt_buf_free(&r.scratch);
+	return status;
+}
