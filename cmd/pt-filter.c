@@ -57,6 +57,11 @@ take_depth(const struct flag *f, const char *text, struct pt_error *e)
 
 /* In the order of the stages. */
 static const struct flag flags[] = {
+    {0, "since", "TIME", take_limit, &opts.since,
+	"keep what is at TIME or later, as in 1.5s"},
+    {0, "until", "TIME", take_limit, &opts.until, "keep what is before TIME"},
+    {0, "during", "PAT", PATTERNS(DURING),
+	"keep what ran while such a span was open"},
     {'t', "thread", "PAT", PATTERNS(THREAD),
 	"keep these threads, by name or tid"},
     {0, "exclude-thread", "PAT", PATTERNS(EXCLUDE_THREAD),
@@ -77,6 +82,8 @@ static const struct flag flags[] = {
 	"keep the subtrees under such functions"},
     {'k', "keep-callers", NULL, take_switch, &opts.keep_callers,
 	"with -f, keep the frames above them too"},
+    {0, "slower-than", "TIME", take_limit, &opts.slower_than,
+	"keep longer top-level spans, and all in them"},
     {0, "hide", "PAT", PATTERNS(HIDE),
 	"charge such functions to their callers"},
     {0, "hide-module", "PAT", PATTERNS(HIDE_MODULE),
@@ -89,6 +96,10 @@ static const struct flag flags[] = {
 	"make one frame of a function calling itself"},
     {0, "max-depth", "N", take_depth, &opts.max_depth,
 	"fold deeper frames into the Nth"},
+    {0, "rename", "/REGEX/TEXT/", take_sorted, &opts.renames,
+	"replace in functions' names; $1 is a group"},
+    {0, "simplify", NULL, take_switch, &opts.simplify,
+	"strip parameters, templates and build suffixes"},
     {0},
 };
 

@@ -2,11 +2,15 @@
 
 #include <stdlib.h>
 
+#include "transform/clip.h"
 #include "transform/context.h"
+#include "transform/during.h"
+#include "transform/rename.h"
 #include "transform/rules.h"
+#include "transform/slow.h"
 #include "transform/stage.h"
 
-/* Each option with patterns, the seven without, and the outlet. */
+/* Room for one for each option with patterns, and for all the others. */
 #define MAX_STAGES (PT_FILTER_OPTIONS + 8)
 
 /* The last stage, which counts what is left. */
@@ -19,9 +23,12 @@ struct filter {
 	struct pt_stage stage; /* its next is the first of the stages */
 	const struct pt_filter_opts *opts;
 	struct pt_match matches[PT_FILTER_OPTIONS];
+	struct pt_namer namer;
+	struct pt_windows window, during;
 	struct pt_sink *stages[MAX_STAGES];
 	size_t nstages;
 	struct outlet *outlet;
+	int64_t longest;       /* of the sections' durations */
 	const char *described; /* the section's attr, as this filter set it */
 };
 
@@ -92,9 +99,21 @@ prepend_rewrites(struct filter *f, struct pt_error *e)
 	    {pt_rule_prune, .match = &m[PT_FILTER_PRUNE]},
 	    {.step = o->collapse_recursion ? pt_rule_collapse : NULL},
 	    {o->max_depth > 0 ? pt_rule_truncate : NULL, .depth = o->max_depth},
+	    {o->renames.count > 0 || o->simplify ? pt_rule_rename : NULL,
+		.namer = &f->namer},
 	};
 
 	return prepend_rules(f, rules, PT_COUNT(rules), e);
+}
+
+static int
+prepend_slow(struct filter *f, struct pt_error *e)
+{
+	const int64_t limit = f->opts->slower_than;
+
+	if (limit == PT_NO_TIME)
+		return 0;
+	return prepend(f, pt_slow_stage(limit, f->stage.next, e));
 }
 
 static int
@@ -139,6 +158,33 @@ prepend_context(struct filter *f, struct pt_error *e)
 }
 
 static int
+prepend_during(struct filter *f, struct pt_error *e)
+{
+	struct pt_match *match = &f->matches[PT_FILTER_DURING];
+
+	if (match->count == 0)
+		return 0;
+	if (prepend(f, pt_clip_stage(&f->during, f->stage.next, e)) == -1)
+		return -1;
+	return prepend(f, pt_during_stage(match, &f->during, f->stage.next, e));
+}
+
+static int
+prepend_window(struct filter *f, struct pt_error *e)
+{
+	const struct pt_filter_opts *o = f->opts;
+	const struct pt_window window = {
+	    o->since, o->until == PT_NO_TIME ? INT64_MAX : o->until};
+
+	if (o->since == PT_NO_TIME && o->until == PT_NO_TIME)
+		return 0;
+	if (pt_windows_add(&f->window, window, e) == -1 ||
+	    pt_windows_settle(&f->window, e) == -1)
+		return -1;
+	return prepend(f, pt_clip_stage(&f->window, f->stage.next, e));
+}
+
+static int
 compile_patterns(struct filter *f, struct pt_error *e)
 {
 	static const enum pt_subject subjects[PT_FILTER_OPTIONS] = {
@@ -162,7 +208,8 @@ compile_patterns(struct filter *f, struct pt_error *e)
 		if (pt_match_init(&f->matches[i], subjects[i],
 			&f->opts->patterns[i], f->opts->pattern_flags, e) == -1)
 			return -1;
-	return 0;
+	return pt_namer_init(&f->namer, &f->opts->renames, f->opts->simplify,
+	    f->opts->pattern_flags, e);
 }
 
 /* A stage is made after the one that it feeds, so this goes last to first. */
@@ -170,10 +217,11 @@ static int
 build(struct filter *f, struct pt_error *e)
 {
 	if (compile_patterns(f, e) == -1 || prepend_outlet(f, e) == -1 ||
-	    prepend_rewrites(f, e) == -1 ||
-	    prepend_stack_selection(f, e) == -1 || prepend_context(f, e) == -1)
+	    prepend_rewrites(f, e) == -1 || prepend_slow(f, e) == -1 ||
+	    prepend_stack_selection(f, e) == -1 ||
+	    prepend_context(f, e) == -1 || prepend_during(f, e) == -1)
 		return -1;
-	return 0;
+	return prepend_window(f, e);
 }
 
 /* Add to the attr "filter", unless it is still as this filter left it. */
@@ -225,6 +273,8 @@ filter_end(struct pt_sink *sink, struct pt_section *s, struct pt_error *e)
 	for (size_t i = 0; i < PT_FILTER_OPTIONS; i++)
 		if (pt_match_end(&f->matches[i], s, e) == -1)
 			return -1;
+	pt_namer_end(&f->namer);
+	f->longest = PT_MAX(f->longest, pt_section_get_int(s, "duration", 0));
 	return 0;
 }
 
@@ -236,7 +286,13 @@ filter_finish(struct pt_sink *sink, struct pt_error *e)
 
 	for (size_t i = 0; i < PT_FILTER_OPTIONS; i++)
 		warned |= pt_match_warn(&f->matches[i], f->opts->diag);
-	if (!warned && !pt_filter_left_any(sink))
+	if (pt_filter_left_any(sink))
+		pt_namer_warn(&f->namer, f->opts->diag);
+	else if (f->longest > 0 && f->opts->since >= f->longest)
+		pt_warn(f->opts->diag,
+		    "nothing is left: --since is past the capture's end at %s",
+		    pt_human_time(f->longest).text);
+	else if (!warned)
 		pt_warn(f->opts->diag, "nothing is left");
 	return pt_stage_finish(sink, e);
 }
@@ -250,6 +306,9 @@ filter_free(struct pt_sink *sink)
 		pt_sink_free(f->stages[i]);
 	for (size_t i = 0; i < PT_FILTER_OPTIONS; i++)
 		pt_match_free(&f->matches[i]);
+	pt_namer_free(&f->namer);
+	pt_windows_free(&f->window);
+	pt_windows_free(&f->during);
 	free(f);
 }
 

@@ -1,0 +1,422 @@
+/*
+ * A span that crosses the edge of a window is cut into pieces. Its values that
+ * are times are shared among them by how long it was bare in each: open, with
+ * no child open. That is known only when it closes, after its children, so
+ * records wait on a tape meanwhile and the sums go to a ledger.
+ */
+#include "transform/clip.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "base/array.h"
+#include "transform/stage.h"
+#include "transform/tape.h"
+
+/* An entry of the ledger. A piece's tag on the tape is its offset plus 1. */
+struct piece {
+	int64_t from, to; /* the span's bare time up to each end of the piece */
+	uint64_t all_at;  /* where the ledger has all of its bare time */
+	uint64_t has_start;
+};
+
+/* An open span that crosses an edge. Those around it do so too. */
+struct cut {
+	struct pt_sample span; /* owns its values; its attrs follow them */
+	size_t nvalues;
+	int64_t bare;
+	struct piece piece;
+	uint64_t piece_at;
+};
+
+/* One thread's place in time. */
+struct lane {
+	struct pt_window_cursor cursor;
+	struct cut *cuts; /* outermost first */
+	size_t depth, cap;
+	size_t pieces;     /* how many of them have a piece of this window */
+	bool inside;       /* the window has opened; kept up while depth > 0 */
+	int64_t accounted; /* bare time has been counted up to here */
+	int64_t last_start;
+};
+
+struct clip {
+	struct pt_stage stage;
+	struct pt_windows *windows;
+	struct pt_window_cursor loose; /* for all but spans */
+	struct lane *lanes;            /* by thread */
+	size_t nlanes, lanes_cap;
+	size_t open_cuts;
+	bool holding; /* records go to the tape */
+	struct pt_tape tape;
+	struct pt_spool ledger;
+};
+
+int
+pt_fail_untimed(const struct pt_section *s, struct pt_error *e)
+{
+	return pt_fail(e,
+	    "%s: its samples have no times, which --since, --until and --during need",
+	    pt_section_source(s));
+}
+
+static int64_t
+end_of(const struct pt_sample *span)
+{
+	return span->time + span->duration;
+}
+
+/* The value's share up to some of the bare time. Shares differ by wholes. */
+static pt_weight
+share(pt_weight value, int64_t some, int64_t all)
+{
+	if (some == all)
+		return value;
+	return (pt_weight)pt_weight_whole(value) * some / all * PT_WEIGHT_ONE;
+}
+
+/* Give a piece its values. What is not a time counts where the span starts. */
+static int
+revise_piece(struct pt_tape *tape, const struct pt_section *s,
+    struct pt_sample *r, uint64_t tag, struct pt_error *e)
+{
+	struct clip *c = PT_OWNER(tape, struct clip, tape);
+	struct piece piece;
+	int64_t all;
+
+	pt_spool_read(&c->ledger, tag - 1, &piece, sizeof(piece));
+	pt_spool_read(&c->ledger, piece.all_at, &all, sizeof(all));
+	for (size_t i = 0; i < s->nmetrics; i++) {
+		pt_weight *value = &r->values[i];
+
+		if (s->metrics[i].kind == PT_UNIT_TIME && all > 0)
+			*value = share(*value, piece.to, all) -
+			    share(*value, piece.from, all);
+		else if (!piece.has_start)
+			*value = 0;
+	}
+	return pt_spool_check(&c->ledger, e);
+}
+
+/* Count the time up to now as bare time of the innermost cut. */
+static void
+account(struct lane *lane, int64_t now)
+{
+	if (now <= lane->accounted)
+		return;
+	lane->cuts[lane->depth - 1].bare += now - lane->accounted;
+	lane->accounted = now;
+}
+
+/* Put on the tape a piece of this window for each cut that lacks one. */
+static void
+start_pieces(struct clip *c, struct lane *lane)
+{
+	const struct pt_window window = lane->cursor.window;
+
+	for (; lane->pieces < lane->depth; lane->pieces++) {
+		struct cut *cut = &lane->cuts[lane->pieces];
+		struct pt_sample r = cut->span;
+
+		cut->piece.has_start = r.time >= window.start;
+		cut->piece.from = cut->bare;
+		cut->piece_at =
+		    pt_spool_reserve(&c->ledger, sizeof(cut->piece));
+		/* Only a span that its child outlasts can be over by now. */
+		if (end_of(&r) <= window.start)
+			continue;
+		r.time = PT_MAX(r.time, window.start);
+		r.duration = PT_MIN(end_of(&cut->span), window.end) - r.time;
+		pt_tape_sample(&c->tape, &r, cut->nvalues, cut->piece_at + 1);
+	}
+}
+
+/* End the pieces of all but the outermost few cuts. */
+static void
+end_pieces(struct clip *c, struct lane *lane, size_t few)
+{
+	while (lane->pieces > few) {
+		struct cut *cut = &lane->cuts[--lane->pieces];
+
+		cut->piece.to = cut->bare;
+		pt_spool_write(
+		    &c->ledger, cut->piece_at, &cut->piece, sizeof(cut->piece));
+	}
+}
+
+static void
+close_cut(struct clip *c, struct lane *lane)
+{
+	struct cut *cut = &lane->cuts[lane->depth - 1];
+
+	account(lane, end_of(&cut->span));
+	end_pieces(c, lane, --lane->depth);
+	pt_spool_write(
+	    &c->ledger, cut->piece.all_at, &cut->bare, sizeof(cut->bare));
+	free(cut->span.values);
+	c->open_cuts--;
+}
+
+static void
+cross_edge(struct clip *c, struct lane *lane, int64_t edge)
+{
+	account(lane, edge);
+	if (lane->inside) {
+		end_pieces(c, lane, 0);
+		pt_windows_seek(c->windows, &lane->cursor, edge);
+	} else {
+		for (size_t i = 0; i < lane->pieces; i++)
+			lane->cuts[i].piece.from = lane->cuts[i].bare;
+		start_pieces(c, lane);
+	}
+	lane->inside = !lane->inside;
+}
+
+/* Go through the ends of cuts and the edges of windows, up to the time. */
+static void
+advance(struct clip *c, struct lane *lane, int64_t time)
+{
+	while (lane->depth > 0) {
+		const struct pt_window *window = &lane->cursor.window;
+		const int64_t edge = lane->inside ? window->end : window->start;
+		const int64_t end = end_of(&lane->cuts[lane->depth - 1].span);
+
+		if (PT_MIN(end, edge) > time) {
+			account(lane, time);
+			return;
+		}
+		if (end <= edge)
+			close_cut(c, lane);
+		else
+			cross_edge(c, lane, edge);
+	}
+}
+
+static int
+open_cut(struct clip *c, struct lane *lane, struct pt_section *s,
+    const struct pt_sample *span, struct pt_error *e)
+{
+	const size_t values = s->nmetrics * sizeof(pt_weight), cap = lane->cap;
+	const size_t attrs = span->attrs == NULL ? 0 : strlen(span->attrs) + 1;
+	struct cut cut = {.span = *span, .nvalues = s->nmetrics};
+
+	if (PT_GROW(lane->cuts, lane->cap, lane->depth + 1) == -1)
+		return pt_nomem(e);
+	if (!pt_section_charge(s, (lane->cap - cap) * (sizeof(cut) + values)))
+		return pt_stage_check(s, e);
+	if ((cut.span.values = malloc(values + attrs + 1)) == NULL)
+		return pt_nomem(e);
+	memcpy(cut.span.values, span->values, values);
+	if (span->attrs != NULL)
+		cut.span.attrs =
+		    memcpy(cut.span.values + s->nmetrics, span->attrs, attrs);
+	cut.piece.all_at = pt_spool_reserve(&c->ledger, sizeof(cut.bare));
+	lane->cuts[lane->depth++] = cut;
+	lane->inside = span->time >= lane->cursor.window.start;
+	lane->accounted = span->time;
+	c->open_cuts++;
+	start_pieces(c, lane);
+	return 0;
+}
+
+enum place {
+	OUTSIDE,
+	INSIDE,
+	ACROSS
+};
+
+/* Move the lane on to the span, and say how that lies to the windows. */
+static inline enum place
+place_span(struct clip *c, struct lane *lane, const struct pt_sample *span)
+{
+	const struct pt_window *window = &lane->cursor.window;
+	const int64_t end = end_of(span);
+
+	lane->last_start = span->time;
+	advance(c, lane, span->time);
+	if (lane->depth == 0)
+		pt_windows_seek(c->windows, &lane->cursor, span->time);
+	if (end > (span->time < window->start ? window->start : window->end))
+		return ACROSS;
+	lane->accounted = PT_MAX(lane->accounted, end);
+	return span->time >= window->start && span->time < window->end ?
+	    INSIDE :
+	    OUTSIDE;
+}
+
+static bool
+holds_instant(struct clip *c, int64_t time)
+{
+	pt_windows_seek(c->windows, &c->loose, time);
+	return time >= c->loose.window.start && time < c->loose.window.end;
+}
+
+/* An enum place, or -1. */
+static inline int
+place_sample(struct clip *c, const struct pt_section *s,
+    const struct pt_sample *r, struct pt_error *e)
+{
+	struct lane *lane = &c->lanes[r->thread];
+
+	if (r->time == PT_NO_TIME)
+		return pt_fail_untimed(s, e);
+	if (!pt_is_span(r))
+		return holds_instant(c, r->time) ? INSIDE : OUTSIDE;
+	if (r->time < lane->last_start)
+		return pt_fail(e,
+		    "%s: a span at %" PRId64 " ns follows one at %" PRId64
+		    " ns; a thread's spans must come in order of start",
+		    pt_section_source(s), r->time, lane->last_start);
+	return (int)place_span(c, lane, r);
+}
+
+static int
+add_lanes(struct clip *c, const struct pt_section *s, struct pt_error *e)
+{
+	if (PT_GROW(c->lanes, c->lanes_cap, (size_t)s->nthreads + 1) == -1)
+		return pt_nomem(e);
+	while (c->nlanes <= s->nthreads)
+		c->lanes[c->nlanes++] = (struct lane){.last_start = INT64_MIN};
+	return 0;
+}
+
+/* Pass on what was held, if every piece in it now has its values. */
+static int
+release(struct clip *c, struct pt_section *s, struct pt_error *e)
+{
+	if (pt_spool_check(&c->windows->spool, e) == -1 ||
+	    pt_tape_check(&c->tape, e) == -1)
+		return -1;
+	if (!c->holding || c->open_cuts > 0)
+		return 0;
+	if (pt_tape_play(&c->tape, s, c->stage.next, e) == -1)
+		return -1;
+	pt_spool_clear(&c->ledger);
+	c->holding = false;
+	return 0;
+}
+
+static int
+clip_samples(struct pt_sink *sink, struct pt_section *s,
+    struct pt_sample *samples, size_t count, struct pt_error *e)
+{
+	struct clip *c = (struct clip *)sink;
+	size_t kept = 0; /* those before anything is held */
+
+	if (add_lanes(c, s, e) == -1)
+		return -1;
+	for (const struct pt_sample *r = samples; r < samples + count; r++) {
+		int place = place_sample(c, s, r, e);
+
+		if (place == -1 ||
+		    (place == ACROSS &&
+			open_cut(c, &c->lanes[r->thread], s, r, e) == -1))
+			return -1;
+		c->holding |= place == ACROSS;
+		if (place == INSIDE && c->holding)
+			pt_tape_sample(&c->tape, r, s->nmetrics, 0);
+		else if (place == INSIDE)
+			samples[kept++] = *r;
+	}
+	if (pt_sink_samples(c->stage.next, s, samples, kept, e) == -1)
+		return -1;
+	return release(c, s, e);
+}
+
+static int
+keep_note(struct clip *c, struct pt_section *s, const struct pt_note *note,
+    struct pt_error *e)
+{
+	if (!c->holding)
+		return pt_sink_note(c->stage.next, s, note, e);
+	pt_tape_note(&c->tape, note);
+	return pt_tape_check(&c->tape, e);
+}
+
+static int
+clip_wait(struct clip *c, struct pt_section *s, const struct pt_note *wait,
+    struct pt_error *e)
+{
+	const struct pt_window *window = &c->loose.window;
+	struct pt_note piece = *wait;
+	int64_t end;
+
+	if (__builtin_add_overflow(wait->time, wait->duration, &end))
+		end = INT64_MAX;
+	for (int64_t time = wait->time; time < end; time = window->end) {
+		pt_windows_seek(c->windows, &c->loose, time);
+		if (window->start >= end)
+			break;
+		piece.time = PT_MAX(time, window->start);
+		piece.duration = PT_MIN(end, window->end) - piece.time;
+		if (keep_note(c, s, &piece, e) == -1)
+			return -1;
+	}
+	return 0;
+}
+
+static int
+clip_note(struct pt_sink *sink, struct pt_section *s,
+    const struct pt_note *note, struct pt_error *e)
+{
+	struct clip *c = (struct clip *)sink;
+
+	if (note->kind == PT_EXTRA)
+		return keep_note(c, s, note, e);
+	if (note->time == PT_NO_TIME)
+		return 0;
+	if (note->kind == PT_WAIT && note->duration > 0)
+		return clip_wait(c, s, note, e);
+	return holds_instant(c, note->time) ? keep_note(c, s, note, e) : 0;
+}
+
+static void
+free_lanes(struct clip *c)
+{
+	while (c->nlanes > 0) {
+		struct lane *lane = &c->lanes[--c->nlanes];
+
+		while (lane->depth > 0)
+			free(lane->cuts[--lane->depth].span.values);
+		free(lane->cuts);
+	}
+}
+
+static int
+clip_end(struct pt_sink *sink, struct pt_section *s, struct pt_error *e)
+{
+	struct clip *c = (struct clip *)sink;
+
+	for (size_t i = 0; i < c->nlanes; i++)
+		advance(c, &c->lanes[i], INT64_MAX);
+	free_lanes(c);
+	c->loose = (struct pt_window_cursor){0};
+	return release(c, s, e) == -1 ? -1 : pt_stage_end(sink, s, e);
+}
+
+static void
+clip_free(struct pt_sink *sink)
+{
+	struct clip *c = (struct clip *)sink;
+
+	free_lanes(c);
+	free(c->lanes);
+	pt_tape_free(&c->tape);
+	pt_spool_free(&c->ledger);
+	free(c);
+}
+
+struct pt_sink *
+pt_clip_stage(
+    struct pt_windows *windows, struct pt_sink *next, struct pt_error *e)
+{
+	static const struct pt_sink_ops ops = {pt_stage_begin, clip_samples,
+	    clip_note, clip_end, pt_stage_finish, clip_free};
+	struct clip *c = pt_stage_new(&ops, sizeof(*c), next, e);
+
+	if (c == NULL)
+		return NULL;
+	c->windows = windows;
+	c->tape.revise = revise_piece;
+	return &c->stage.sink;
+}

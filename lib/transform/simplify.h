@@ -1,0 +1,13 @@
+/* Short names that stay the same from one build to the next. */
+#ifndef PT_TRANSFORM_SIMPLIFY_H
+#define PT_TRANSFORM_SIMPLIFY_H
+
+#include "base/buf.h"
+
+/*
+ * Put the name in an empty buffer, less its parameters, its template or type
+ * arguments, and what compilers and runtimes number anew in each build.
+ */
+void pt_simplify(struct pt_buf *, struct pt_str name);
+
+#endif
