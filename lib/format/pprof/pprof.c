@@ -22,7 +22,7 @@ const char *
 pt_pprof_has_word(unsigned field)
 {
 	static const char *const words[] = {
-	    "functions", "files", "lines", "inlines"};
+	    "functions", "files", "lines", "inlining"};
 
 	return words[field - MAPPING_HAS_FUNCTIONS];
 }

@@ -1,0 +1,289 @@
+#include "transform/merge.h"
+
+#include <stdlib.h>
+
+#include "model/sums.h"
+#include "transform/merge_attrs.h"
+#include "transform/merge_pairing.h"
+
+struct pt_merge {
+	struct pt_sink sink;
+	struct pt_section *section;
+	struct pt_pairing pairing;
+	struct pt_merge_attrs attrs;
+	struct pt_sums sums;
+	struct pt_strings extras; /* lowercase lines, each once */
+	struct pt_ids origins;    /* by column: the first input that had it */
+
+	/* For each of the input's columns so far, the merged one. */
+	struct pt_ids columns;
+	uint32_t ncolumns;
+	bool columns_move;
+	pt_weight *values;
+	size_t values_cap;
+};
+
+static int
+merge_begin(struct pt_sink *sink, struct pt_section *s, struct pt_error *e)
+{
+	struct pt_merge *m = (struct pt_merge *)sink;
+
+	(void)e;
+	pt_pairing_begin(&m->pairing, s);
+	m->ncolumns = 0;
+	m->columns_move = false;
+	return 0;
+}
+
+static int
+match_column(struct pt_merge *m, const struct pt_section *s, struct pt_error *e)
+{
+	const uint32_t known = (uint32_t)m->section->nmetrics;
+	int column = pt_import_metric(&m->pairing.import, m->ncolumns, e);
+
+	if (column == -1)
+		return -1;
+	if (pt_ids_set(&m->columns, m->ncolumns, (uint32_t)column) == -1 ||
+	    (m->section->nmetrics > known &&
+		pt_ids_set(&m->origins, known,
+		    pt_add_string(m->section, pt_cstr(pt_section_source(s)))) ==
+		    -1))
+		return pt_nomem(e);
+	m->columns_move |= (uint32_t)column != m->ncolumns++;
+	return 0;
+}
+
+static int
+match_columns(
+    struct pt_merge *m, const struct pt_section *s, struct pt_error *e)
+{
+	while (m->ncolumns < s->nmetrics)
+		if (match_column(m, s, e) == -1)
+			return -1;
+	return 0;
+}
+
+static int
+move_values(struct pt_merge *m, struct pt_sample *samples, size_t count)
+{
+	const size_t width = m->section->nmetrics;
+
+	if (!m->columns_move && m->ncolumns == width)
+		return 0;
+	if (PT_GROW(m->values, m->values_cap, count * width) == -1)
+		return -1;
+	memset(m->values, 0, count * width * sizeof(*m->values));
+	for (size_t i = 0; i < count; i++) {
+		pt_weight *row = m->values + i * width;
+
+		for (size_t k = 0; k < m->ncolumns; k++)
+			row[m->columns.at[k]] += samples[i].values[k];
+		samples[i].values = row;
+	}
+	return 0;
+}
+
+static int
+fail_in_merging(const struct pt_section *s, struct pt_error *e)
+{
+	return pt_fail_in(e, "%s: the merge so far", pt_section_source(s));
+}
+
+static int
+merge_samples(struct pt_sink *sink, struct pt_section *s,
+    struct pt_sample *samples, size_t count, struct pt_error *e)
+{
+	struct pt_merge *m = (struct pt_merge *)sink;
+
+	if (match_columns(m, s, e) == -1)
+		return -1;
+	if (move_values(m, samples, count) == -1)
+		return pt_nomem(e);
+	pt_pairing_samples(&m->pairing, samples, count);
+	if (pt_sums_add(&m->sums, m->section, samples, count, false, e) == -1)
+		return fail_in_merging(s, e);
+	return 0;
+}
+
+static int
+merge_note(struct pt_sink *sink, struct pt_section *s,
+    const struct pt_note *note, struct pt_error *e)
+{
+	struct pt_merge *m = (struct pt_merge *)sink;
+	uint32_t known = m->extras.count, id;
+
+	if (note->kind != PT_EXTRA)
+		return 0;
+	if (pt_strings_add(&m->extras, note->text, &id) == -1)
+		return pt_nomem(e);
+	if (id > known)
+		pt_section_charge(m->section, note->text.len + sizeof(*note));
+	return pt_section_check(m->section, e) == -1 ? fail_in_merging(s, e) :
+						       0;
+}
+
+static int
+merge_end(struct pt_sink *sink, struct pt_section *s, struct pt_error *e)
+{
+	struct pt_merge *m = (struct pt_merge *)sink;
+
+	if (match_columns(m, s, e) == -1)
+		return -1;
+	for (size_t i = 0; i < s->nmetrics; i++)
+		m->section->metrics[m->columns.at[i]].total +=
+		    s->metrics[i].total;
+	pt_pairing_begin(&m->pairing, NULL);
+	if (pt_merge_attrs_add(&m->attrs, s, e) == -1)
+		return fail_in_merging(s, e);
+	return 0;
+}
+
+static int
+settle(struct pt_merge *m, struct pt_error *e)
+{
+	pt_pairing_settle(&m->pairing);
+	pt_merge_attrs_put(&m->attrs, m->section);
+	if (pt_sums_close(&m->sums, m->section, e) == -1 ||
+	    pt_section_check(m->section, e) == -1)
+		return pt_fail_in(e, "the merge");
+	return 0;
+}
+
+/* All that comes between the section's begin and its end. */
+static int
+push_records(struct pt_merge *m, struct pt_sink *to, struct pt_error *e)
+{
+	struct pt_note note = {
+	    .kind = PT_EXTRA, .time = PT_NO_TIME, .duration = PT_NO_TIME};
+	struct pt_sample batch[PT_BATCH];
+
+	for (uint32_t id = 1; id <= m->extras.count; id++) {
+		note.text = m->extras.at[id];
+		if (pt_sink_note(to, m->section, &note, e) == -1)
+			return -1;
+	}
+	for (uint32_t row = 1; row <= m->sums.count;) {
+		size_t count = 0;
+
+		while (count < PT_BATCH && row <= m->sums.count)
+			batch[count++] = pt_sums_sample(&m->sums, row++);
+		if (pt_sink_samples(to, m->section, batch, count, e) == -1)
+			return -1;
+	}
+	pt_sums_free(&m->sums);
+	return 0;
+}
+
+/* An error about a metric names the input that brought it. */
+static int
+absorb_columns(struct pt_merge *m, struct pt_merge *later, struct pt_error *e)
+{
+	struct pt_section *s = later->section;
+	const struct pt_str source = pt_section_get(s, "source");
+
+	while (m->ncolumns < s->nmetrics) {
+		pt_section_set(
+		    s, "source", pt_string(s, later->origins.at[m->ncolumns]));
+		if (match_column(m, s, e) == -1)
+			return -1;
+	}
+	pt_section_set(s, "source", source);
+	return 0;
+}
+
+int
+pt_merge_absorb(struct pt_merge *m, struct pt_merge *later, struct pt_error *e)
+{
+	const struct pt_strings *defaults = &later->attrs.defaults;
+	uint32_t id;
+
+	if (!later->attrs.any)
+		return 0;
+	if (settle(later, e) == -1 ||
+	    merge_begin(&m->sink, later->section, e) == -1 ||
+	    absorb_columns(m, later, e) == -1 ||
+	    push_records(later, &m->sink, e) == -1 ||
+	    merge_end(&m->sink, later->section, e) == -1)
+		return -1;
+	for (uint32_t i = 1; i <= defaults->count; i++)
+		if (pt_strings_add(&m->attrs.defaults, defaults->at[i], &id) ==
+		    -1)
+			return pt_nomem(e);
+	return 0;
+}
+
+int
+pt_merge_write(struct pt_merge *m, struct pt_sink *to, struct pt_error *e)
+{
+	if (settle(m, e) == -1 ||
+	    pt_sums_check(&m->sums, m->section, e) == -1 ||
+	    pt_sink_begin(to, m->section, e) == -1 ||
+	    push_records(m, to, e) == -1 ||
+	    pt_sink_end(to, m->section, e) == -1)
+		return -1;
+	return pt_sink_finish(to, e);
+}
+
+void
+pt_merge_warn_defaults(const struct pt_merge *m, const struct pt_diag *diag)
+{
+	const struct pt_strings *names = &m->attrs.defaults;
+
+	if (names->count > 1)
+		pt_warn(diag,
+		    "the inputs' default metrics differ (%.*s, %.*s%s); all are kept, and the first is the default unless -m names another",
+		    PT_STR_ARG(names->at[1]), PT_STR_ARG(names->at[2]),
+		    names->count > 2 ? ", ..." : "");
+}
+
+struct pt_sink *
+pt_merge_sink(struct pt_merge *m)
+{
+	return &m->sink;
+}
+
+const struct pt_merge_opts *
+pt_merge_opts_of(const struct pt_merge *m)
+{
+	return m->pairing.opts;
+}
+
+static void
+merge_free(struct pt_sink *sink)
+{
+	struct pt_merge *m = (struct pt_merge *)sink;
+
+	pt_pairing_close(&m->pairing);
+	pt_merge_attrs_free(&m->attrs);
+	pt_sums_free(&m->sums);
+	pt_strings_free(&m->extras);
+	pt_ids_free(&m->origins);
+	pt_ids_free(&m->columns);
+	pt_section_free(m->section);
+	free(m->values);
+	free(m);
+}
+
+void
+pt_merge_free(struct pt_merge *m)
+{
+	if (m != NULL)
+		merge_free(&m->sink);
+}
+
+struct pt_merge *
+pt_merge_new(const struct pt_merge_opts *opts, struct pt_error *e)
+{
+	static const struct pt_sink_ops ops = {merge_begin, merge_samples,
+	    merge_note, merge_end, NULL, merge_free};
+	struct pt_merge *m = pt_sink_new(&ops, sizeof(*m), e);
+
+	if (m == NULL)
+		return NULL;
+	if ((m->section = pt_section_new(opts->max_memory, e)) == NULL) {
+		free(m);
+		return NULL;
+	}
+	pt_pairing_open(&m->pairing, opts, m->section);
+	return m;
+}
