@@ -11,12 +11,17 @@ is_one_of(char c, const char *set)
 	return c != '\0' && strchr(set, c) != NULL;
 }
 
+static bool
+is_letter(char c)
+{
+	return (c | 0x20) >= 'a' && (c | 0x20) <= 'z';
+}
+
 /* Whether it may be in an identifier. */
 static bool
 is_word(char c)
 {
-	return (uint8_t)c >= 0x80 || is_one_of(c, DIGITS "_$") ||
-	    ((c | 0x20) >= 'a' && (c | 0x20) <= 'z');
+	return is_letter(c) || (uint8_t)c >= 0x80 || is_one_of(c, DIGITS "_$");
 }
 
 /* How many bytes of the set start the text. */
@@ -68,7 +73,7 @@ static size_t
 group_at(struct pt_str text)
 {
 	const char open = *text.p;
-	const char close = open == '(' ? ')' : open == '<' ? '>' : ']';
+	const char close = strchr("()<>[]", open)[1];
 	size_t depth = 0, parentheses = 0;
 
 	for (size_t i = 0; i < text.len; i++) {
@@ -249,8 +254,11 @@ copy_some(struct scan *s)
 		/* "[unknown]" and "-[NSView draw:]" are simple already. */
 		n = s->rest.len;
 	} else {
-		n = 1;
-		s->named = is_word(c) || (c == '>' && s->named);
+		/* Nothing that is left out starts with a letter. */
+		for (n = 1; is_letter(c) && n < s->rest.len &&
+		     is_letter(s->rest.p[n]);)
+			n++;
+		s->named = is_word(c) || (s->named && is_one_of(c, ">}"));
 		if (c == ' ' && !s->in_operator)
 			s->type_len = s->out->len + 1;
 	}
