@@ -1,4 +1,15 @@
-#include "format/format.h"
+#include "format/chrome/trace.h"
+#include "format/json/sniff.h"
 
-/* Neither read nor written yet. */
-const struct pt_format pt_format_chrome = {.name = "chrome"};
+static enum pt_bid
+chrome_bid(struct pt_str head, bool whole)
+{
+	return pt_json_bid(PT_JSON_CHROME, head, whole);
+}
+
+const struct pt_format pt_format_chrome = {
+    .name = "chrome",
+    .summary = "Chrome Trace Event JSON (DevTools, clang, cmake, PyTorch)",
+    .bid = chrome_bid,
+    .decode = pt_trace_decode,
+};

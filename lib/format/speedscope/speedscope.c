@@ -1,4 +1,15 @@
-#include "format/format.h"
+#include "format/json/sniff.h"
+#include "format/speedscope/read.h"
 
-/* Neither read nor written yet. */
-const struct pt_format pt_format_speedscope = {.name = "speedscope"};
+static enum pt_bid
+speedscope_bid(struct pt_str head, bool whole)
+{
+	return pt_json_bid(PT_JSON_SPEEDSCOPE, head, whole);
+}
+
+const struct pt_format pt_format_speedscope = {
+    .name = "speedscope",
+    .summary = "speedscope JSON (py-spy, dotnet-trace, rbspy)",
+    .bid = speedscope_bid,
+    .decode = pt_scope_decode,
+};

@@ -1,0 +1,325 @@
+/* One event: its members in any order, then what its phase makes of them. */
+#include "format/chrome/trace.h"
+
+/* A time that is there but is no number in range. */
+#define BAD_TIME INT64_MAX
+
+struct event {
+	int64_t ts, dur, tdur;
+	uint32_t name, pid, tid, id; /* strings */
+	char phase, scope;
+};
+
+/* Most phases don't use their times, so a bad one is refused only when used. */
+static int64_t
+read_time(const struct pt_json *j)
+{
+	int64_t time;
+
+	return pt_json_parse_time(j->item->text, &time) ? time : BAD_TIME;
+}
+
+/* Events come in runs from one thread, which spares the hashing. */
+static inline uint32_t
+read_id(struct pt_trace *t, uint32_t *last)
+{
+	if (!pt_str_equal(pt_string(t->s, *last), t->j.item->text))
+		*last = pt_json_string(&t->j);
+	return *last;
+}
+
+static char
+read_letter(const struct pt_json *j)
+{
+	if (j->item->text.len != 1)
+		return '?';
+	return j->item->text.p[0];
+}
+
+/* Async and flow events have many ids, which would fill the strings. */
+static bool
+may_use_id(char phase)
+{
+	return phase == 0 || phase == 'P' || phase == 'C';
+}
+
+static inline void
+read_member(struct pt_trace *t, struct event *v)
+{
+	struct pt_json *j = &t->j;
+
+	if (pt_json_at(j, "ph"))
+		v->phase = read_letter(j);
+	else if (pt_json_at(j, "ts"))
+		v->ts = read_time(j);
+	else if (pt_json_at(j, "pid"))
+		v->pid = read_id(t, &t->last_pid);
+	else if (pt_json_at(j, "tid"))
+		v->tid = read_id(t, &t->last_tid);
+	else if (pt_json_at(j, "dur"))
+		v->dur = read_time(j);
+	else if (pt_json_at(j, "name"))
+		v->name = pt_json_string(j);
+	else if (pt_json_at(j, "args"))
+		pt_trace_read_args(t, v->phase);
+	else if (pt_json_at(j, "cat") && j->item->text.len > 0)
+		pt_trace_add_label(t, PT_STR("cat"));
+	else if (pt_json_at(j, "tdur") && v->dur == PT_NO_TIME)
+		v->tdur = read_time(j);
+	else if (pt_json_at(j, "s"))
+		v->scope = read_letter(j);
+	else if (pt_json_at(j, "id") && may_use_id(v->phase))
+		v->id = pt_json_string(j);
+}
+
+static bool
+has_time(struct pt_trace *t, const struct event *v)
+{
+	if (v->ts == BAD_TIME)
+		pt_json_fail(&t->j,
+		    "an event's ts is not microseconds, at most 146 years of them");
+	t->untimed += v->ts == PT_NO_TIME;
+	return v->ts != BAD_TIME && v->ts != PT_NO_TIME;
+}
+
+/* The event's thread, which now ends in it; or NULL. */
+static struct pt_trace_thread *
+append(struct pt_trace *t, const struct event *v, enum pt_trace_kind kind,
+    int64_t end, uint32_t labels)
+{
+	const uint32_t index = pt_trace_thread(t, v->pid, v->tid);
+	struct pt_trace_thread *thread;
+
+	if (v->name > PT_TRACE_MAX_NAME)
+		pt_json_fail(&t->j, "too many names");
+	if (t->j.fault != PT_JSON_SOUND)
+		return NULL;
+	thread = &t->threads[index];
+	if (!PT_JSON_GROW(
+		&t->j, thread->events, thread->cap, thread->count + 1))
+		return NULL;
+	thread->events[thread->count++] = (struct pt_trace_event){
+	    v->ts, end, v->name & PT_TRACE_MAX_NAME, kind & 7, labels};
+	return thread;
+}
+
+static void
+keep_slice(struct pt_trace *t, const struct event *v, enum pt_trace_kind kind)
+{
+	const int64_t dur = v->dur != PT_NO_TIME ? v->dur : v->tdur;
+	/* Perfetto gives a slice that was still running a dur of -1. */
+	const bool complete = kind == PT_TRACE_SLICE && dur >= 0;
+	struct pt_trace_thread *thread;
+	int64_t reach = v->ts;
+
+	if (!has_time(t, v))
+		return;
+	if (complete &&
+	    (dur == BAD_TIME || (reach += dur) > PT_JSON_MAX_TIME)) {
+		pt_json_fail(&t->j,
+		    "an event's dur is not microseconds that end within 146 years");
+		return;
+	}
+	thread = append(t, v, kind, complete ? reach : PT_TRACE_RUNNING,
+	    pt_add_labels(t->s, &t->args.labels));
+	if (thread == NULL)
+		return;
+	thread->latest = PT_MAX(thread->latest, reach);
+	thread->needs_pairing |= !complete;
+	t->slices += kind != PT_TRACE_END;
+	pt_trace_reach(t, v->ts);
+	pt_trace_reach(t, reach);
+}
+
+/* One that marks a whole process or trace is a bookmark. */
+static void
+keep_instant(struct pt_trace *t, const struct event *v)
+{
+	const bool wide = v->scope == 'g' || v->scope == 'p';
+
+	if (!has_time(t, v))
+		return;
+	append(t, v, wide ? PT_TRACE_BOOKMARK : PT_TRACE_INSTANT, v->ts,
+	    pt_add_labels(t->s, &t->args.labels));
+	t->instants += !wide;
+	pt_trace_reach(t, v->ts);
+}
+
+static struct pt_str
+type_of(const struct pt_json_item *value)
+{
+	int64_t n;
+	uint64_t u;
+	pt_weight w;
+
+	if (value->kind == PT_JSON_BOOL)
+		return PT_STR("bool");
+	if (pt_parse_int(value->text, &n))
+		return PT_STR("i64");
+	if (pt_parse_uint(value->text, &u))
+		return PT_STR("u64");
+	if (value->kind == PT_JSON_NUMBER ||
+	    pt_parse_scaled(value->text, 0, &w))
+		return PT_STR("f64");
+	return PT_STR("text");
+}
+
+/* NAME[ID].SERIES, without the parts that say nothing. */
+static uint32_t
+series_name(struct pt_trace *t, const struct event *v, struct pt_str series)
+{
+	const struct pt_str name = pt_string(t->s, v->name);
+	const struct pt_str id = pt_string(t->s, v->id);
+	struct pt_buf *b = &t->scratch;
+
+	b->len = 0;
+	pt_buf_add(b, name);
+	if (id.len > 0 && !pt_str_is(id, "0") && !pt_str_is(id, "0x0"))
+		pt_buf_printf(b, "[%.*s]", PT_STR_ARG(id));
+	if (name.len == 0 ||
+	    !(pt_str_is(series, "value") || pt_str_equal(series, name))) {
+		if (b->len > 0 && series.len > 0)
+			pt_buf_char(b, '.');
+		pt_buf_add(b, series);
+	}
+	return pt_add_buf(t->s, b);
+}
+
+static void
+keep_series(struct pt_trace *t, struct event v, const struct pt_json_item *item)
+{
+	const struct pt_trace_value value = {
+	    (uint32_t)item->text.len, pt_add_string(t->s, type_of(item))};
+	const size_t at = t->values_len;
+	const size_t end = at + sizeof(value) + item->text.len;
+
+	if (end > UINT32_MAX)
+		pt_json_fail(&t->j, "the counters' values take over 4 GiB");
+	else if (PT_JSON_GROW(&t->j, t->values, t->values_cap, end)) {
+		memcpy(t->values + at, &value, sizeof(value));
+		memcpy(t->values + at + sizeof(value), item->text.p, value.len);
+		t->values_len = end;
+		v.name = series_name(t, &v, item->key);
+		append(t, &v, PT_TRACE_COUNTER, v.ts, (uint32_t)at);
+	}
+}
+
+static void
+keep_counter(struct pt_trace *t, const struct event *v)
+{
+	struct pt_str scalars = pt_buf_str(&t->args.scalars);
+	struct pt_json_item item;
+
+	if (!has_time(t, v))
+		return;
+	pt_trace_reach(t, v->ts);
+	while (pt_decoder_wants_notes(t->j.d) && t->j.fault == PT_JSON_SOUND &&
+	    pt_trace_next_scalar(&scalars, &item))
+		keep_series(t, *v, &item);
+}
+
+static void
+keep_metadata(struct pt_trace *t, const struct event *v)
+{
+	const struct pt_str what = pt_string(t->s, v->name);
+	struct pt_str scalars = pt_buf_str(&t->args.scalars);
+	struct pt_json_item item;
+	uint32_t name = 0, index;
+
+	while (pt_trace_next_scalar(&scalars, &item))
+		if (pt_str_is(item.key, "name"))
+			name = pt_add_string(t->s, item.text);
+	if (name != 0 && pt_str_is(what, "thread_name")) {
+		index = pt_trace_thread(t, v->pid, v->tid);
+		if (t->j.fault == PT_JSON_SOUND)
+			t->threads[index].name = name;
+	} else if (name != 0 && pt_str_is(what, "process_name") &&
+	    pt_ids_set(&t->process_names, v->pid != 0 ? v->pid : t->zero,
+		name) == -1) {
+		pt_json_check(&t->j, pt_nomem(t->j.e));
+	}
+}
+
+/* Whether the event is part of a CPU profile. */
+static bool
+keep_chunk(struct pt_trace *t, const struct event *v)
+{
+	const struct pt_str name = pt_string(t->s, v->name);
+	struct pt_trace_chunk chunk = {.key = pt_pair(v->pid, v->id),
+	    .time = v->ts,
+	    .order = t->nchunks,
+	    .part = t->args.part};
+
+	if (pt_str_is(name, "CpuProfile"))
+		chunk.role = PT_TRACE_WHOLE;
+	else if (v->phase == 'P' && pt_str_is(name, "Profile"))
+		chunk.role = PT_TRACE_OPENS;
+	else if (v->phase == 'P' && pt_str_is(name, "ProfileChunk"))
+		chunk.role = PT_TRACE_CONTINUES;
+	else
+		return false;
+	if (!has_time(t, v))
+		return true;
+	if (chunk.part.start == PT_NO_TIME)
+		chunk.part.start = v->ts;
+	chunk.thread = pt_trace_thread(t, v->pid, v->tid);
+	if (t->j.fault == PT_JSON_SOUND &&
+	    PT_JSON_GROW(&t->j, t->chunks, t->chunks_cap, t->nchunks + 1))
+		t->chunks[t->nchunks++] = chunk;
+	return true;
+}
+
+static void
+keep(struct pt_trace *t, const struct event *v)
+{
+	switch (v->phase) {
+	case 'X':
+		keep_slice(t, v, PT_TRACE_SLICE);
+		break;
+	case 'B':
+		keep_slice(t, v, PT_TRACE_BEGIN);
+		break;
+	case 'E':
+		keep_slice(t, v, PT_TRACE_END);
+		break;
+	case 'i':
+	case 'I':
+		if (!keep_chunk(t, v))
+			keep_instant(t, v);
+		break;
+	case 'C':
+		keep_counter(t, v);
+		break;
+	case 'M':
+		keep_metadata(t, v);
+		break;
+	case 'P':
+		keep_chunk(t, v);
+		break;
+	case 'b':
+	case 'S':
+		t->async++;
+		break;
+	default:
+		break;
+	}
+}
+
+void
+pt_trace_read_event(struct pt_trace *t)
+{
+	struct pt_json *j = &t->j;
+	struct pt_trace_args *args = &t->args;
+	const uint32_t level = pt_json_enter(j, PT_JSON_OBJECT);
+	struct event v = {
+	    .ts = PT_NO_TIME, .dur = PT_NO_TIME, .tdur = PT_NO_TIME};
+
+	args->labels.len = args->scalars.len = 0;
+	args->part = pt_v8_part(&t->v8);
+	while (pt_json_next(j, level))
+		read_member(t, &v);
+	if (args->scalars.failed || args->key.failed)
+		pt_json_check(j, pt_nomem(j->e));
+	if (j->fault == PT_JSON_SOUND)
+		keep(t, &v);
+}

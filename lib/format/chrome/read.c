@@ -1,0 +1,206 @@
+/* The document around the events, and the order of the steps. */
+#include <stdlib.h>
+
+#include "format/chrome/trace.h"
+#include "model/attrs.h"
+
+/* About what a thread costs in the map of them. */
+#define THREAD_BYTES 32
+
+uint32_t
+pt_trace_thread(struct pt_trace *t, uint32_t pid, uint32_t tid)
+{
+	const struct pt_trace_thread thread = {.pid = pid != 0 ? pid : t->zero,
+	    .tid = tid != 0 ? tid : t->zero,
+	    .latest = INT64_MIN};
+	const uint64_t key = pt_pair(thread.pid, thread.tid);
+	const uint32_t at = pt_map_get(&t->thread_at, key);
+
+	if (at != 0)
+		return at - 1;
+	pt_section_charge(t->s, THREAD_BYTES);
+	if (!PT_JSON_GROW(&t->j, t->threads, t->threads_cap, t->nthreads + 1))
+		return 0;
+	t->threads[t->nthreads++] = thread;
+	if (pt_map_put(&t->thread_at, key, (uint32_t)t->nthreads) == -1)
+		pt_json_check(&t->j, pt_nomem(t->j.e));
+	return (uint32_t)t->nthreads - 1;
+}
+
+uint32_t
+pt_trace_thread_id(struct pt_trace *t, uint32_t index)
+{
+	struct pt_trace_thread *thread = &t->threads[index];
+	const uint32_t process = pt_ids_get(&t->process_names, thread->pid);
+	const struct pt_str tid = pt_string(t->s, thread->tid);
+	struct pt_thread row = {.name = thread->name};
+	pt_weight number;
+
+	if (thread->id != 0)
+		return thread->id;
+	/* A tid such as "stream 7" is a name already. */
+	if (row.name == 0 && !pt_parse_scaled(tid, 0, &number))
+		row.name = thread->tid;
+	t->scratch.len = 0;
+	pt_attr_add(&t->scratch, "tid", tid);
+	pt_attr_add(&t->scratch, "pid", pt_string(t->s, thread->pid));
+	if (process != 0)
+		pt_attr_add(&t->scratch, "process", pt_string(t->s, process));
+	row.attrs = pt_add_buf(t->s, &t->scratch);
+	return thread->id = pt_add_thread(t->s, row);
+}
+
+/* Whether it stopped between two events. */
+static bool
+read_events(struct pt_trace *t)
+{
+	const uint32_t level = pt_json_enter(&t->j, PT_JSON_ARRAY);
+
+	while (pt_json_next(&t->j, level)) {
+		pt_trace_read_event(t);
+		if (t->j.fault != PT_JSON_SOUND)
+			return false;
+	}
+	return t->j.level == level;
+}
+
+/* Whether a bracket and then only space is left. This consumes them. */
+static bool
+only_bracket_is_left(struct pt_input *in)
+{
+	struct pt_error ignored;
+	struct pt_str block;
+	int status;
+
+	if (!pt_str_is(pt_input_peek(in, 1), "]"))
+		return false;
+	in->p++;
+	while ((status = pt_input_block(in, &block, &ignored)) == 1)
+		if (pt_json_skip_space(block).len > 0)
+			return false;
+	return status == 0;
+}
+
+/* A tracer writes this form as it goes, so it may end in any way. */
+static int
+read_array_form(struct pt_trace *t)
+{
+	struct pt_json *j = &t->j;
+	const bool between = read_events(t);
+
+	if (j->fault == PT_JSON_CUT_SHORT && !between)
+		pt_decoder_warn(j->d,
+		    "byte %" PRIu64
+		    ": cut short inside an event; kept the ones before it",
+		    pt_input_offset(j->in));
+	if (j->fault == PT_JSON_CUT_SHORT ||
+	    (j->fault == PT_JSON_MALFORMED && between &&
+		only_bracket_is_left(j->in)))
+		return 0;
+	return pt_json_finish(j);
+}
+
+static int
+read_object_form(struct pt_trace *t)
+{
+	struct pt_json *j = &t->j;
+	const uint32_t level = pt_json_enter(j, PT_JSON_OBJECT);
+	bool is_trace = false;
+
+	while (pt_json_next(j, level)) {
+		is_trace |= pt_str_is(j->item->key, "traceEvents") ||
+		    pt_json_at(j, "stackFrames");
+		if (pt_json_at(j, "traceEvents"))
+			read_events(t);
+		else if (pt_json_at(j, "stackFrames"))
+			pt_trace_read_stack_frames(t);
+		else if (pt_json_at(j, "samples"))
+			pt_trace_read_samples(t);
+	}
+	if (!is_trace)
+		pt_json_fail(j, "not a Chrome trace: it has no traceEvents");
+	return pt_json_finish(j);
+}
+
+static int
+add_metrics(struct pt_trace *t)
+{
+	struct pt_decoder *d = t->j.d;
+	const bool sampled = t->v8.count.nodes > 0 || t->nsamples > 0;
+
+	if ((t->slices > 0 || t->instants > 0 || !sampled) &&
+	    pt_decoder_span_metrics(d, t->j.e) == -1)
+		return -1;
+	t->samples_column = -1;
+	if (!sampled)
+		return 0;
+	if (t->slices == 0)
+		pt_section_set(t->s, "default", PT_STR("samples"));
+	t->samples_column =
+	    pt_decoder_metric(d, PT_STR("samples"), PT_STR("count"), t->j.e);
+	return t->samples_column == -1 ? -1 : 0;
+}
+
+static int
+push(struct pt_trace *t)
+{
+	struct pt_decoder *d = t->j.d;
+
+	if (pt_trace_prepare_samples(t) == -1 || add_metrics(t) == -1)
+		return -1;
+	if (t->first <= t->last) {
+		pt_section_set_int(t->s, "start", t->first);
+		pt_section_set_int(t->s, "duration", t->last - t->first);
+	}
+	if (t->untimed > 0)
+		pt_decoder_warn(d, "left out %" PRIu64 " event%s with no ts",
+		    t->untimed, pt_plural(t->untimed));
+	if (t->async > 0 && t->slices == 0 && t->samples_column == -1)
+		pt_decoder_warn(d,
+		    "it has no slices, and its %" PRIu64
+		    " async event%s belong to no thread's stack",
+		    t->async, pt_plural(t->async));
+	if (pt_trace_push_events(t) == -1)
+		return -1;
+	return t->samples_column == -1 ? 0 : pt_trace_push_samples(t);
+}
+
+static void
+free_trace(struct pt_trace *t)
+{
+	for (size_t i = 0; i < t->nthreads; i++)
+		free(t->threads[i].events);
+	free(t->threads);
+	free(t->values);
+	free(t->chunks);
+	free(t->parts);
+	free(t->samples);
+	pt_buf_free(&t->args.labels);
+	pt_buf_free(&t->args.key);
+	pt_buf_free(&t->args.scalars);
+	pt_buf_free(&t->scratch);
+	pt_map_free(&t->thread_at);
+	pt_ids_free(&t->process_names);
+	pt_v8_free(&t->v8);
+	pt_v8_free(&t->stack_frames);
+	pt_json_close(&t->j);
+}
+
+int
+pt_trace_decode(struct pt_decoder *d, struct pt_error *e)
+{
+	struct pt_trace t = {.s = d->section,
+	    .zero = pt_add_string(d->section, PT_STR("0")),
+	    .first = INT64_MAX,
+	    .last = INT64_MIN};
+	int status;
+
+	t.v8.j = t.stack_frames.j = &t.j;
+	pt_json_open(&t.j, d, e);
+	status = pt_json_is(&t.j, PT_JSON_ARRAY) ? read_array_form(&t) :
+						   read_object_form(&t);
+	if ((status == 0 || pt_json_may_salvage(&t.j)) && push(&t) == -1)
+		status = -1;
+	free_trace(&t);
+	return status;
+}
