@@ -1,0 +1,254 @@
+/* Nesting across chunks, against the plain algorithm that holds everything. */
+#include "format/easyprof/easyprof.h"
+#include "format/easyprof/clock.h"
+#include "model/nest.h"
+#include "support/check.h"
+#include "support/pipe.h"
+
+#define RECORDS 40000
+
+/* Three ticks to a nanosecond, so that rounding makes ties of its own. */
+#define FREQUENCY 3000000000
+
+static struct record {
+	uint64_t begin, end; /* ticks */
+	int64_t self;
+	int parent;
+	bool seen;
+} records[RECORDS];
+static int count;
+
+static void
+put(struct pt_buf *file, uint64_t value, size_t size)
+{
+	char bytes[8];
+
+	pt_store64(bytes, value);
+	pt_buf_add(file, pt_str(bytes, size));
+}
+
+/* Each record has its index as its run-time name. */
+static struct pt_buf
+make_file(void)
+{
+	const uint64_t header[] = {
+	    0, FREQUENCY, 0, 0, 0, 0, (uint64_t)1 << 32, 1};
+	struct pt_buf file = {0};
+
+	pt_buf_add(&file, PT_STR(PT_EASY_MAGIC "\0\0\1\2"));
+	for (size_t i = 0; i < PT_COUNT(header); i++)
+		put(&file, header[i], 8);
+	pt_buf_add(&file, PT_STR("\23\0\0\0\0\0\0\0\0\0\0\0\0\0\1\1\2\0f\0\0"));
+	pt_buf_repeat(&file, 0, 14);
+	put(&file, (uint64_t)count, 4);
+	for (int i = 0; i < count; i++) {
+		put(&file, 26, 2);
+		put(&file, records[i].begin, 8);
+		put(&file, records[i].end, 8);
+		put(&file, 0, 4);
+		pt_buf_printf(&file, "%05d%c", i, 0);
+	}
+	pt_buf_add(&file, PT_STR(PT_EASY_MAGIC));
+	return file;
+}
+
+/* A walk that now and then goes deep, and leaves some blocks open for long. */
+static void
+make_trees(void)
+{
+	static uint64_t open[RECORDS];
+	const uint32_t step = 2 + random_below(8);
+	uint32_t bias = 50;
+	uint64_t now = 0;
+	int height = 0;
+
+	for (count = 0; count < RECORDS; now += random_below(step)) {
+		if (random_below(500) == 0)
+			bias = 30 + random_below(36);
+		if (count + height < RECORDS &&
+		    (height == 0 || random_below(100) < bias))
+			open[height++] = now;
+		else
+			records[count++] = (struct record){
+			    .begin = open[--height], .end = now};
+	}
+}
+
+static int64_t
+nanoseconds(uint64_t ticks)
+{
+	return (int64_t)(ticks / 3);
+}
+
+/* easy_profiler's own rule, with a list of the finished trees. */
+static void
+nest_plainly(void)
+{
+	static int trees[RECORDS];
+	int ntrees = 0;
+
+	for (int i = 0; i < count; i++) {
+		struct record *r = &records[i];
+		const int64_t begin = nanoseconds(r->begin);
+		bool takes = ntrees > 0 &&
+		    begin < nanoseconds(records[trees[ntrees - 1]].end);
+
+		r->self = nanoseconds(r->end) - begin;
+		r->parent = -1;
+		while (takes) {
+			struct record *child = &records[trees[--ntrees]];
+
+			child->parent = i;
+			r->self -=
+			    nanoseconds(child->end) - nanoseconds(child->begin);
+			takes = ntrees > 0 &&
+			    begin <=
+				nanoseconds(records[trees[ntrees - 1]].begin);
+		}
+		trees[ntrees++] = i;
+	}
+}
+
+struct checker {
+	struct pt_sink sink;
+	bool against_model;
+	int spans;
+	size_t height;
+	struct {
+		uint32_t node;
+		int64_t end,
+		    left; /* what its children have yet to account for */
+	} open[RECORDS];
+	int64_t last_time;
+};
+
+static int
+index_of(const struct pt_section *s, uint32_t node)
+{
+	int64_t i;
+
+	return node != 0 && pt_parse_int(pt_node_name(s, node), &i) ? (int)i :
+								      -1;
+}
+
+/* The stream's own promises: order, nesting, and self as what children leave.
+ */
+static void
+check_nesting(
+    struct checker *c, const struct pt_section *s, const struct pt_sample *r)
+{
+	const int64_t self = pt_weight_whole(r->values[PT_WALL]);
+
+	CHECK(r->time >= c->last_time && self >= 0);
+	c->last_time = r->time;
+	while (c->height > 0 &&
+	    !pt_span_holds(
+		s, c->open[c->height - 1].node, c->open[c->height - 1].end, r))
+		CHECK(c->open[--c->height].left == 0);
+	CHECK(s->nodes[r->node].caller ==
+	    (c->height > 0 ? c->open[c->height - 1].node : 0));
+	if (c->height > 0) {
+		CHECK(r->time + r->duration <= c->open[c->height - 1].end);
+		c->open[c->height - 1].left -= r->duration;
+	}
+	c->open[c->height].node = r->node;
+	c->open[c->height].end = r->time + r->duration;
+	c->open[c->height++].left = r->duration - self;
+}
+
+static int
+check_spans(struct pt_sink *sink, struct pt_section *s, struct pt_sample *spans,
+    size_t n, struct pt_error *e)
+{
+	struct checker *c = (struct checker *)sink;
+
+	(void)e;
+	for (const struct pt_sample *r = spans; r < spans + n;
+	     r++, c->spans++) {
+		struct record *want = &records[index_of(s, r->node)];
+
+		CHECK(!want->seen);
+		want->seen = true;
+		check_nesting(c, s, r);
+		if (!c->against_model)
+			continue;
+		CHECK(index_of(s, s->nodes[r->node].caller) == want->parent);
+		CHECK(r->time == nanoseconds(want->begin));
+		CHECK(r->values[PT_WALL] == pt_weight_of(want->self));
+	}
+	return 0;
+}
+
+static void
+read_and_check(bool against_model)
+{
+	static const struct pt_sink_ops ops = {.samples = check_spans};
+	static struct checker c;
+	struct pt_buf file = make_file();
+	struct pt_error e = {0};
+
+	c.sink.ops = &ops;
+	c.against_model = against_model;
+	c.spans = 0;
+	c.height = 0;
+	c.last_time = 0;
+	feed(pt_buf_str(&file), &c.sink, &e);
+	CHECK_TEXT(pt_cstr(e.text), "");
+	CHECK(c.spans == count);
+	pt_buf_free(&file);
+}
+
+static void
+sound_records_nest_as_in_easy_profiler(void)
+{
+	for (uint64_t seed = 1; seed <= 20; seed++) {
+		random_seed(seed);
+		make_trees();
+		nest_plainly();
+		read_and_check(true);
+	}
+}
+
+static void
+any_times_are_repaired_to_a_sound_tree(void)
+{
+	for (uint64_t seed = 1; seed <= 20; seed++) {
+		random_seed(seed);
+		make_trees();
+		for (uint32_t n = 1U << random_below(14); n > 0; n--) {
+			struct record *r = &records[random_below(RECORDS)];
+			uint64_t *time =
+			    random_below(2) == 0 ? &r->begin : &r->end;
+			uint32_t shift = random_below(1U << random_below(17));
+
+			*time = random_below(2) == 0 ?
+			    *time + shift :
+			    *time - PT_MIN(*time, shift);
+		}
+		read_and_check(false);
+	}
+}
+
+static void
+ticks_convert_exactly(void)
+{
+	for (int i = 0; i < 200000; i++) {
+		const uint64_t frequency =
+		    1 + (random_bits() >> (2 + random_below(62)));
+		const struct pt_easy_clock clock = pt_easy_clock(frequency);
+		const uint64_t any = random_bits() >> random_below(64);
+		const uint64_t ticks = PT_MIN(any, clock.max_ticks);
+
+		CHECK((pt_uint128)pt_easy_nanoseconds(&clock, ticks) ==
+		    (pt_uint128)ticks * 1000000000 / frequency);
+	}
+}
+
+int
+main(void)
+{
+	RUN(sound_records_nest_as_in_easy_profiler);
+	RUN(any_times_are_repaired_to_a_sound_tree);
+	RUN(ticks_convert_exactly);
+	return 0;
+}
