@@ -138,13 +138,16 @@ take(const struct flag *f, const char *attached, char ***argv,
 }
 
 static int
-take_long(const struct flag *const *tables, char ***argv, struct pt_error *e)
+take_long(const struct flag *const *tables, char ***argv,
+    struct words *operands, struct pt_error *e)
 {
 	struct pt_str rest = pt_cstr(**argv + 2), name;
 	const struct flag *f;
 
 	pt_str_split(&rest, '=', &name);
 	f = find(tables, name, true, e);
+	if (f != NULL && f->take == NULL && rest.p == NULL)
+		return add_word(operands, NULL, e);
 	return f == NULL ? -1 : take(f, rest.p, argv, e);
 }
 
@@ -178,7 +181,7 @@ flags_parse(const struct flag *const *tables, char *argv[],
 		else if (strcmp(word, "--") == 0)
 			only_operands = true;
 		else if (word[1] == '-')
-			status = take_long(tables, &argv, e);
+			status = take_long(tables, &argv, operands, e);
 		else
 			status = take_letters(tables, &argv, e);
 	}

@@ -11,7 +11,10 @@ struct flag {
 	const char *name; /* NULL ends a table */
 	/* What --help calls its argument, or NULL if it takes none. */
 	const char *argument;
-	/* The error needs no mention of the flag. */
+	/*
+	 * The error needs no mention of the flag. If this is NULL, the flag
+	 * divides the operands, and is a NULL among them.
+	 */
 	int (*take)(const struct flag *, const char *text, struct pt_error *);
 	void *target;
 	const char *help; /* one line of at most 50 columns */

@@ -100,12 +100,18 @@ message(const char *format, ...)
 }
 
 void
-message_end_progress(void)
+message_erase_progress(void)
 {
 	pthread_mutex_lock(&lock);
 	if (progress_shown)
 		fputs(ERASE_LINE, stderr);
 	progress_shown = false;
-	next_progress_ms = INT64_MAX;
 	pthread_mutex_unlock(&lock);
+}
+
+void
+message_end_progress(void)
+{
+	message_erase_progress();
+	next_progress_ms = INT64_MAX;
 }

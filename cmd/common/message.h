@@ -10,7 +10,8 @@ const struct pt_diag *message_start(const char *tool);
 /* "TOOL: TEXT", with any bytes in the text made safe. From any thread. */
 void message(const char *format, ...) PT_PRINTF(1, 2);
 
-/* Take the progress line off the terminal, and show it no more. */
+/* Take the progress line off the terminal: for now, or for good. */
+void message_erase_progress(void);
 void message_end_progress(void);
 
 #endif

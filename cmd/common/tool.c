@@ -163,15 +163,24 @@ tool_paths(struct run *run, const char *const *operands, size_t count)
 }
 
 void
-tool_read(struct run *run, struct pt_sink *sink)
+tool_feed(struct run *run, struct pt_sink *sink, const char *const *operands,
+    size_t count)
 {
+	struct pt_source_count read = {0};
+
 	if (sink == NULL)
 		tool_fail(run);
-	tool_paths(run, run->operands.at, run->operands.count);
+	tool_paths(run, operands, count);
 	tool_check(run,
-	    pt_source_read(
-		&run->source, &run->paths, sink, &run->count, &run->e));
-	message_end_progress();
+	    pt_source_read(&run->source, &run->paths, sink, &read, &run->e));
+	pt_source_count_add(&run->count, &read);
+	message_erase_progress();
+}
+
+void
+tool_read(struct run *run, struct pt_sink *sink)
+{
+	tool_feed(run, sink, run->operands.at, run->operands.count);
 	tool_check(run, pt_sink_finish(sink, &run->e));
 }
 

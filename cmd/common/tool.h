@@ -61,6 +61,10 @@ void tool_remove_on_signal(const char *path);
 const struct pt_paths *tool_paths(
     struct run *, const char *const *operands, size_t count);
 
+/* Read these operands into the sink. NULL fails with run->e. */
+void tool_feed(
+    struct run *, struct pt_sink *, const char *const *operands, size_t count);
+
 /* Read all operands into the sink and finish it. NULL fails with run->e. */
 void tool_read(struct run *, struct pt_sink *);
 

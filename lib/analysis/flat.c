@@ -286,11 +286,11 @@ take_cells(void *flat, struct pt_section *s, const struct pt_cells *cells,
 struct pt_tally_opts
 pt_flat_tally(struct pt_flat *f, struct pt_pick *pick)
 {
-	return (struct pt_tally_opts){.pick = pick,
-	    .by_thread = pt_by_has(f->by, PT_KEY_THREAD),
-	    .by_labels = pt_by_has(f->by, PT_KEY_LABEL),
-	    .done = take_cells,
-	    .context = f};
+	struct pt_tally_opts opts = pt_by_tally(f->by, pick);
+
+	opts.done = take_cells;
+	opts.context = f;
+	return opts;
 }
 
 void

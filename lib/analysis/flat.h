@@ -12,10 +12,16 @@ struct pt_flat_row {
 	uint32_t place, context;
 };
 
+static inline bool
+pt_flat_row_is_empty(const struct pt_flat_row *row)
+{
+	return row->self == 0 && row->total == 0 && row->calls == 0;
+}
+
 /* Set by; the rest starts as zeros. */
 struct pt_flat {
 	const struct pt_by *by;
-	struct pt_flat_row *rows; /* in no order; some may be all zeros */
+	struct pt_flat_row *rows; /* in no order; some may be empty */
 	size_t count, cap;
 	bool has_modules;
 
@@ -29,7 +35,7 @@ struct pt_flat {
 /* Options for a tally that feeds the table. */
 struct pt_tally_opts pt_flat_tally(struct pt_flat *, struct pt_pick *);
 
-/* What that tally calls. Not after the rows have been put in order. */
+/* What that tally calls. */
 int pt_flat_add(struct pt_flat *, const struct pt_section *,
     const struct pt_cells *, struct pt_error *);
 

@@ -56,6 +56,14 @@ pt_by_has(const struct pt_by *by, enum pt_key_kind kind)
 	return false;
 }
 
+struct pt_tally_opts
+pt_by_tally(const struct pt_by *by, struct pt_pick *pick)
+{
+	return (struct pt_tally_opts){.pick = pick,
+	    .by_thread = pt_by_has(by, PT_KEY_THREAD),
+	    .by_labels = pt_by_has(by, PT_KEY_LABEL)};
+}
+
 struct pt_str
 pt_key_of_node(enum pt_key_kind kind, const struct pt_section *s, uint32_t node,
     struct pt_buf *scratch)

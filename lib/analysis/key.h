@@ -31,6 +31,9 @@ struct pt_by {
 int pt_by_parse(struct pt_by *, const char *list, struct pt_error *);
 bool pt_by_has(const struct pt_by *, enum pt_key_kind);
 
+/* Options, but for done, of a tally that keeps apart what the keys need. */
+struct pt_tally_opts pt_by_tally(const struct pt_by *, struct pt_pick *);
+
 static inline bool
 pt_key_is_of_frame(const struct pt_key *key)
 {

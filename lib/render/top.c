@@ -76,8 +76,7 @@ arrange(struct top *t, struct pt_error *e)
 	if (t->rows == NULL || t->groups == NULL)
 		return pt_nomem(e);
 	for (size_t i = 0; i < f->count; i++)
-		if (f->rows[i].self != 0 || f->rows[i].total != 0 ||
-		    f->rows[i].calls != 0)
+		if (!pt_flat_row_is_empty(&f->rows[i]))
 			t->rows[t->nrows++] = &f->rows[i];
 	qsort_r(t->rows, t->nrows, sizeof(const struct pt_flat_row *),
 	    compare_rows, t);

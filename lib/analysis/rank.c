@@ -1,0 +1,153 @@
+#include "analysis/rank.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/array.h"
+
+/* Steps of the exact test: a few milliseconds. */
+#define MAX_EXACT_WORK 2e7
+
+struct observation {
+	pt_weight value;
+	size_t rank; /* doubled, so that the mean rank of a tie is whole */
+	bool counted;
+};
+
+static int
+compare_values(const void *left, const void *right)
+{
+	const struct observation *a = left, *b = right;
+
+	return (a->value > b->value) - (a->value < b->value);
+}
+
+/* Rank them, and return the sum of t^3 - t over the ties, of t each. */
+static double
+rank(struct observation *all, size_t n)
+{
+	double ties = 0;
+
+	qsort(all, n, sizeof(*all), compare_values);
+	for (size_t first = 0, end = 0; first < n; first = end) {
+		double t;
+
+		while (end < n && all[end].value == all[first].value)
+			end++;
+		for (size_t i = first; i < end; i++)
+			all[i].rank = first + 1 + end;
+		t = (double)(end - first);
+		ties += t * t * t - t;
+	}
+	return ties;
+}
+
+/* The share of all ways to choose m of the n whose ranks reach this sum. */
+static int
+exact_tail(
+    const struct observation *all, size_t n, size_t m, size_t sum, double *p)
+{
+	const size_t width = 2 * n * m + 1;
+	double *ways = calloc((m + 1) * width, sizeof(*ways)), tail = 0,
+	       total = 0;
+
+	if (ways == NULL)
+		return -1;
+	/* ways[k * width + s]: of choosing k so far with ranks that sum to s.
+	 */
+	ways[0] = 1;
+	for (size_t i = 0; i < n; i++)
+		for (size_t k = PT_MIN(i + 1, m); k > 0; k--)
+			for (size_t s = all[i].rank; s <= k * all[i].rank; s++)
+				ways[k * width + s] +=
+				    ways[(k - 1) * width + s - all[i].rank];
+	for (size_t s = 0; s < width; s++) {
+		total += ways[m * width + s];
+		tail += s >= sum ? ways[m * width + s] : 0;
+	}
+	free(ways);
+	*p = tail / total;
+	return 0;
+}
+
+static double
+normal_tail(double n, double m, double sum, double ties)
+{
+	double variance = m * (n - m) / 12 * (n + 1 - ties / (n * (n - 1)));
+	double excess = sum / 2 - m * (n + 1) / 2 - 0.5;
+
+	return variance <= 0 ? 1 : erfc(excess / sqrt(2 * variance)) / 2;
+}
+
+int
+pt_rank_test(const pt_weight *values, size_t nbase, size_t nnew, double *p,
+    struct pt_error *e)
+{
+	/* That the new rank high is that the base rank low: count the fewer. */
+	const bool of_new = nnew <= nbase;
+	const size_t n = nbase + nnew, m = of_new ? nnew : nbase;
+	struct observation *all = calloc(n, sizeof(*all));
+	size_t sum = 0;
+	int status = 0;
+	double ties;
+
+	if (all == NULL)
+		return pt_nomem(e);
+	for (size_t i = 0; i < n; i++) {
+		all[i].value = of_new ? values[i] : -values[i];
+		all[i].counted = (i >= nbase) == of_new;
+	}
+	ties = rank(all, n);
+	for (size_t i = 0; i < n; i++)
+		sum += all[i].counted ? all[i].rank : 0;
+	if (2 * pow((double)n * (double)m, 2) <= MAX_EXACT_WORK)
+		status = exact_tail(all, n, m, sum, p);
+	else
+		*p = normal_tail((double)n, (double)m, (double)sum, ties);
+	free(all);
+	return status == -1 ? pt_nomem(e) : 0;
+}
+
+int
+pt_rank_least(size_t nbase, size_t nnew, double *p, struct pt_error *e)
+{
+	pt_weight *values = calloc(nbase + nnew, sizeof(*values));
+	int status;
+
+	if (values == NULL)
+		return pt_nomem(e);
+	for (size_t i = 0; i < nbase + nnew; i++)
+		values[i] = (pt_weight)i;
+	status = pt_rank_test(values, nbase, nnew, p, e);
+	free(values);
+	return status;
+}
+
+static int
+compare_chances(const void *left, const void *right, void *chances)
+{
+	const double *p = chances;
+	const double a = p[*(const size_t *)left],
+		     b = p[*(const size_t *)right];
+
+	return (a > b) - (a < b);
+}
+
+int
+pt_holm(double *p, size_t count, struct pt_error *e)
+{
+	size_t *order = calloc(count + 1, sizeof(*order));
+	double highest = 0;
+
+	if (order == NULL)
+		return pt_nomem(e);
+	for (size_t i = 0; i < count; i++)
+		order[i] = i;
+	qsort_r(order, count, sizeof(*order), compare_chances, p);
+	for (size_t i = 0; i < count; i++) {
+		highest = fmax(highest, p[order[i]] * (double)(count - i));
+		p[order[i]] = fmin(highest, 1);
+	}
+	free(order);
+	return 0;
+}

@@ -1,0 +1,17 @@
+/* The report of pt-diff. */
+#ifndef PT_RENDER_DIFF_H
+#define PT_RENDER_DIFF_H
+
+#include "analysis/gate.h"
+#include "render/report.h"
+
+/* At most limit rows, or 0 for all; and always those that failed and the whole.
+ */
+int pt_diff_write(const struct pt_report *, const struct pt_compare *,
+    const struct pt_gate *, uint64_t limit, struct pt_error *);
+
+/* Name the rows that failed, as warnings, and say what the gate cannot tell. */
+void pt_diff_warn(
+    const struct pt_compare *, const struct pt_gate *, const struct pt_diag *);
+
+#endif
