@@ -283,7 +283,9 @@ pt_perf_head_is_sure(const struct pt_perf_head *h)
 {
 	if (!(h->shape & PT_PERF_IDS))
 		return false;
-	return (h->shape & PT_PERF_TIME) ||
-	    ((h->shape & PT_PERF_EVENT) && h->command.len > 0 &&
-		h->rest.len == 0 && h->padded_ids);
+	if (h->shape & PT_PERF_TIME)
+		return true;
+	/* Prose may look like an event too, but goes on after it. */
+	return (h->shape & PT_PERF_EVENT) && h->command.len > 0 &&
+	    h->padded_ids && (h->rest.len == 0 || h->cpu.len > 0);
 }

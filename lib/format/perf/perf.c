@@ -56,7 +56,7 @@ count_votes(const struct votes *v, size_t heads)
 
 /* Whether a line is a head though no frames follow it. */
 static bool
-stands_alone(const struct pt_perf_head *h)
+stands_alone(const struct pt_perf_head *h, struct pt_str line)
 {
 	struct pt_perf_frame frame;
 
@@ -65,7 +65,12 @@ stands_alone(const struct pt_perf_head *h)
 	if (pt_perf_parse_rest(h->rest, &frame))
 		return frame.marked || frame.symbol.len > 0 || h->shape != 0 ||
 		    h->thread.len == 0;
-	return pt_perf_head_is_sure(h) && h->rest.len == 0;
+	/* Without a call graph, the command is aligned to the right. */
+	if (h->shape > PT_PERF_IDS && line.p[0] == ' ' &&
+	    h->command.p + h->command.len == line.p + PT_PERF_COMMAND_MAX + 1)
+		return true;
+	return pt_perf_head_is_sure(h) &&
+	    (h->time.len == 0 || h->rest.len == 0);
 }
 
 struct pt_perf_survey
@@ -99,7 +104,7 @@ pt_perf_survey(struct pt_str text, bool whole)
 			survey.frames++;
 		} else if (head.side_band) {
 			survey.side_band++;
-		} else if (stands_alone(&head)) {
+		} else if (stands_alone(&head, line)) {
 			vote(&votes, &head);
 			survey.heads++;
 		} else if (state != RECORD ||

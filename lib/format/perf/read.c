@@ -277,7 +277,8 @@ read_line(struct reader *r, struct pt_str text, struct pt_error *e)
 	if (pt_perf_is_trailer(line))
 		return close_record(r, e);
 	if (pt_perf_parse_frame(line, &frame) &&
-	    (frame.marked || line.p[0] == '\t' || !r->record.flat)) {
+	    ((r->record.open && !r->record.flat) || line.p[0] == '\t' ||
+		pt_perf_is_plain_frame(line))) {
 		call = pt_perf_stack_learn(&r->stack, text, &frame, e);
 		return call == NULL ? -1 : read_call(r, *call, e);
 	}
