@@ -6,7 +6,7 @@
 /* One opening of a frame. They are listed in order, so parents come first. */
 struct call {
 	pt_weight self;
-	int64_t end;     /* in nanoseconds, if the profile is timed */
+	int64_t end;     /* in base units */
 	uint32_t caller; /* an index of calls; 0 is the thread */
 	uint32_t node;
 };
@@ -218,6 +218,8 @@ static int
 push_calls(struct pusher *u, const struct pt_scope_profile *p, uint32_t thread)
 {
 	const struct call *call = u->calls;
+	/* An axis of bytes or counts stands in for time, to keep the order. */
+	const int64_t origin = is_timed(p) ? u->origin : 0;
 
 	for (size_t i = 0; i < p->nevents; i++) {
 		struct pt_sample *r;
@@ -227,12 +229,8 @@ push_calls(struct pusher *u, const struct pt_scope_profile *p, uint32_t thread)
 		r = pt_decoder_sample(u->d);
 		r->node = (++call)->node;
 		r->thread = thread;
-		if (is_timed(p)) {
-			const int64_t start = pt_weight_whole(p->events[i].at);
-
-			r->time = start - u->origin;
-			r->duration = call->end - start;
-		}
+		r->time = pt_weight_whole(p->events[i].at) - origin;
+		r->duration = call->end - origin - r->time;
 		r->values[u->columns[p->unit]] = call->self;
 		r->values[u->calls_column] = PT_WEIGHT_ONE;
 		if (pt_decoder_push(u->d, u->e) == -1)
