@@ -1,0 +1,106 @@
+/*
+ * The call tree, with stacks merged by function and threads by name.
+ *
+ * It keeps only the distinct stacks, and works out a branch's children when
+ * they are asked for. A report therefore pays for what it shows, which matters
+ * most when inverted: that tree can have a node for each frame of each stack.
+ */
+#ifndef PT_ANALYSIS_TREE_H
+#define PT_ANALYSIS_TREE_H
+
+#include "base/array.h"
+#include "model/tally.h"
+
+/* A tree has two roots, so that a profile can be set beside an earlier one. */
+enum pt_side {
+	PT_SIDE_NEW,
+	PT_SIDE_BASE,
+	PT_SIDES
+};
+
+/* Set by_thread and inverted; the rest starts as zeros. */
+struct pt_tree {
+	bool by_thread; /* or else there is one thread, "[all threads]" */
+	bool inverted;
+	enum pt_side side; /* the one being fed; any base must come first */
+
+	struct pt_strings names;
+	struct pt_ids modules; /* for each name, that of its module */
+
+	/* The roots, then threads and functions, each after its caller. */
+	struct pt_tree_node {
+		uint32_t caller, name;
+		uint32_t stack; /* the one that ends here, or 0 */
+	} * nodes;
+	struct pt_tree_stack {
+		pt_weight weight;
+		uint32_t node, thread; /* both are nodes */
+		uint32_t child;        /* scratch, for inverting */
+	} * stacks;                    /* from 1; the base's come first */
+	uint32_t nnodes, nstacks, nbase_stacks;
+	size_t nodes_cap, stacks_cap;
+	struct pt_map callees;
+
+	/* Made by pt_tree_finish: the first two, or if inverted the last. */
+	struct pt_tree_link {
+		uint32_t first_callee, sibling, sum;
+	} * links;
+	struct pt_tree_sum {
+		pt_weight total, size;
+	} * sums;
+	uint32_t *child_of_name;
+	/* For each node, once deep recursion is inverted: see tree_branch.c. */
+	struct pt_tree_leap {
+		uint64_t hash; /* of the functions that it passes */
+		uint32_t to;
+	} * leaps;
+};
+
+/* A node of the tree as it is shown. */
+struct pt_branch {
+	/* Inverted, only the innermost function, at depth 1, has a self. */
+	pt_weight self, total;
+	/* As total, but of magnitudes, so that negative stacks cancel nothing.
+	 */
+	pt_weight size;
+	int32_t depth; /* -1 for a root, 0 for a thread, then from 1 */
+	uint32_t name;
+	uint32_t left_out;  /* if not 0, it stands for so many siblings */
+	uint32_t at, count; /* its node or, if inverted, its range of stacks */
+	uint32_t convoy;    /* how many after the first of those follow it */
+};
+
+/* {0} is empty; the owner frees `at`. */
+struct pt_branches {
+	struct pt_branch *at;
+	size_t count, cap;
+};
+
+/* Options for a tally that feeds the tree. */
+struct pt_tally_opts pt_tree_tally(struct pt_tree *, struct pt_pick *);
+void pt_tree_free(struct pt_tree *);
+
+/* Call this once, when all is fed, and before any of the rest. */
+int pt_tree_finish(struct pt_tree *, struct pt_error *);
+
+struct pt_branch pt_tree_root(const struct pt_tree *, enum pt_side);
+
+/*
+ * Append the branch's children, in no order. In an inverted tree this uses the
+ * branch up: it may be expanded only once.
+ */
+int pt_tree_expand(struct pt_tree *, struct pt_branch, struct pt_branches *,
+    struct pt_error *);
+
+/* The branch of a node, in a tree that is not inverted. */
+struct pt_branch pt_tree_branch(
+    const struct pt_tree *, uint32_t node, int32_t depth);
+
+/* It has a NUL after it. */
+static inline struct pt_str
+pt_tree_name(const struct pt_tree *t, uint32_t name)
+{
+	return pt_strings_get(&t->names, name);
+}
+
+#endif

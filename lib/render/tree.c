@@ -1,0 +1,331 @@
+#include "render/tree.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "analysis/tree_walk.h"
+#include "render/guide.h"
+#include "render/heading.h"
+
+#define BAR_WIDTH 8
+
+/* Text is held until its widths are known, so a long tree is many tables. */
+#define PAGE_ROWS 20000
+
+/* The name of a row for what was left out, where a script may read it. */
+#define LEFT_OUT PT_STR("[left out]")
+
+struct writer {
+	const struct pt_report *report;
+	const struct pt_tree *tree;
+	const struct pt_pick *pick;
+	const struct pt_tree_opts *opts;
+	pt_weight base; /* of percentages */
+	struct pt_tree_limits limits;
+	struct pt_column columns[9];
+	struct pt_table *table;
+	uint64_t rows;
+	struct pt_str thread, function; /* those of the current row */
+	bool too_deep, too_small;       /* whether anything was */
+};
+
+static void
+list_columns(struct writer *w)
+{
+	const struct pt_column columns[PT_COUNT(w->columns)] = {
+	    {"thread", NULL, PT_COLUMN_MACHINE_ONLY},
+	    {"depth", NULL, PT_COLUMN_MACHINE_ONLY},
+	    {"name", w->tree->inverted ? "function, then callers" : "function",
+		PT_COLUMN_STRETCH},
+	    {"self", NULL, PT_COLUMN_MACHINE_ONLY},
+	    {"total", NULL, 0},
+	    {"total_pct", "total%", 0},
+	    {"bar", "",
+		w->report->out->terminal && w->report->width >= 60 ?
+		    PT_COLUMN_HUMAN_ONLY :
+		    PT_COLUMN_ABSENT},
+	    /* A tree is read by its totals, so people get those first. */
+	    {"self", NULL,
+		w->tree->inverted ? PT_COLUMN_ABSENT : PT_COLUMN_HUMAN_ONLY},
+	    {"function", NULL,
+		w->opts->peek != NULL ? PT_COLUMN_MACHINE_ONLY :
+					PT_COLUMN_ABSENT},
+	};
+
+	memcpy(w->columns, columns, sizeof(columns));
+}
+
+static void
+write_bar(struct pt_table *table, double percent)
+{
+	static const char *const eighths[] = {
+	    " ", "▏", "▎", "▍", "▌", "▋", "▊", "▉", "█"};
+	long left = lround(fabs(percent) / 100 * BAR_WIDTH * 8);
+	char bar[BAR_WIDTH * sizeof("█")], *p = bar;
+
+	for (int i = 0; i < BAR_WIDTH; i++, left -= 8)
+		p = stpcpy(p, eighths[PT_MAX(0, PT_MIN(left, 8))]);
+	pt_table_color(table,
+	    percent >= 20    ? PT_RED :
+		percent >= 5 ? PT_YELLOW :
+			       PT_PLAIN);
+	pt_table_number(table, bar, "");
+}
+
+static void
+write_name(struct writer *w, const struct pt_branch *b, struct pt_str guide)
+{
+	char more[sizeof(struct pt_short) + sizeof("[ more]")];
+
+	pt_table_prefix(w->table, guide);
+	if (b->left_out == 0) {
+		pt_table_text(w->table, pt_tree_name(w->tree, b->name));
+	} else if (pt_report_is_human(w->report)) {
+		snprintf(more, sizeof(more), "[%s more]",
+		    pt_human_count(b->left_out).text);
+		pt_table_text(w->table, pt_cstr(more));
+	} else {
+		pt_table_text(w->table, LEFT_OUT);
+	}
+}
+
+static void
+write_cells(struct writer *w, const struct pt_branch *b, struct pt_str guide)
+{
+	const bool human = pt_report_is_human(w->report);
+	const double percent = pt_percent(b->total, w->base);
+	const enum pt_color color = b->left_out > 0 ? PT_DIM :
+	    b->depth == PT_PEEK_FUNCTION            ? PT_BOLD :
+						      PT_PLAIN;
+	struct pt_table *table = w->table;
+
+	pt_table_text(table, w->thread);
+	pt_table_count(table, b->depth);
+	pt_table_color(table, color);
+	write_name(w, b, guide);
+	pt_table_amount(table, b->self, w->pick->kind);
+	pt_table_color(table, color);
+	pt_table_amount(table, b->total, w->pick->kind);
+	pt_table_color(table, color);
+	pt_table_percent(table, percent);
+	if (human)
+		write_bar(table, percent);
+	else
+		pt_table_blank(table);
+	pt_table_color(table, color);
+	if (human && b->self != 0 && b->left_out == 0)
+		pt_table_amount(table, b->self, w->pick->kind);
+	else
+		pt_table_blank(table);
+	pt_table_text(table, w->function);
+}
+
+static int
+turn_page(struct writer *w, struct pt_error *e)
+{
+	struct pt_table *full = w->table;
+
+	w->table = NULL;
+	if (full != NULL && pt_table_end(full, e) == -1)
+		return -1;
+	w->table = pt_table_new(w->report, w->columns, PT_COUNT(w->columns), e);
+	return w->table == NULL ? -1 : 0;
+}
+
+static int
+write_row(struct writer *w, const struct pt_branch *b, struct pt_str guide,
+    struct pt_error *e)
+{
+	if (b->left_out > 0 && w->limits.depth != 0 &&
+	    b->depth > (int64_t)w->limits.depth)
+		w->too_deep = true;
+	else if (b->left_out > 0)
+		w->too_small = true;
+	write_cells(w, b, guide);
+	if (++w->rows % PAGE_ROWS != 0)
+		return 0;
+	if (w->report->style == PT_TEXT)
+		return turn_page(w, e);
+	return pt_output_check(w->report->out, e);
+}
+
+static void
+write_heading(struct writer *w, const struct pt_branch *thread)
+{
+	pt_table_line(w->table, PT_BOLD, "thread %.*s: %s (%.1f%%)",
+	    PT_STR_ARG(w->thread), pt_human(thread->total, w->pick->kind).text,
+	    pt_percent(thread->total, w->base));
+}
+
+/* Threads or peeked functions that were left out: in text they are prose. */
+static void
+write_rest(struct writer *w, struct pt_branch rest, const char *noun)
+{
+	w->too_small = true;
+	if (pt_report_is_human(w->report))
+		pt_table_line(w->table, PT_DIM, "%s more %s%s",
+		    pt_human_count(rest.left_out).text, noun,
+		    pt_plural(rest.left_out));
+	else
+		write_cells(w, &rest, PT_STR(""));
+}
+
+static void
+write_thread(struct writer *w, const struct pt_tree_walk *walk)
+{
+	struct pt_branch rest = walk->row;
+
+	pt_table_break(w->table);
+	if (rest.left_out > 0) {
+		w->thread = LEFT_OUT;
+		rest.depth = 1;
+		write_rest(w, rest, "thread");
+		return;
+	}
+	w->thread = pt_tree_name(w->tree, walk->row.name);
+	if (w->tree->by_thread &&
+	    !(walk->first && walk->last && pt_str_is(w->thread, "[no thread]")))
+		write_heading(w, &walk->row);
+}
+
+static int
+write_tree(struct writer *w, struct pt_tree *tree, struct pt_error *e)
+{
+	struct pt_tree_walk walk = {.tree = tree, .limits = w->limits};
+	struct pt_guide guide = {.width = w->report->width};
+	int status;
+
+	while ((status = pt_tree_next(&walk, e)) == 1) {
+		if (walk.row.depth == 0) {
+			write_thread(w, &walk);
+			continue;
+		}
+		if (pt_report_is_human(w->report))
+			pt_guide_step(&guide, (size_t)walk.row.depth,
+			    walk.first, walk.last);
+		status = guide.text.failed ?
+		    pt_nomem(e) :
+		    write_row(w, &walk.row, pt_buf_str(&guide.text), e);
+		if (status == -1)
+			break;
+	}
+	pt_guide_free(&guide);
+	pt_tree_walk_free(&walk);
+	return status;
+}
+
+/* Callers go above the function and callees below, the heaviest first. */
+static int
+write_calls(struct writer *w, struct pt_branch function, int32_t depth,
+    struct pt_error *e)
+{
+	struct pt_branches list = {0};
+	int status = pt_peek_list(w->opts->peek, function, depth, &list, e);
+
+	pt_tree_rank(w->tree, &list, 0, w->limits.least);
+	for (size_t i = list.count; i-- > 0 && status == 0;) {
+		const char *guide = "├ ";
+
+		if (depth == PT_PEEK_CALLER && i + 1 == list.count)
+			guide = "┌ ";
+		else if (depth == PT_PEEK_CALLEE && i == 0)
+			guide = "└ ";
+		status = write_row(w, &list.at[i], pt_cstr(guide), e);
+	}
+	free(list.at);
+	return status;
+}
+
+static int
+write_functions(
+    struct writer *w, const struct pt_tree_walk *thread, struct pt_error *e)
+{
+	struct pt_branches *list = &w->opts->peek->functions;
+
+	pt_tree_rank(w->tree, list, 0, w->limits.least);
+	for (size_t i = list->count; i-- > 0;) {
+		const struct pt_branch f = list->at[i];
+
+		if (i + 1 == list->count)
+			write_thread(w, thread);
+		else
+			pt_table_break(w->table);
+		w->function =
+		    f.left_out > 0 ? LEFT_OUT : pt_tree_name(w->tree, f.name);
+		if (f.left_out > 0)
+			write_rest(w, f, "function");
+		else if (write_calls(w, f, PT_PEEK_CALLER, e) == -1 ||
+		    write_row(w, &f, PT_STR(""), e) == -1 ||
+		    write_calls(w, f, PT_PEEK_CALLEE, e) == -1)
+			return -1;
+	}
+	return 0;
+}
+
+static int
+write_peek(struct writer *w, struct pt_tree *tree, struct pt_error *e)
+{
+	struct pt_tree_walk walk = {.tree = tree, .limits.depth = 1};
+	int status;
+
+	while ((status = pt_tree_next(&walk, e)) == 1) {
+		if (walk.row.depth == 0 &&
+		    (pt_peek_thread(w->opts->peek, walk.row, e) == -1 ||
+			write_functions(w, &walk, e) == -1)) {
+			status = -1;
+			break;
+		}
+	}
+	pt_tree_walk_free(&walk);
+	return status;
+}
+
+static void
+write_limits(struct writer *w)
+{
+	if (w->too_small || w->too_deep)
+		pt_table_break(w->table);
+	if (w->too_small)
+		pt_table_line(w->table, PT_DIM,
+		    "what is under %g%% is left out; --min-pct 0 shows all",
+		    w->opts->min_percent);
+	if (w->too_deep)
+		pt_table_line(w->table, PT_DIM,
+		    "what is deeper than %s is left out; --depth 0 shows all",
+		    pt_human_count(w->opts->depth).text);
+}
+
+int
+pt_tree_write(const struct pt_report *report, struct pt_tree *tree,
+    const struct pt_pick *pick, const struct pt_tree_opts *opts,
+    struct pt_error *e)
+{
+	const pt_weight base = pt_percent_base(pick, opts->of_capture);
+	/* A hair less, as the double for 0.1 is more than a tenth. */
+	const double least = (double)base * opts->min_percent / (100 + 1e-12);
+	struct writer w = {.report = report,
+	    .tree = tree,
+	    .pick = pick,
+	    .opts = opts,
+	    .base = base,
+	    .limits = {opts->depth, (pt_weight)ceil(least), opts->hot_path,
+		opts->spared},
+	    .function = PT_STR("")};
+	struct pt_error second;
+	int status;
+
+	list_columns(&w);
+	if (turn_page(&w, e) == -1)
+		return -1;
+	pt_table_heading(w.table, pick, opts->of_capture);
+	status = opts->peek != NULL ? write_peek(&w, tree, e) :
+				      write_tree(&w, tree, e);
+	if (status == -1) {
+		if (w.table != NULL)
+			pt_table_end(w.table, &second);
+		return -1;
+	}
+	write_limits(&w);
+	return pt_table_end(w.table, e);
+}
