@@ -1,0 +1,75 @@
+#include "common/tool.h"
+#include "render/flame.h"
+
+static const char *title;
+static struct words bases;
+static bool threads, inverted, of_capture;
+
+static const struct flag flags[] = {
+    {0, "inverted", NULL, take_switch, &inverted,
+	"hot functions on top, with their callers below"},
+    {0, "base", "FILE", take_word, &bases,
+	"show what has changed since FILE; may repeat"},
+    {0, "threads", NULL, take_switch, &threads, "keep threads apart"},
+    {0, "title", "TEXT", take_text, &title, "the heading of the picture"},
+    {0, "of-capture", NULL, take_switch, &of_capture,
+	"percentages of the capture before any filter"},
+    {0},
+};
+
+static const struct tool tool = {
+    .name = "pt-flame",
+    .usage = "[options] [FILE...] -o FILE.svg\n",
+    .about =
+	"Draw a flame graph as one SVG file. In a browser, click to zoom, press / to\n"
+	"search and Esc to reset.\n",
+    .examples =
+	"  pt-flame --threads game.prof -o game.svg\n"
+	"  pt-filter -f Render game.prof | pt-flame --inverted >render.svg\n"
+	"  pt-flame --base before.prof after.prof -o change.svg\n",
+    .flags = flags,
+    .shared = TOOL_READS | TOOL_METRIC,
+};
+
+static void
+read_side(struct run *run, struct pt_tree *tree, enum pt_side side,
+    struct pt_pick *pick)
+{
+	const struct words operands = run->operands;
+	struct pt_tally_opts tally_opts = pt_tree_tally(tree, pick);
+	struct pt_sink *tally = pt_tally_new(&tally_opts, &run->e);
+
+	tree->side = side;
+	if (side == PT_SIDE_BASE)
+		run->operands = bases;
+	tool_read(run, tally);
+	run->operands = operands;
+	pt_sink_free(tally);
+}
+
+int
+main(int argc, char *argv[])
+{
+	struct run *run = tool_start(&tool, argc, argv);
+	struct pt_pick pick = {.wanted = run->metric, .diag = run->diag};
+	struct pt_pick base = pick;
+	struct pt_tree tree = {.by_thread = threads, .inverted = inverted};
+	const struct pt_flame_opts opts = {
+	    title, of_capture, {&pick, bases.count > 0 ? &base : NULL}};
+
+	if (of_capture && bases.count > 0)
+		tool_misuse(run, "--of-capture does not go with --base");
+	tool_paths(run, run->operands.at, run->operands.count);
+	if (tool_output(run, NULL)->terminal)
+		tool_misuse(
+		    run, "a picture is no use on a terminal; add -o FILE.svg");
+	if (bases.count > 0)
+		read_side(run, &tree, PT_SIDE_BASE, &base);
+	read_side(run, &tree, PT_SIDE_NEW, &pick);
+	tool_check(run, pt_tree_finish(&tree, &run->e));
+	tool_check(run, pt_flame_write(run->report.out, &tree, &opts, &run->e));
+	pt_tree_free(&tree);
+	pt_pick_free(&pick);
+	pt_pick_free(&base);
+	return tool_finish(run, true);
+}
