@@ -1,0 +1,143 @@
+#include "common/tool.h"
+#include "render/counters.h"
+#include "render/shares.h"
+#include "render/stat.h"
+#include "render/threads.h"
+
+#define TEXT_ROWS 20
+/* For the reports that are one table, not one for each thread. */
+#define TEXT_LINES 50
+
+static struct pt_stat_opts opts;
+static struct pt_stat_view view;
+static uint64_t rows = TOOL_DEFAULT_ROWS;
+static const char *histogram, *frame;
+static bool threads, waits, counters, list;
+
+static const struct flag flags[] = {
+    {'n', "rows", "N", take_count, &rows,
+	"rows in each table; 0 is all (limited in text)"},
+    {'s', "sort", "sum|self|calls|min|mean|median|p90|p99|max|name",
+	take_choice, &view.sort, "the order of the rows (sum)"},
+    {0, "per", "thread|parent|frame", take_choice, &opts.rows,
+	"what the statistics are taken within (thread)"},
+    {0, "list", NULL, take_switch, &list,
+	"with --per frame: rows for every single frame"},
+    {0, "frame", "PAT", take_text, &frame,
+	"these spans are the frames (the top-level ones)"},
+    {0, "histogram", "PAT", take_text, &histogram,
+	"draw the durations of the rows that match"},
+    {0, "threads", NULL, take_switch, &threads,
+	"profiled time, frames and waits of each thread"},
+    {0, "waits", NULL, take_switch, &waits, "statistics of context switches"},
+    {0, "counters", NULL, take_switch, &counters,
+	"min, mean, max and last of recorded values"},
+    {0},
+};
+
+static const struct tool tool = {
+    .name = "pt-stat",
+    .usage = "[options] [FILE...]\n",
+    .about =
+	"Show how often each block was called and how long its calls took, with exact\n"
+	"medians and percentiles. The input needs spans; pt-top reports on samples.\n",
+    .examples = "  pt-stat game.prof\n"
+		"  pt-stat --per frame -s max game.prof\n"
+		"  pt-stat --histogram drawMesh game.prof\n"
+		"  pt-stat --threads --format json game.prof\n",
+    .flags = flags,
+    .shared = TOOL_READS | TOOL_METRIC | TOOL_REPORTS | TOOL_PATTERNS,
+};
+
+static void
+check_flags(struct run *run)
+{
+	const bool others = threads || counters || list;
+
+	if (threads + waits + counters + (opts.rows != PT_PER_THREAD) > 1)
+		tool_misuse(run,
+		    "choose one of --per, --threads, --waits and --counters");
+	if (list && opts.rows != PT_PER_FRAME)
+		tool_misuse(run, "--list needs --per frame");
+	if (others && (histogram != NULL || view.sort != PT_STAT_BY_SUM))
+		tool_misuse(run,
+		    "--threads, --counters and --list take no --histogram or --sort");
+}
+
+static struct pt_pattern *
+compile(struct run *run, const char *text)
+{
+	struct pt_pattern *pattern;
+
+	if (text == NULL)
+		return NULL;
+	if ((pattern = pt_pattern_new(text, run->pattern_flags, &run->e)) ==
+	    NULL)
+		tool_fail(run);
+	return pattern;
+}
+
+static void
+report_counters(struct run *run)
+{
+	struct pt_counters *c = pt_counters_new(&run->e);
+
+	tool_read(run, (struct pt_sink *)c);
+	tool_check(run,
+	    pt_counters_write(
+		&run->report, c, tool_rows(run, rows, TEXT_LINES), &run->e));
+	pt_sink_free(&c->sink);
+}
+
+/* Returns whether the patterns matched. */
+static bool
+report_spans(struct run *run)
+{
+	const struct pt_report *report = &run->report;
+	struct pt_shares shares = {
+	    .report = report, .limit = tool_rows(run, rows, TEXT_LINES)};
+	struct pt_stat *stat;
+	bool found;
+
+	if (list)
+		tool_check(run, pt_shares_start(&shares, &opts, &run->e));
+	stat = pt_stat_new(&opts, &run->e);
+	tool_read(run, (struct pt_sink *)stat);
+	if (list)
+		tool_check(run, pt_shares_end(&shares, &run->e));
+	else if (threads)
+		tool_check(
+		    run, pt_threads_write(report, stat, shares.limit, &run->e));
+	else
+		tool_check(run, pt_stat_write(report, stat, &view, &run->e));
+	found = !stat->framing.unmatched &&
+	    (view.histogram == NULL ||
+		!pt_pattern_warn_unmatched(
+		    view.histogram, waits ? "process" : "block", run->diag));
+	pt_sink_free(&stat->sink);
+	return found;
+}
+
+int
+main(int argc, char *argv[])
+{
+	struct run *run = tool_start(&tool, argc, argv);
+	bool found = true;
+
+	check_flags(run);
+	if (waits || threads)
+		opts.rows = waits ? PT_OF_WAITS : PT_NO_ROWS;
+	opts.metric = run->metric;
+	opts.diag = run->diag;
+	opts.frame = compile(run, frame);
+	view.histogram = compile(run, histogram);
+	view.limit = tool_rows(run, rows, TEXT_ROWS);
+	tool_output(run, NULL);
+	if (counters)
+		report_counters(run);
+	else
+		found = report_spans(run);
+	pt_pattern_free(opts.frame);
+	pt_pattern_free(view.histogram);
+	return tool_finish(run, found);
+}

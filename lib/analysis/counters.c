@@ -1,0 +1,171 @@
+#include "analysis/counters.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* NaN unless the text is a finite number. */
+static long double
+parse_number(struct pt_str text, struct pt_buf *scratch)
+{
+	const char *digits;
+	uint64_t natural;
+	int64_t integer;
+	double real;
+	char *end;
+
+	if (pt_parse_uint(text, &natural))
+		return (long double)natural;
+	if (pt_parse_int(text, &integer))
+		return (long double)integer;
+	if (pt_str_is(text, "true") || pt_str_is(text, "false"))
+		return *text.p == 't';
+	scratch->len = 0;
+	pt_buf_add(scratch, text);
+	digits = pt_buf_cstr(scratch);
+	real = strtod(digits, &end);
+	if (end == digits || (size_t)(end - digits) != text.len ||
+	    !isfinite(real))
+		return NAN;
+	return real;
+}
+
+/* Returns the value if it is a single number, else NaN. */
+static long double
+add_numbers(
+    struct pt_counter *row, const struct pt_note *note, struct pt_buf *scratch)
+{
+	struct pt_str rest = note->text, element;
+	long double v = NAN;
+
+	if (pt_str_starts(note->type, "text") ||
+	    pt_str_starts(note->type, "char"))
+		return NAN;
+	while (pt_str_split(&rest, ',', &element)) {
+		if (isnan(v = parse_number(element, scratch)))
+			continue;
+		row->min = row->numbers == 0 ? v : PT_MIN(row->min, v);
+		row->max = row->numbers == 0 ? v : PT_MAX(row->max, v);
+		row->sum += v;
+		row->numbers++;
+	}
+	if (pt_str_ends(note->type, "[]") || pt_str_starts(note->type, "bool"))
+		return NAN;
+	return v;
+}
+
+/* The index of the note's counter plus 1, or 0 if memory runs out. */
+static uint32_t
+look_up(struct pt_counters *c, const struct pt_section *s,
+    const struct pt_note *note)
+{
+	const uint32_t member = pt_roster_member(&c->roster, s, note->thread);
+	uint32_t thread, name, id;
+
+	name = pt_roster_add_name(&c->roster, pt_node_name(s, note->node));
+	if (c->roster.failed)
+		return 0;
+	thread = c->roster.at[member].name;
+	if ((id = pt_map_get(&c->by_names, pt_pair(thread, name))) == 0) {
+		id = (uint32_t)c->count + 1;
+		if (PT_GROW(c->at, c->cap, id) == -1 ||
+		    pt_map_put(&c->by_names, pt_pair(thread, name), id) == -1)
+			return 0;
+		c->at[c->count++] =
+		    (struct pt_counter){.thread = thread, .name = name};
+	}
+	if (pt_map_put(&c->by_node, pt_pair(note->thread, note->node), id) ==
+	    -1)
+		return 0;
+	return id;
+}
+
+static int
+counters_begin(struct pt_sink *sink, struct pt_section *s, struct pt_error *e)
+{
+	struct pt_counters *c = (struct pt_counters *)sink;
+
+	(void)s, (void)e;
+	pt_map_free(&c->by_node);
+	pt_roster_begin(&c->roster);
+	return 0;
+}
+
+static int
+counters_note(struct pt_sink *sink, struct pt_section *s,
+    const struct pt_note *note, struct pt_error *e)
+{
+	struct pt_counters *c = (struct pt_counters *)sink;
+	struct pt_counter *row;
+	long double number;
+	uint32_t id;
+
+	if (note->kind != PT_COUNTER)
+		return 0;
+	id = pt_map_get(&c->by_node, pt_pair(note->thread, note->node));
+	if (id == 0 && (id = look_up(c, s, note)) == 0)
+		return pt_nomem(e);
+	row = &c->at[id - 1];
+	row->count++;
+	number = add_numbers(row, note, &c->scratch);
+	if (row->last_section != c->roster.sections ||
+	    note->time >= row->last_at) {
+		row->last_section = c->roster.sections;
+		row->last_at = note->time;
+		row->last_number = number;
+		row->type.len = row->last.len = 0;
+		pt_buf_add(&row->type, note->type);
+		pt_buf_add(&row->last, note->text);
+	}
+	if (row->type.failed || row->last.failed || c->scratch.failed)
+		return pt_nomem(e);
+	return 0;
+}
+
+static int
+compare_counters(const void *left, const void *right, void *roster)
+{
+	const struct pt_counter *a = left, *b = right;
+	int order = pt_roster_compare(roster, a->thread, b->thread);
+
+	return order != 0 ? order : pt_roster_compare(roster, a->name, b->name);
+}
+
+static int
+counters_finish(struct pt_sink *sink, struct pt_error *e)
+{
+	struct pt_counters *c = (struct pt_counters *)sink;
+
+	(void)e;
+	if (c->count > 0)
+		qsort_r(c->at, c->count, sizeof(*c->at), compare_counters,
+		    &c->roster);
+	return 0;
+}
+
+static void
+counters_free(struct pt_sink *sink)
+{
+	struct pt_counters *c = (struct pt_counters *)sink;
+
+	for (size_t i = 0; i < c->count; i++) {
+		pt_buf_free(&c->at[i].type);
+		pt_buf_free(&c->at[i].last);
+	}
+	free(c->at);
+	pt_roster_free(&c->roster);
+	pt_map_free(&c->by_names);
+	pt_map_free(&c->by_node);
+	pt_buf_free(&c->scratch);
+	free(c);
+}
+
+struct pt_counters *
+pt_counters_new(struct pt_error *e)
+{
+	static const struct pt_sink_ops ops = {.begin = counters_begin,
+	    .note = counters_note,
+	    .finish = counters_finish,
+	    .free = counters_free};
+
+	return pt_sink_new(&ops, sizeof(struct pt_counters), e);
+}

@@ -1,0 +1,36 @@
+/* What each counter's values came to. */
+#ifndef PT_ANALYSIS_COUNTERS_H
+#define PT_ANALYSIS_COUNTERS_H
+
+#include "analysis/roster.h"
+#include "model/record.h"
+
+/* A long double holds any 64-bit integer exactly. */
+struct pt_counter {
+	/* Of the finite numbers, which include bools and arrays' elements. */
+	long double min, max, sum;
+	uint64_t numbers;
+	uint64_t count;        /* of records */
+	uint32_t thread, name; /* ids of the roster's names */
+
+	/* The latest record of the last section that has one. */
+	struct pt_buf type, last;
+	long double last_number; /* if it is one finite number, else NaN */
+	int64_t last_at;
+	uint32_t last_section;
+};
+
+/* A sink. It is freed as one, and can be read once it is finished. */
+struct pt_counters {
+	struct pt_sink sink;
+	struct pt_roster roster;
+	struct pt_counter *at; /* by thread's name, then by name */
+	size_t count, cap;
+
+	struct pt_map by_names, by_node; /* to an index plus 1 */
+	struct pt_buf scratch;
+};
+
+struct pt_counters *pt_counters_new(struct pt_error *);
+
+#endif

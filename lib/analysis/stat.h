@@ -1,0 +1,73 @@
+/* Statistics of calls or waits, and each thread's totals. */
+#ifndef PT_ANALYSIS_STAT_H
+#define PT_ANALYSIS_STAT_H
+
+#include "analysis/framing.h"
+#include "analysis/roster.h"
+#include "analysis/series.h"
+
+/* Threads of one name share their rows. */
+struct pt_stat_key {
+	uint32_t thread, parent, name; /* ids of the roster's names */
+};
+
+struct pt_stat_row {
+	pt_weight self;
+	/* Of each call or wait; or, for each frame, the time in its calls. */
+	struct pt_series times;
+	int64_t max, max_at; /* the earliest of the longest */
+	uint64_t calls;
+	uint64_t frames, max_calls; /* those with a call; the most in one */
+	struct pt_stat_key key;
+	struct pt_summary summary; /* once the sink is finished */
+};
+
+struct pt_stat_thread {
+	pt_weight profiled, switched_out;
+	uint64_t calls, frames, waits;
+	uint32_t threads;
+};
+
+/* What one function came to in one frame. */
+struct pt_stat_share {
+	pt_weight self;
+	int64_t start, time; /* of the frame; in the outermost calls */
+	uint64_t frame, calls;
+	uint32_t member, name;
+};
+
+struct pt_stat;
+
+struct pt_stat_opts {
+	enum pt_stat_rows {
+		PT_PER_THREAD,
+		PT_PER_PARENT,
+		PT_PER_FRAME,
+		PT_OF_WAITS, /* named for the process that ran instead */
+		PT_NO_ROWS,
+	} rows;
+	const char *metric;
+	struct pt_pattern *frame; /* or NULL */
+	const struct pt_diag *diag;
+	/* With PT_PER_FRAME, this may take the shares in place of the rows. */
+	int (*take_share)(void *context, const struct pt_stat *,
+	    const struct pt_stat_share *, struct pt_error *);
+	void *context;
+};
+
+/* A sink. It is freed as one, and can be read once it is finished. */
+struct pt_stat {
+	struct pt_sink sink;
+	struct pt_stat_opts opts;
+	struct pt_framing framing;
+	struct pt_roster roster;
+	struct pt_stat_row *rows; /* from 1 to keys.count */
+	struct pt_keys keys;
+	/* The totals by member, and by the id of a thread's name. */
+	struct pt_stat_thread *members, *named;
+	size_t rows_cap;
+};
+
+struct pt_stat *pt_stat_new(const struct pt_stat_opts *, struct pt_error *);
+
+#endif

@@ -1,0 +1,382 @@
+#include "render/stat.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "render/heading.h"
+#include "render/histogram.h"
+#include "render/spans.h"
+
+/* What text keeps of a terminal's width for names, and gives each number. */
+#define NAME_WIDTH 20
+#define NUMBER_WIDTH 9
+
+enum column {
+	THREAD,
+	PARENT,
+	NAME,
+	CALLS,
+	SUM,
+	SELF,
+	MIN,
+	MEAN,
+	MEDIAN,
+	P90,
+	P99,
+	MAX,
+	MAX_AT,
+	FRAMES,
+	MEAN_CALLS,
+	MAX_CALLS,
+	COLUMNS
+};
+
+struct entry {
+	const struct pt_stat_row *row;
+	pt_weight group_sum; /* of the rows that have its thread and parent */
+};
+
+struct writer {
+	const struct pt_report *report;
+	const struct pt_stat *stat;
+	const struct pt_stat_view *view;
+	struct entry *entries;
+	size_t count;
+	struct pt_column columns[COLUMNS];
+	struct pt_buf
+	    dropped; /* the columns that the terminal has no room for */
+	struct pt_buf text;
+	struct pt_table *table;
+};
+
+static pt_weight
+rank(const struct writer *w, const struct pt_stat_row *row)
+{
+	const struct pt_summary *s = &row->summary;
+	const pt_weight ranks[] = {s->sum, pt_weight_abs(row->self), row->calls,
+	    s->min, s->mean, s->median, s->p90, s->p99, s->max, 0};
+
+	return ranks[w->view->sort];
+}
+
+static pt_weight
+thread_rank(const struct writer *w, const struct pt_stat_row *row)
+{
+	const struct pt_stat_thread *t = &w->stat->named[row->key.thread];
+
+	if (w->view->sort == PT_STAT_BY_NAME)
+		return 0;
+	return w->stat->opts.rows == PT_OF_WAITS ? t->switched_out :
+						   t->profiled;
+}
+
+static int
+compare_entries(const void *left, const void *right, void *writer)
+{
+	const struct entry *x = left, *y = right;
+	const struct pt_stat_row *a = x->row, *b = y->row;
+	const struct writer *w = writer;
+	const struct pt_roster *names = &w->stat->roster;
+	int order = PT_ORDER(thread_rank(w, b), thread_rank(w, a));
+
+	if (order == 0)
+		order = pt_roster_compare(names, a->key.thread, b->key.thread);
+	if (order == 0)
+		order = PT_ORDER(y->group_sum, x->group_sum);
+	if (order == 0)
+		order = pt_roster_compare(names, a->key.parent, b->key.parent);
+	if (order == 0)
+		order = PT_ORDER(rank(w, b), rank(w, a));
+	if (order == 0)
+		order = pt_roster_compare(names, a->key.name, b->key.name);
+	return order;
+}
+
+/* The end of the entries that share this one's thread and parent. */
+static size_t
+group_end(const struct writer *w, size_t i)
+{
+	const struct pt_stat_key key = w->entries[i].row->key;
+
+	while (i < w->count && w->entries[i].row->key.thread == key.thread &&
+	    w->entries[i].row->key.parent == key.parent)
+		i++;
+	return i;
+}
+
+static pt_weight
+sum_between(const struct writer *w, size_t i, size_t end)
+{
+	pt_weight sum = 0;
+
+	for (; i < end; i++)
+		sum += w->entries[i].row->summary.sum;
+	return sum;
+}
+
+/* 1, 0 or -1. */
+static int
+is_wanted(
+    const struct writer *w, const struct pt_stat_row *row, struct pt_error *e)
+{
+	if (w->view->histogram == NULL)
+		return row->calls > 0 || row->self != 0;
+	if (row->calls == 0)
+		return 0;
+	return pt_pattern_match(w->view->histogram,
+	    pt_roster_name(&w->stat->roster, row->key.name), e);
+}
+
+static int
+arrange(struct writer *w, struct pt_error *e)
+{
+	const struct pt_stat *st = w->stat;
+
+	w->entries = calloc((size_t)st->keys.count + 1, sizeof(*w->entries));
+	if (w->entries == NULL)
+		return pt_nomem(e);
+	for (uint32_t id = 1; id <= st->keys.count; id++) {
+		int wanted = is_wanted(w, &st->rows[id], e);
+
+		if (wanted == -1)
+			return -1;
+		if (wanted)
+			w->entries[w->count++].row = &st->rows[id];
+	}
+	qsort_r(w->entries, w->count, sizeof(*w->entries), compare_entries, w);
+	if (st->opts.rows != PT_PER_PARENT || w->view->sort == PT_STAT_BY_NAME)
+		return 0;
+	for (size_t i = 0; i < w->count;) {
+		const size_t end = group_end(w, i);
+
+		for (pt_weight sum = sum_between(w, i, end); i < end; i++)
+			w->entries[i].group_sum = sum;
+	}
+	qsort_r(w->entries, w->count, sizeof(*w->entries), compare_entries, w);
+	return 0;
+}
+
+static void
+list_columns(struct writer *w)
+{
+	const enum pt_stat_rows rows = w->stat->opts.rows;
+	const unsigned framed = rows == PT_PER_FRAME ? 0 : PT_COLUMN_ABSENT;
+	const bool waits = rows == PT_OF_WAITS;
+	const struct pt_column columns[COLUMNS] = {
+	    {"thread", NULL, PT_COLUMN_MACHINE_ONLY},
+	    {"parent", NULL,
+		rows == PT_PER_PARENT ? PT_COLUMN_MACHINE_ONLY :
+					PT_COLUMN_ABSENT},
+	    {"name", waits ? "switched to" : NULL, PT_COLUMN_STRETCH},
+	    {waits ? "waits" : "calls", NULL, 0},
+	    {"sum", NULL, 0},
+	    {"self", NULL, waits ? PT_COLUMN_ABSENT : 0},
+	    {"min", NULL, 0},
+	    {"mean", NULL, 0},
+	    {"median", NULL, 0},
+	    {"p90", NULL, 0},
+	    {"p99", NULL, 0},
+	    {"max", NULL, 0},
+	    {"max_at", NULL, 0},
+	    {"frames", NULL, framed},
+	    {"mean_calls", NULL, framed},
+	    {"max_calls", NULL, framed},
+	};
+
+	memcpy(w->columns, columns, sizeof(columns));
+}
+
+static size_t
+width_of(const struct writer *w, enum column column)
+{
+	uint64_t most = 0;
+
+	if (w->columns[column].flags & PT_COLUMN_MACHINE_ONLY)
+		return 0;
+	if (column != CALLS && column != MAX_AT)
+		return PT_MAX(
+		    NUMBER_WIDTH, strlen(w->columns[column].name) + 2);
+	for (size_t i = 0; i < w->count; i++) {
+		const struct pt_stat_row *row = w->entries[i].row;
+		const struct pt_short cell = column == CALLS ?
+		    pt_human_count(row->calls) :
+		    pt_exact_time(row->max_at);
+
+		most = PT_MAX(most, strlen(cell.text));
+	}
+	return PT_MAX(most, strlen(w->columns[column].name)) + 2;
+}
+
+/* Drop columns, those that are least missed first, until names have room. */
+static void
+fit_terminal(struct writer *w)
+{
+	static const enum column sorted[] = {
+	    SUM, SELF, CALLS, MIN, MEAN, MEDIAN, P90, P99, MAX, NAME};
+	static const enum column of_calls[] = {
+	    MIN, P90, MEAN, MAX_AT, P99, SELF, MEDIAN, COLUMNS};
+	static const enum column of_frames[] = {MIN, P90, SELF, CALLS, MAX_AT,
+	    SUM, MAX_CALLS, FRAMES, P99, MEDIAN, COLUMNS};
+	const enum column *next =
+	    w->stat->opts.rows == PT_PER_FRAME ? of_frames : of_calls;
+	size_t used = NAME_WIDTH;
+
+	for (enum column c = CALLS; c < COLUMNS; c++)
+		used += width_of(w, c);
+	for (; *next != COLUMNS && used > w->report->width; next++) {
+		if (*next == sorted[w->view->sort] || width_of(w, *next) == 0)
+			continue;
+		used -= width_of(w, *next);
+		w->columns[*next].flags = PT_COLUMN_ABSENT;
+		pt_buf_printf(&w->dropped, " %s", w->columns[*next].name);
+	}
+}
+
+static void
+write_row(struct writer *w, const struct pt_stat_row *row)
+{
+	const struct pt_roster *names = &w->stat->roster;
+	const struct pt_summary *s = &row->summary;
+	const int64_t times[] = {
+	    s->min, s->mean, s->median, s->p90, s->p99, s->max};
+	struct pt_table *t = w->table;
+
+	pt_table_text(t, pt_roster_name(names, row->key.thread));
+	pt_table_text(t, pt_roster_name(names, row->key.parent));
+	pt_table_text(t, pt_roster_name(names, row->key.name));
+	pt_table_count(t, (int64_t)row->calls);
+	pt_table_amount(t, s->sum, PT_UNIT_TIME);
+	pt_table_amount(t, row->self, w->stat->framing.pick.kind);
+	for (size_t i = 0; i < PT_COUNT(times); i++) {
+		if (s->count == 0)
+			pt_table_blank(t);
+		else
+			pt_table_time(t, times[i]);
+	}
+	pt_table_moment(t, s->count == 0 ? PT_NO_TIME : row->max_at);
+	pt_table_count(t, (int64_t)row->frames);
+	/* To two places. */
+	pt_table_amount(t,
+	    ((pt_weight)row->calls * 100 + s->count / 2) / PT_MAX(s->count, 1) *
+		(PT_WEIGHT_ONE / 100),
+	    PT_UNIT_COUNT);
+	pt_table_count(t, (int64_t)row->max_calls);
+}
+
+static void
+write_thread_title(struct writer *w, uint32_t name)
+{
+	const struct pt_stat_thread *t = &w->stat->named[name];
+	struct pt_short waits = {""};
+
+	if (t->waits > 0)
+		snprintf(waits.text, sizeof(waits.text), ", %.20s switched out",
+		    pt_human(t->switched_out, PT_UNIT_TIME).text);
+	w->text.len = 0;
+	if (t->threads == 1)
+		pt_buf_add(&w->text, PT_STR("thread "));
+	else
+		pt_buf_printf(
+		    &w->text, "%s threads ", pt_human_count(t->threads).text);
+	pt_buf_add(&w->text, pt_roster_name(&w->stat->roster, name));
+	pt_table_title(w->table, w->report, pt_buf_str(&w->text),
+	    ": %s profiled, %s frame%s%s",
+	    pt_human(t->profiled, PT_UNIT_TIME).text,
+	    pt_human_count(t->frames).text, pt_plural(t->frames), waits.text);
+}
+
+static void
+write_group(struct writer *w, size_t first, size_t end)
+{
+	const struct pt_stat_key key = w->entries[first].row->key;
+	const size_t stop = first + pt_rows_shown(end - first, w->view->limit);
+
+	pt_table_break(w->table);
+	if (first == 0 || w->entries[first - 1].row->key.thread != key.thread)
+		write_thread_title(w, key.thread);
+	if (w->stat->opts.rows == PT_PER_PARENT) {
+		w->text.len = 0;
+		pt_buf_add(&w->text, PT_STR("in "));
+		pt_buf_add(
+		    &w->text, pt_roster_name(&w->stat->roster, key.parent));
+		pt_table_title(w->table, w->report, pt_buf_str(&w->text), ":");
+	}
+	for (size_t i = first; i < stop; i++)
+		write_row(w, w->entries[i].row);
+	if (stop < end)
+		pt_table_line(w->table, PT_DIM,
+		    "%s more row%s with a sum of %s; -n 0 shows all",
+		    pt_human_count(end - stop).text, pt_plural(end - stop),
+		    pt_human(sum_between(w, stop, end), PT_UNIT_TIME).text);
+}
+
+static void
+write_heading(struct writer *w)
+{
+	const enum pt_stat_rows rows = w->stat->opts.rows;
+
+	if (w->count == 0)
+		pt_table_line(w->table, PT_BOLD, "no %s",
+		    rows == PT_OF_WAITS      ? "waits" :
+			rows == PT_PER_FRAME ? "frames" :
+					       "spans");
+	else if (rows == PT_OF_WAITS)
+		pt_table_line(w->table, PT_BOLD, "context switches");
+	else
+		pt_table_heading(w->table, &w->stat->framing.pick, false);
+	if (w->count > 0 && rows == PT_PER_FRAME)
+		pt_table_line(w->table, PT_DIM,
+		    "min to max are of the time in each frame, 0 where there is no call");
+}
+
+static int
+write_table(struct writer *w, struct pt_error *e)
+{
+	list_columns(w);
+	if (w->report->style == PT_TEXT && w->report->width > 0 && w->count > 0)
+		fit_terminal(w);
+	if ((w->table = pt_table_new(w->report, w->columns, COLUMNS, e)) ==
+	    NULL)
+		return -1;
+	write_heading(w);
+	for (size_t i = 0, end; i < w->count; i = end)
+		write_group(w, i, end = group_end(w, i));
+	if (w->dropped.len > 0) {
+		pt_table_break(w->table);
+		pt_table_line(w->table, PT_DIM, "no room for:%s",
+		    pt_buf_cstr(&w->dropped));
+		pt_table_line(w->table, PT_DIM,
+		    "a wider terminal, or | less -S, shows all columns");
+	}
+	return pt_table_end(w->table, e);
+}
+
+static int
+write_histograms(struct writer *w, struct pt_error *e)
+{
+	struct pt_histograms h = {.report = w->report, .stat = w->stat};
+
+	if (pt_histograms_start(&h, e) == -1)
+		return -1;
+	for (size_t i = 0; i < pt_rows_shown(w->count, w->view->limit); i++)
+		pt_histograms_add(&h, w->entries[i].row);
+	return pt_histograms_end(&h, w->count, e);
+}
+
+int
+pt_stat_write(const struct pt_report *report, const struct pt_stat *stat,
+    const struct pt_stat_view *view, struct pt_error *e)
+{
+	struct writer w = {.report = report, .stat = stat, .view = view};
+	int status = arrange(&w, e);
+
+	if (status == 0)
+		status = view->histogram != NULL ? write_histograms(&w, e) :
+						   write_table(&w, e);
+	if (w.text.failed || w.dropped.failed)
+		status = pt_nomem(e);
+	free(w.entries);
+	pt_buf_free(&w.dropped);
+	pt_buf_free(&w.text);
+	return status;
+}

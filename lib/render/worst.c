@@ -1,0 +1,196 @@
+#include "render/worst.h"
+
+#include <inttypes.h>
+
+#include "analysis/worst.h"
+#include "base/text.h"
+#include "render/frametimes.h"
+#include "render/spans.h"
+
+/* The main paths are at most so many, and stop at this share of the excess. */
+#define MAIN_PATHS 5
+#define MAIN_PERCENT 90
+
+struct writer {
+	const struct pt_report *report;
+	struct pt_frames *frames;
+	uint64_t paths;
+	struct pt_table *table;
+	struct pt_buf text, word;
+};
+
+static pt_weight
+sum_excess(const struct pt_frames *f, size_t first, size_t count)
+{
+	pt_weight sum = 0;
+
+	for (size_t i = first; i < first + count; i++)
+		sum += pt_part_excess(f, &f->parts[i]);
+	return sum;
+}
+
+static size_t
+paths_to_show(
+    const struct writer *w, const struct pt_timed_frame *frame, size_t causes)
+{
+	pt_weight goal;
+	size_t count = 0;
+
+	if (w->paths != PT_MAIN_PATHS)
+		return pt_rows_shown(causes, w->paths);
+	goal = sum_excess(w->frames, frame->first, causes) * MAIN_PERCENT / 100;
+	while (count < PT_MIN(causes, MAIN_PATHS) &&
+	    sum_excess(w->frames, frame->first, count) < goal)
+		count++;
+	return count;
+}
+
+/* Without a part, the row has only the frame. */
+static void
+write_row(struct writer *w, const struct pt_timed_frame *frame,
+    const struct pt_frame_part *part)
+{
+	const struct pt_frames *f = w->frames;
+	const uint32_t member = f->kinds[frame->kind].member;
+	const enum pt_unit unit = f->framing.pick.kind;
+	struct pt_table *t = w->table;
+
+	pt_table_text(t, pt_roster_name(&f->roster, f->roster.at[member].name));
+	pt_table_count(t, (int64_t)frame->index);
+	pt_table_time(t, frame->start);
+	pt_table_time(t, frame->duration);
+	if (part != NULL) {
+		pt_call_path_spell(f, part->path,
+		    pt_report_is_human(w->report) ? PT_STR(" > ") : PT_STR(";"),
+		    &w->text);
+		pt_table_text(t, pt_buf_str(&w->text));
+		pt_table_amount(t, pt_weight_of(part->self), unit);
+		pt_table_amount(
+		    t, pt_weight_of(f->paths[part->path].median), unit);
+		pt_table_color(t, PT_RED);
+		pt_table_amount(t, pt_part_excess(f, part), unit);
+	}
+	for (int i = 0; i < 4 && part == NULL; i++)
+		pt_table_blank(t);
+	pt_table_origin(t, &f->roster, member);
+}
+
+static void
+write_title(struct writer *w, const struct pt_timed_frame *frame)
+{
+	const struct pt_frames *f = w->frames;
+
+	pt_member_label(&w->text, &f->roster, f->kinds[frame->kind].member);
+	pt_table_title(w->table, w->report, pt_buf_str(&w->text),
+	    " frame %" PRIu64 ": %s, %s over the median", frame->index,
+	    pt_human_time(frame->duration).text,
+	    pt_human_time(pt_frame_excess(f, frame)).text);
+}
+
+/* Append escaped text as one word of a shell command. */
+static void
+add_word(struct pt_buf *line, const char *word)
+{
+	static const char plain[] = "abcdefghijklmnopqrstuvwxyz"
+				    "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_./:-";
+	const bool quoted = word[strspn(word, plain)] != '\0';
+
+	pt_buf_repeat(line, '\'', quoted);
+	for (const char *p = word; *p != '\0'; p++)
+		pt_buf_add(line, *p == '\'' ? PT_STR("'\\''") : pt_str(p, 1));
+	pt_buf_repeat(line, '\'', quoted);
+}
+
+static void
+write_command(struct writer *w, const struct pt_timed_frame *frame)
+{
+	const struct pt_roster *r = &w->frames->roster;
+	const struct pt_member *m =
+	    &r->at[w->frames->kinds[frame->kind].member];
+
+	w->word.len = w->text.len = 0;
+	if (m->namesake && m->tid != 0)
+		pt_buf_add(&w->word, pt_roster_name(r, m->tid));
+	else
+		pt_escape(&w->word, pt_roster_name(r, m->name));
+	add_word(&w->text, pt_buf_cstr(&w->word));
+	w->text.failed |= w->word.failed;
+	pt_table_line(w->table, PT_DIM,
+	    "  pt-filter --since %s --until %s --exact -t %s",
+	    pt_exact_time(frame->start).text,
+	    pt_exact_time(frame->start + frame->duration).text,
+	    pt_buf_cstr(&w->text));
+}
+
+static void
+write_frame(struct writer *w, const struct pt_timed_frame *frame)
+{
+	const bool human = pt_report_is_human(w->report);
+	const size_t causes = pt_worst_causes(w->frames, frame);
+	const size_t shown = paths_to_show(w, frame, causes);
+
+	if (human)
+		write_title(w, frame);
+	for (size_t i = 0; i < shown; i++)
+		write_row(w, frame, &w->frames->parts[frame->first + i]);
+	if (human)
+		write_command(w, frame);
+	else if (shown == 0)
+		write_row(w, frame, NULL);
+}
+
+/* People are not shown frames that leave nothing to explain. */
+static void
+write_frames(struct writer *w)
+{
+	const struct pt_frames *f = w->frames;
+	size_t shown = 0;
+
+	if (f->total > 0)
+		pt_table_break(w->table);
+	for (; shown < f->nkept; shown++) {
+		if (pt_report_is_human(w->report) &&
+		    pt_frame_excess(f, &f->kept[shown]) <= 0)
+			break;
+		write_frame(w, &f->kept[shown]);
+	}
+	if (shown > 0)
+		pt_table_line(w->table, PT_DIM,
+		    "the worst %s of %s frames; -n and --paths show more",
+		    pt_human_count(shown).text, pt_human_count(f->total).text);
+	if (shown > 0 || f->total == 0)
+		return;
+	pt_table_line(w->table, PT_PLAIN,
+	    "no frame is slower than the median of its kind");
+	if (f->opts.frame == NULL)
+		pt_table_line(w->table, PT_PLAIN,
+		    "if the frames are inside these spans, name them with --frame");
+}
+
+int
+pt_worst_write(const struct pt_report *report, struct pt_frames *f,
+    uint64_t paths, struct pt_error *e)
+{
+	const struct pt_column columns[] = {
+	    {"thread", NULL, PT_COLUMN_MACHINE_ONLY},
+	    {"frame", NULL, PT_COLUMN_MACHINE_ONLY},
+	    {"start", NULL, PT_COLUMN_MACHINE_ONLY},
+	    {"duration", NULL, PT_COLUMN_MACHINE_ONLY},
+	    {"path", NULL, PT_COLUMN_STRETCH},
+	    {"self", NULL, 0},
+	    {"median", NULL, 0},
+	    {"excess", NULL, 0},
+	    PT_ORIGIN_COLUMNS(&f->roster),
+	};
+	struct writer w = {.report = report, .frames = f, .paths = paths};
+
+	if (pt_report_is_human(report) &&
+	    pt_frames_write_overview(report, f, e) == -1)
+		return -1;
+	w.table = pt_table_new(report, columns, PT_COUNT(columns), e);
+	if (w.table == NULL)
+		return -1;
+	write_frames(&w);
+	pt_buf_free(&w.word);
+	return pt_table_end_with(w.table, &w.text, e);
+}
