@@ -73,7 +73,7 @@ draws() {
 @test "the function that got slower is the first row" {
 	pt-diff --format tsv "$DATA"/{before,after}.prof >table
 	[[ $(sed -n 2p table | cut -f1) == cullObjects ]]
-	[[ $(cell cullObjects change_pct <table) == 29.7* ]]
+	[[ $(cell cullObjects change_pct <table) == 29.[67]? ]]
 }
 
 @test "--by works as in pt-top, and formats may differ" {

@@ -79,18 +79,29 @@ features_of(const struct pt_census *c, const struct pt_section *s)
 	return found;
 }
 
+static bool
+holds_metric(const struct encode *en, const struct pt_section *s, int column)
+{
+	const unsigned holds = en->format->holds;
+
+	if ((holds & PT_HOLDS_METRICS) || column == en->pick.column)
+		return true;
+	if (column == en->pick.calls_column)
+		return (holds & PT_HOLDS_CALLS) && en->census.spans > 0;
+	return (holds & PT_HOLDS_SAMPLES) && en->opts->metric == NULL &&
+	    en->pick.calls_column != -1 && en->census.timed > 0 &&
+	    column == pt_find_metric(s, PT_STR("samples"));
+}
+
 static int
 see_metrics(struct encode *en, const struct pt_section *s, struct pt_error *e)
 {
-	const unsigned holds = en->format->holds;
 	uint32_t id;
 
 	for (int i = 0; i < (int)s->nmetrics; i++) {
 		const struct pt_census_metric *m = &en->census.metrics[i];
 
-		if ((holds & PT_HOLDS_METRICS) || i == en->pick.column ||
-		    (i == en->pick.calls_column && (holds & PT_HOLDS_CALLS) &&
-			en->census.samples == 0))
+		if (holds_metric(en, s, i))
 			en->found |= m->fractional ? PT_HOLDS_FRACTIONS : 0;
 		else if (m->used &&
 		    pt_strings_add(&en->other_metrics,

@@ -32,7 +32,9 @@ enum {
 	PT_HOLDS_METRICS = 1 << 10,
 	/* The calls of spans, beside that one metric. */
 	PT_HOLDS_CALLS = 1 << 11,
-	PT_HOLDS_ALL = (1 << 12) - 1,
+	/* Timed samples beside the spans, unless the user chose a metric. */
+	PT_HOLDS_SAMPLES = 1 << 12,
+	PT_HOLDS_ALL = (1 << 13) - 1,
 };
 
 struct pt_encode_opts {
