@@ -2,8 +2,8 @@
 #ifndef PT_TRANSFORM_TAPE_H
 #define PT_TRANSFORM_TAPE_H
 
+#include "io/spool.h"
 #include "model/record.h"
-#include "transform/spool.h"
 
 /* {0} is empty. Failure shows at pt_tape_check and pt_tape_play. */
 struct pt_tape {

@@ -2,7 +2,7 @@
 #ifndef PT_TRANSFORM_WINDOWS_H
 #define PT_TRANSFORM_WINDOWS_H
 
-#include "transform/spool.h"
+#include "io/spool.h"
 
 /* From start up to, but without, end. */
 struct pt_window {

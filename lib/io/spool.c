@@ -1,4 +1,4 @@
-#include "transform/spool.h"
+#include "io/spool.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -3,8 +3,8 @@
  * go to a file in $TMPDIR. Like a FILE it remembers failure, after which what
  * it reads is not to be trusted: ask pt_spool_check before passing that on.
  */
-#ifndef PT_TRANSFORM_SPOOL_H
-#define PT_TRANSFORM_SPOOL_H
+#ifndef PT_IO_SPOOL_H
+#define PT_IO_SPOOL_H
 
 #include <stddef.h>
 
