@@ -1,0 +1,85 @@
+#!/usr/bin/env bats
+# The manual says what the tools do.
+
+load helper
+
+# example COMMAND OUTPUT: it succeeds, and prints that if any is given. A line
+# of three dots stands for any lines.
+example() {
+	local got line pattern=""
+
+	examples=$((examples + 1))
+	echo "\$ $1"
+	got=$(eval "set +e; $1") || return
+	[[ -n $2 ]] || return 0
+	while IFS= read -r line; do
+		if [[ $line == ... ]]; then
+			pattern+='*'
+		else
+			pattern+=$(printf %q "$line"$'\n')
+		fi
+	done <<<"$2"
+	# The first line of the output has lost its indentation.
+	got=${got#"${got%%[! ]*}"}$'\n'
+	eval "[[ \$got == $pattern ]]" || { echo "$got" && false; }
+}
+
+run_examples() {
+	local examples=0
+
+	cp -R "$DATA" "${1##*/}.d"
+	awk -f "$ROOT/tests/examples.awk" "$1" >"${1##*/}.sh"
+	cd "${1##*/}.d"
+	# shellcheck source=/dev/null
+	source "../${1##*/}.sh"
+	cd ..
+	((examples > 0))
+}
+
+# The flags in a tool's --help, one a line.
+flags_of() {
+	"$1" --help | awk '/^  (-., |    )--/ {
+		if ($1 ~ /,$/) print substr($1, 1, 2)
+		print $1 ~ /,$/ ? $2 : $1
+	}'
+}
+
+@test "the examples of each tool's page run, and print what it shows" {
+	for page in "$ROOT"/man/*.[15]; do
+		run_examples "$page"
+	done
+}
+
+@test "the tour and the README run, and print what they show" {
+	run_examples "$ROOT/man/pt.7"
+	run_examples "$ROOT/README.md"
+}
+
+@test "an example with other output is caught" {
+	run -1 example 'echo 1; echo 2' $'1\n3'
+	run -1 example 'echo 1; echo 2' '1'
+	run -1 example 'echo 1; false' '1'
+	run -0 example 'seq 5' $'1\n...\n5'
+}
+
+@test "every flag is in both --help and the tool's page" {
+	for tool in "$BUILD"/bin/pt-*; do
+		flags_of "$tool" | sort -u >help
+		# The flags that a page defines, and those in its paragraph of shared ones.
+		awk '/^describes the shared options/ { shared = 1 }
+			/^\.(Pp|S[hs])/ { shared = 0 }
+			/^\.It Fl/ || shared && /^\.Fl/ {
+				for (i = 1; i < NF; i++)
+					if ($i ~ /^\.?Fl$/ || shared && $i == ",")
+						if ($(i + 1) != "Fl") print "-" $(i + 1)
+			}' "$ROOT/man/${tool##*/}.1" | sort -u | diff -u help -
+	done
+}
+
+@test "every shared flag and every limit is in pt(7)" {
+	for flag in $(comm -12 <(flags_of pt-diff | sort) <(flags_of pt-tree | sort)); do
+		grep -qE "Fl ${flag#-}( |$)" "$ROOT/man/pt.7"
+	done
+	limits=$(grep -c '^#define PT_\(DEFAULT_\)\?MAX' "$ROOT/lib/base/limits.h")
+	[[ $(sed -n '/^\.Sh LIMITS/,/^\.El/p' "$ROOT/man/pt.7" | grep -c '^\.It [^S]') == "$limits" ]]
+}
