@@ -61,24 +61,7 @@ read_events(struct pt_trace *t)
 		if (t->j.fault != PT_JSON_SOUND)
 			return false;
 	}
-	return t->j.level == level;
-}
-
-/* Whether a bracket and then only space is left. This consumes them. */
-static bool
-only_bracket_is_left(struct pt_input *in)
-{
-	struct pt_error ignored;
-	struct pt_str block;
-	int status;
-
-	if (!pt_str_is(pt_input_peek(in, 1), "]"))
-		return false;
-	in->p++;
-	while ((status = pt_input_block(in, &block, &ignored)) == 1)
-		if (pt_json_skip_space(block).len > 0)
-			return false;
-	return status == 0;
+	return true;
 }
 
 /* A tracer writes this form as it goes, so it may end in any way. */
@@ -93,11 +76,7 @@ read_array_form(struct pt_trace *t)
 		    "byte %" PRIu64
 		    ": cut short inside an event; kept the ones before it",
 		    pt_input_offset(j->in));
-	if (j->fault == PT_JSON_CUT_SHORT ||
-	    (j->fault == PT_JSON_MALFORMED && between &&
-		only_bracket_is_left(j->in)))
-		return 0;
-	return pt_json_finish(j);
+	return j->fault == PT_JSON_CUT_SHORT ? 0 : pt_json_finish(j);
 }
 
 static int

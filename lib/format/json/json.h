@@ -15,34 +15,10 @@
 #define PT_FORMAT_JSON_JSON_H
 
 #include "format/decoder.h"
+#include "format/json/feed.h"
 
 /* The sum or difference of two times within this, about 146 years, fits. */
 #define PT_JSON_MAX_TIME (INT64_MAX / 2)
-
-enum pt_json_kind {
-	PT_JSON_NULL,
-	PT_JSON_BOOL,
-	PT_JSON_NUMBER,
-	PT_JSON_STRING,
-	PT_JSON_ARRAY,
-	PT_JSON_OBJECT,
-	PT_JSON_END, /* of an array or object, at the level of its members */
-};
-
-struct pt_json_item {
-	struct pt_str key;  /* empty in an array */
-	struct pt_str text; /* empty for null, an array or an object */
-	uint64_t offset;    /* of its last byte, or of its opening bracket */
-	uint32_t level;     /* 0 for the document */
-	enum pt_json_kind kind;
-};
-
-enum pt_json_fault {
-	PT_JSON_SOUND,
-	PT_JSON_CUT_SHORT,
-	PT_JSON_MALFORMED, /* the input is left at the byte that is wrong */
-	PT_JSON_REFUSED,   /* by a reader, a limit or the input itself */
-};
 
 struct pt_json {
 	const struct pt_json_item *item; /* lasts until the next pt_json_next */
@@ -50,22 +26,9 @@ struct pt_json {
 	struct pt_decoder *d;
 	struct pt_error *e;
 
-	/* YAJL turns a piece of the input at a time into a batch of items. */
 	struct pt_input *in;
-	struct yajl_handle_t *parser;
-	struct pt_str piece;
-	uint64_t piece_offset;
-	struct pt_json_item *items;
-	size_t next, count, cap;
-	struct pt_arena copies; /* of texts that are not in the piece */
-	struct pt_str key;      /* for the item to come */
-	struct pt_buf held_key;
-	uint32_t level;
-	size_t token_bytes, max_token; /* fed since YAJL last gave an item */
-	bool ended;
-	/* What follows the batch. */
-	enum pt_json_fault later;
-	struct pt_error later_error;
+	struct pt_json_feed *feed;
+	const struct pt_json_item *next, *end; /* the rest of the batch */
 };
 
 /* Each stops at the document's first item, or fails. Close it either way. */
@@ -100,9 +63,6 @@ int64_t pt_json_time(struct pt_json *);
 /* The same, without failing. */
 bool pt_json_parse_time(struct pt_str, int64_t *);
 
-/* The text without the white space that it starts with. */
-struct pt_str pt_json_skip_space(struct pt_str);
-
 /* For pt_json_next: make the next batch, or return false. */
 bool pt_json_refill(struct pt_json *);
 
@@ -126,8 +86,8 @@ pt_json_next(struct pt_json *j, uint32_t level)
 {
 	if (level == PT_JSON_NO_LEVEL)
 		return false;
-	while (j->next < j->count || pt_json_refill(j)) {
-		const struct pt_json_item *item = &j->items[j->next++];
+	while (j->next != j->end || pt_json_refill(j)) {
+		const struct pt_json_item *item = j->next++;
 
 		if (item->level == level) {
 			j->item = item;

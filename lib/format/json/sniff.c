@@ -75,6 +75,16 @@ judge_object(struct pt_json *j)
 	return PT_JSON_UNKNOWN;
 }
 
+static bool
+starts_with_bracket(struct pt_str s)
+{
+	size_t i = 0;
+
+	while (i < s.len && s.p[i] != '\0' && strchr(" \t\r\n", s.p[i]) != NULL)
+		i++;
+	return i < s.len && (s.p[i] == '{' || s.p[i] == '[');
+}
+
 enum pt_bid
 pt_json_bid(enum pt_json_format format, struct pt_str head, bool whole)
 {
@@ -84,13 +94,12 @@ pt_json_bid(enum pt_json_format format, struct pt_str head, bool whole)
 	    .end = (char *)head.p + head.len,
 	    .end_offset = head.len,
 	    .eof = true};
-	const struct pt_str text = pt_json_skip_space(head);
 	enum pt_json_format found = PT_JSON_UNKNOWN;
 	enum pt_bid bid = PT_BID_NO;
 	struct pt_error ignored;
 	struct pt_json j;
 
-	if (!pt_str_starts(text, "{") && !pt_str_starts(text, "["))
+	if (!starts_with_bracket(head))
 		return PT_BID_NO;
 	pt_json_open_input(&j, &in, SIZE_MAX, &ignored);
 	if (pt_json_is(&j, PT_JSON_OBJECT))
