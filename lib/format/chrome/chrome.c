@@ -1,4 +1,5 @@
 #include "format/chrome/trace.h"
+#include "format/chrome/write.h"
 #include "format/json/sniff.h"
 
 static enum pt_bid
@@ -12,4 +13,7 @@ const struct pt_format pt_format_chrome = {
     .summary = "Chrome Trace Event JSON (DevTools, clang, cmake, PyTorch)",
     .bid = chrome_bid,
     .decode = pt_trace_decode,
+    .encoder = pt_chrome_writer_new,
+    .endings = ".json .trace.json",
+    .holds = PT_CHROME_HOLDS,
 };

@@ -1,5 +1,6 @@
 #include "format/json/sniff.h"
 #include "format/speedscope/read.h"
+#include "format/speedscope/write.h"
 
 static enum pt_bid
 speedscope_bid(struct pt_str head, bool whole)
@@ -12,4 +13,7 @@ const struct pt_format pt_format_speedscope = {
     .summary = "speedscope JSON (py-spy, dotnet-trace, rbspy)",
     .bid = speedscope_bid,
     .decode = pt_scope_decode,
+    .encoder = pt_speedscope_writer_new,
+    .endings = ".speedscope.json .speedscope",
+    .holds = PT_SPEEDSCOPE_HOLDS,
 };
