@@ -1,8 +1,8 @@
 /*
- * Records that a writer must keep until the end. A rack is one file in
- * $TMPDIR, made when first needed, and holds any number of reels: strings of
- * bytes that grow independently, each with only its last chunk in memory. Both
- * are empty as {0}. Like a FILE, a rack remembers failure.
+ * Records that a writer must keep until the end. A reel is a string of bytes
+ * with only its last chunk in memory. Any number of them grow side by side in
+ * a rack: one file in $TMPDIR, made when first needed. Both are empty as {0}.
+ * Like a FILE, a rack remembers failure.
  */
 #ifndef PT_IO_REEL_H
 #define PT_IO_REEL_H

@@ -12,4 +12,8 @@ const struct pt_format pt_format_aotprofile = {
     .summary = "Mono AOT profile",
     .bid = aot_bid,
     .decode = pt_aot_decode,
+    .encoder = pt_aot_writer_new,
+    .endings = ".aotprofile .aprof",
+    .holds = PT_HOLDS_MODULES,
+    .binary = true,
 };

@@ -35,5 +35,7 @@ enum pt_aot_kind {
 #define PT_AOT_SPECIAL "%|{;}"
 
 int pt_aot_decode(struct pt_decoder *, struct pt_error *);
+struct pt_sink *pt_aot_writer_new(
+    const struct pt_encode_opts *, struct pt_error *);
 
 #endif

@@ -12,4 +12,9 @@ const struct pt_format pt_format_easyprof = {
     .summary = "easy_profiler capture",
     .bid = easy_bid,
     .decode = pt_easy_decode,
+    .encoder = pt_easy_writer_new,
+    .endings = ".prof",
+    .holds = PT_HOLDS_TIMES | PT_HOLDS_THREADS | PT_HOLDS_COUNTERS |
+	PT_HOLDS_WAITS | PT_HOLDS_BOOKMARKS | PT_HOLDS_LINES | PT_HOLDS_CALLS,
+    .binary = true,
 };

@@ -31,5 +31,7 @@ enum {
 };
 
 int pt_easy_decode(struct pt_decoder *, struct pt_error *);
+struct pt_sink *pt_easy_writer_new(
+    const struct pt_encode_opts *, struct pt_error *);
 
 #endif

@@ -1,6 +1,10 @@
 #include "format/easyprof/value.h"
 
+#include "base/real.h"
+#include "base/text.h"
 #include "format/easyprof/easyprof.h"
+
+#define MAX_DATA ((size_t)UINT16_MAX - PT_EASY_VALUE_DATA)
 
 enum form {
 	BOOL,
@@ -105,4 +109,91 @@ pt_easy_value_spell(
 		pt_buf_repeat(text, ',', at > 0);
 		add_element(text, type, data + at);
 	}
+}
+
+static bool
+parse_real(struct pt_str text, size_t width, uint64_t *bits)
+{
+	uint32_t low;
+	double wide;
+	float narrow;
+
+	if (!pt_parse_real(text, width == 4, &wide))
+		return false;
+	memcpy(bits, &wide, sizeof(wide));
+	if (width == 4) {
+		narrow = (float)wide;
+		memcpy(&low, &narrow, sizeof(low));
+		*bits = low;
+	}
+	return true;
+}
+
+static bool
+parse_element(const struct type *type, struct pt_str text, uint64_t *bits)
+{
+	const uint64_t max = UINT64_MAX >> (64 - 8 * type->width);
+	int64_t n;
+
+	if (type->form == BOOL)
+		return (*bits = pt_str_is(text, "true")) ||
+		    pt_str_is(text, "false");
+	if (type->form == REAL)
+		return parse_real(text, type->width, bits);
+	if (type->form == UNSIGNED)
+		return pt_parse_uint(text, bits) && *bits <= max;
+	if (!pt_parse_int(text, &n))
+		return false;
+	*bits = (uint64_t)n;
+	return *bits + max / 2 + 1 <= max;
+}
+
+static bool
+add_data(struct pt_buf *record, const struct type *type, struct pt_str text,
+    bool array)
+{
+	struct pt_str element;
+	uint8_t bytes[8];
+	uint64_t bits;
+
+	if (type->form == CHARS) {
+		pt_buf_add(record, text);
+	} else if (text.len > 0) {
+		while (pt_str_split(&text, ',', &element)) {
+			if (!parse_element(type, element, &bits))
+				return false;
+			pt_store64(bytes, bits);
+			pt_buf_add(record, pt_str(bytes, type->width));
+		}
+	}
+	return array ? record->len <= UINT16_MAX :
+		       record->len == PT_EASY_VALUE_DATA + type->width;
+}
+
+bool
+pt_easy_value_parse(
+    struct pt_buf *record, struct pt_str name, struct pt_str text)
+{
+	const struct type *const as_text = &types[PT_COUNT(types) - 1];
+	const struct type *type = types;
+	bool array = pt_str_ends(name, "[]"), whole = true;
+
+	name.len -= array ? 2 : 0;
+	while (type < as_text && !pt_str_is(name, type->name))
+		type++;
+	if (type == as_text || !add_data(record, type, text, array)) {
+		whole = pt_str_is(name, as_text->name) && text.len < MAX_DATA;
+		type = as_text;
+		array = true;
+		record->len = PT_MIN(record->len, PT_EASY_VALUE_DATA);
+		pt_buf_add(record, pt_utf8_cut(text, MAX_DATA - 1));
+		pt_buf_char(record, '\0');
+	}
+	if (record->failed)
+		return false;
+	pt_store16(record->p + PT_EASY_VALUE_LENGTH,
+	    (uint16_t)(record->len - PT_EASY_VALUE_DATA));
+	record->p[PT_EASY_VALUE_TYPE] = (char)(type - types);
+	record->p[PT_EASY_VALUE_IS_ARRAY] = (char)array;
+	return whole;
 }

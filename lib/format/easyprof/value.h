@@ -11,4 +11,12 @@ const char *pt_easy_value_fault(const uint8_t *record, size_t size);
 void pt_easy_value_spell(
     const uint8_t *record, struct pt_buf *type, struct pt_buf *text);
 
+/*
+ * The reverse: append the data to a record that is whole up to it, and fill in
+ * its length and type. What does not fit its type becomes text, cut if need
+ * be, and the result is then false.
+ */
+bool pt_easy_value_parse(
+    struct pt_buf *record, struct pt_str type, struct pt_str text);
+
 #endif

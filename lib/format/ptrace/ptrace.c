@@ -24,4 +24,9 @@ const struct pt_format pt_format_ptrace = {
     .summary = "Unity ASM Explorer sampling trace",
     .bid = ptrace_bid,
     .decode = pt_ptrace_decode,
+    .encoder = pt_ptrace_writer_new,
+    .endings = ".ptrace",
+    .holds = PT_HOLDS_TIMES | PT_HOLDS_THREADS | PT_HOLDS_MODULES |
+	PT_HOLDS_ADDRESSES,
+    .binary = true,
 };

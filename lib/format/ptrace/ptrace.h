@@ -72,5 +72,7 @@ enum {
 size_t pt_ptrace_record_size(enum pt_ptrace_table);
 
 int pt_ptrace_decode(struct pt_decoder *, struct pt_error *);
+struct pt_sink *pt_ptrace_writer_new(
+    const struct pt_encode_opts *, struct pt_error *);
 
 #endif

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "format/sampling.h"
+
 #define MILLISECOND 1000000
 
 /* The samples of one stack that have no time. */
@@ -53,20 +55,14 @@ static int64_t
 choose_scale(struct pt_timeline *t)
 {
 	const struct pt_section *s = t->section;
-	const int64_t period = pt_section_get_int(s, "period", 0);
-	int64_t factor, scale;
+	const bool sampled = pt_str_is(pt_default_metric(s), "samples");
 
 	if (t->unit != PT_UNIT_COUNT)
 		return 1;
-	if (pt_str_is(pt_default_metric(s), "samples")) {
-		if (period > 0 &&
-		    pt_unit_parse(pt_section_get(s, "period_unit"), &factor) ==
-			PT_UNIT_TIME &&
-		    !__builtin_mul_overflow(period, factor, &scale))
-			return scale;
-		if (t->nintervals > 0)
-			return usual_interval(t);
-	}
+	if (sampled && pt_time_period(s) > 0)
+		return pt_time_period(s);
+	if (sampled && t->nintervals > 0)
+		return usual_interval(t);
 	/* So many of anything are cycles or the like, not samples. */
 	return t->sampled < pt_weight_of(100000000) ? MILLISECOND : 1;
 }

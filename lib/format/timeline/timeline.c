@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "format/sampling.h"
 #include "format/timeline/chart.h"
 #include "model/attrs.h"
 
@@ -41,15 +42,6 @@ check_range(const struct pt_timeline *t, int64_t time, int64_t duration,
 		return 0;
 	return pt_layout_check(
 	    &(struct pt_layout){.section = t->section, .too_long = true}, e);
-}
-
-/* A slice needs a frame, so an empty stack gets the name that reports use. */
-static uint32_t
-drawable(struct pt_section *s, uint32_t node)
-{
-	if (node != 0)
-		return node;
-	return pt_add_node(s, 0, pt_add_function(s, pt_node_name(s, 0)));
 }
 
 static uint32_t
@@ -99,7 +91,7 @@ keep_sample(struct pt_timeline *t, struct pt_reel *reel,
 	    weight, r->time, functions_of(t, r->node), 0};
 
 	if (reel == &t->tracks[r->thread]->samples && !t->format->samples)
-		sample.node = drawable(t->section, sample.node);
+		sample.node = pt_nonempty_stack(t->section, sample.node);
 	t->lost_labels |= r->labels != 0;
 	if (r->time != PT_NO_TIME)
 		t->first = PT_MIN(t->first, r->time);
@@ -137,7 +129,7 @@ add_span(struct pt_timeline *t, struct pt_track *track, struct pt_sample *r,
 	const bool call =
 	    t->calls_column == -1 || r->values[t->calls_column] > 0;
 
-	if (r->node == 0 && (r->node = drawable(t->section, 0)) == 0)
+	if (r->node == 0 && (r->node = pt_nonempty_stack(t->section, 0)) == 0)
 		return pt_section_check(t->section, e);
 	if (weight > pt_weight_of(PT_LAYOUT_MAX))
 		track->layout.too_long = true;
@@ -234,7 +226,7 @@ timeline_note(struct pt_sink *sink, struct pt_section *s,
 	if (note->kind == PT_WAIT)
 		t->first = PT_MIN(t->first, n.time + n.duration - 1);
 	if (note->kind == PT_COUNTER)
-		n.node = drawable(s, n.node);
+		n.node = pt_nonempty_stack(s, n.node);
 	pt_reel_add(&t->rack, reel, &n, sizeof(n));
 	pt_reel_add(&t->rack, reel, note->type.p, note->type.len);
 	pt_reel_add(&t->rack, reel, note->text.p, note->text.len);
