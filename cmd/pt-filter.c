@@ -183,8 +183,7 @@ main(int argc, char *argv[])
 	bool left_any;
 
 	if (opts.keep_callers && opts.patterns[PT_FILTER_FUNCTION].count == 0)
-		tool_misuse(
-		    run, "-k keeps the callers of -f, and there is no -f");
+		pt_warn(run->diag, "-k does nothing without -f");
 	if (opts.until != PT_NO_TIME && opts.since > opts.until)
 		tool_misuse(run, "--since is later than --until");
 	opts.pattern_flags = run->pattern_flags;

@@ -6,7 +6,6 @@
  */
 #include "transform/clip.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 
 #include "base/array.h"
@@ -58,6 +57,16 @@ pt_fail_untimed(const struct pt_section *s, struct pt_error *e)
 	return pt_fail(e,
 	    "%s: its samples have no times, which --since, --until and --during need",
 	    pt_section_source(s));
+}
+
+static int
+fail_span(const struct pt_section *s, const struct pt_sample *span,
+    const char *fault, struct pt_error *e)
+{
+	return pt_fail(e,
+	    "%s: the span of %.*s at %s %s; a thread's spans must nest, in order of start",
+	    pt_section_source(s), PT_STR_ARG(pt_node_name(s, span->node)),
+	    pt_exact_time(span->time).text, fault);
 }
 
 static int64_t
@@ -122,9 +131,6 @@ start_pieces(struct clip *c, struct lane *lane)
 		cut->piece.from = cut->bare;
 		cut->piece_at =
 		    pt_spool_reserve(&c->ledger, sizeof(cut->piece));
-		/* Only a span that its child outlasts can be over by now. */
-		if (end_of(&r) <= window.start)
-			continue;
 		r.time = PT_MAX(r.time, window.start);
 		r.duration = PT_MIN(end_of(&cut->span), window.end) - r.time;
 		pt_tape_sample(&c->tape, &r, cut->nvalues, cut->piece_at + 1);
@@ -200,6 +206,9 @@ open_cut(struct clip *c, struct lane *lane, struct pt_section *s,
 	const size_t attrs = span->attrs == NULL ? 0 : strlen(span->attrs) + 1;
 	struct cut cut = {.span = *span, .nvalues = s->nmetrics};
 
+	if (lane->depth > 0 &&
+	    end_of(span) > end_of(&lane->cuts[lane->depth - 1].span))
+		return fail_span(s, span, "outlasts the one that holds it", e);
 	if (PT_GROW(lane->cuts, lane->cap, lane->depth + 1) == -1)
 		return pt_nomem(e);
 	if (!pt_section_charge(s, (lane->cap - cap) * (sizeof(cut) + values)))
@@ -263,10 +272,7 @@ place_sample(struct clip *c, const struct pt_section *s,
 	if (!pt_is_span(r))
 		return holds_instant(c, r->time) ? INSIDE : OUTSIDE;
 	if (r->time < lane->last_start)
-		return pt_fail(e,
-		    "%s: a span at %" PRId64 " ns follows one at %" PRId64
-		    " ns; a thread's spans must come in order of start",
-		    pt_section_source(s), r->time, lane->last_start);
+		return fail_span(s, r, "follows one that starts later", e);
 	return (int)place_span(c, lane, r);
 }
 
