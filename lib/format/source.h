@@ -11,6 +11,7 @@ struct pt_source_opts {
 	/* Globs that pick from archives and folders; none picks all. */
 	const char **members;
 	size_t nmembers;
+	unsigned layers; /* that count as being round the input already */
 };
 
 /* What reading came to. Each thread that reads keeps its own. */
@@ -19,6 +20,8 @@ struct pt_source_count {
 	uint64_t damaged;  /* failures that keep_going went past */
 	uint64_t passed;   /* members that are no captures */
 	char first_passed[256];
+	uint64_t members;               /* of archives, picked or not */
+	const struct pt_format *format; /* of the latest capture */
 };
 
 /* Read all of the paths into the sink, but do not finish it. */
@@ -37,5 +40,15 @@ int pt_source_conclude(const struct pt_source_opts *,
 /* As pt_source_read_path, for an input that is open. */
 int pt_source_read_input(const struct pt_source_opts *, struct pt_input *,
     struct pt_sink *, struct pt_source_count *, struct pt_error *);
+
+/* Whether the globs pick this path in an archive or folder. */
+bool pt_source_picks(const struct pt_source_opts *, const char *path);
+
+/*
+ * With keep_going, count one input's failure and turn it into a warning that
+ * ends with the loss, such as "; skipped". Any other status is returned.
+ */
+int pt_source_tolerate(const struct pt_source_opts *, struct pt_source_count *,
+    int status, const char *loss, struct pt_error *);
 
 #endif

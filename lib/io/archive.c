@@ -2,19 +2,41 @@
 
 #include <archive.h>
 #include <archive_entry.h>
+#include <errno.h>
 #include <stdlib.h>
-#include <unistd.h>
 
+#include "base/array.h"
 #include "base/buf.h"
+#include "base/limits.h"
+#include "io/links.h"
+#include "io/manifest.h"
+#include "io/rewind.h"
 
 /* More than any of libarchive's bidders looks at. */
 #define PROBE_SIZE 4096
 
+/* The member that is being read. */
+struct member {
+	struct pt_input *in;
+	struct archive_entry *entry;
+	/* From libarchive and not yet passed on: so many zeros, then block. */
+	uint64_t hole;
+	struct pt_str block;
+	int64_t offset; /* of the end of those */
+	bool ended, kept;
+	struct pt_extent linked; /* what is left of a hard link's bytes */
+};
+
 struct pt_archive {
 	struct archive *reader;
-	struct pt_input *in, *member;
-	struct pt_error input_error;
-	bool input_failed;
+	struct pt_input *in;
+	struct member member;
+	struct pt_summer summer;
+	struct pt_links links;
+	bool started, no_links;
+	bool adrift; /* among the blocks that follow a damaged header */
+	bool broken;
+	struct pt_error breakage;
 };
 
 /* Not filter_all: some of those would run other programs on the input. */
@@ -30,6 +52,7 @@ new_reader(void)
 	archive_read_support_filter_lzip(reader);
 	archive_read_support_filter_xz(reader);
 	archive_read_support_filter_zstd(reader);
+	archive_read_support_format_empty(reader);
 	archive_read_support_format_tar(reader);
 	archive_read_support_format_zip(reader);
 	archive_read_support_format_raw(reader);
@@ -44,7 +67,8 @@ pt_archive_starts(struct pt_input *in)
 	struct archive *reader;
 	bool plain;
 
-	if (head.len == 0 || (reader = new_reader()) == NULL)
+	/* To libarchive, any file that starts with zeros is an empty tar. */
+	if (head.len == 0 || *head.p == '\0' || (reader = new_reader()) == NULL)
 		return false;
 	/* Only something packed can fail here, for lack of its other bytes. */
 	plain =
@@ -56,18 +80,51 @@ pt_archive_starts(struct pt_input *in)
 	return !plain;
 }
 
-static int
-archive_fail(struct pt_archive *a, const char *name, struct pt_error *e)
+static bool
+is_kind(const struct pt_archive *a, int format)
 {
-	const char *cause = archive_error_string(a->reader);
+	return (archive_format(a->reader) & ARCHIVE_FORMAT_BASE_MASK) == format;
+}
 
-	if (a->input_failed) {
-		*e = a->input_error;
-		return -1;
-	}
-	return pt_fail(e, "%s: byte %" PRId64 ": damaged or cut short: %s",
-	    name, (int64_t)archive_filter_bytes(a->reader, -1),
-	    cause != NULL ? cause : "cannot unpack it");
+/* Whether there is only compression, and no archive in it. */
+static bool
+is_bare(const struct pt_archive *a)
+{
+	return is_kind(a, ARCHIVE_FORMAT_RAW) ||
+	    is_kind(a, ARCHIVE_FORMAT_EMPTY);
+}
+
+/* Fill the error with libarchive's complaint about the named thing. */
+static int
+complain(const struct pt_archive *a, const char *name, struct pt_error *e)
+{
+	const char *text = archive_error_string(a->reader);
+	struct pt_str cause = pt_cstr(text != NULL ? text : "cannot unpack it");
+
+	if (archive_errno(a->reader) == ENOMEM)
+		return pt_nomem(e);
+	cause.len -= pt_str_ends(cause, "\n");
+	return pt_fail(e, "%s: byte %" PRId64 ": %s%.*s", name,
+	    (int64_t)PT_MAX(archive_filter_bytes(a->reader, -1), 0),
+	    pt_str_starts(cause, "Unsupported") ? "" : "damaged or cut short: ",
+	    PT_STR_ARG(cause));
+}
+
+/* Fail for good. The first cause is the one that is told, now and later. */
+static int
+break_off(struct pt_archive *a, const char *name, struct pt_error *e)
+{
+	if (!a->broken)
+		complain(a, name, &a->breakage);
+	a->broken = true;
+	*e = a->breakage;
+	return -1;
+}
+
+bool
+pt_archive_is_broken(const struct pt_archive *a)
+{
+	return a->broken;
 }
 
 static la_ssize_t
@@ -77,8 +134,8 @@ supply(struct archive *reader, void *context, const void **p)
 	struct pt_str block;
 
 	(void)reader;
-	if (pt_input_block(a->in, &block, &a->input_error) == -1) {
-		a->input_failed = true;
+	if (a->broken || pt_input_block(a->in, &block, &a->breakage) == -1) {
+		a->broken = true;
 		return ARCHIVE_FATAL;
 	}
 	*p = block.p;
@@ -89,16 +146,11 @@ supply(struct archive *reader, void *context, const void **p)
 static la_int64_t
 seek(struct archive *reader, void *context, la_int64_t offset, int whence)
 {
-	struct pt_input *in = ((struct pt_archive *)context)->in;
-	off_t at;
+	struct pt_archive *a = context;
+	off_t at = pt_input_seek(a->in, offset, whence);
 
 	(void)reader;
-	if ((at = lseek(in->fd, offset, whence)) == -1)
-		return ARCHIVE_FATAL;
-	in->p = in->end;
-	in->end_offset = (uint64_t)at;
-	in->eof = false;
-	return at;
+	return at == -1 ? ARCHIVE_FATAL : at;
 }
 
 struct pt_archive *
@@ -114,9 +166,15 @@ pt_archive_open(struct pt_input *in, struct pt_error *e)
 	a->in = in;
 	if (in->fd != -1 && pt_str_starts(pt_input_peek(in, 2), "PK"))
 		archive_read_set_seek_callback(a->reader, seek);
+	/*
+	 * Go past a tar's end mark: another tar may follow it, and the checksum
+	 * of any compression does.
+	 */
+	archive_read_set_format_option(
+	    a->reader, "tar", "read_concatenated_archives", "1");
 	if (archive_read_open(a->reader, a, NULL, supply, NULL) <
 	    ARCHIVE_WARN) {
-		archive_fail(a, in->name, e);
+		break_off(a, in->name, e);
 		pt_archive_close(a);
 		return NULL;
 	}
@@ -128,49 +186,255 @@ pt_archive_close(struct pt_archive *a)
 {
 	if (a == NULL)
 		return;
-	pt_input_close(a->member);
+	pt_input_close(a->member.in);
+	pt_summer_free(&a->summer);
+	pt_links_free(&a->links);
 	archive_read_free(a->reader);
 	free(a);
+}
+
+/*
+ * Not archive_read_data, which copies, drops what it has read when it meets
+ * damage, and can miss a hole at the end of a sparse file.
+ */
+static int
+fetch_block(struct pt_archive *a, struct pt_error *e)
+{
+	struct member *m = &a->member;
+	la_int64_t at = m->offset;
+	const void *p = NULL;
+	size_t len = 0;
+	int status;
+
+	if (archive_entry_is_encrypted(m->entry))
+		return pt_fail(
+		    e, "%s: encrypted; unpack it with unzip", m->in->name);
+	status = archive_read_data_block(a->reader, &p, &len, &at);
+	/* A warning is a bad CRC. Each member of a zip stands alone. */
+	if (status < ARCHIVE_OK && is_kind(a, ARCHIVE_FORMAT_ZIP) && !a->broken)
+		return complain(a, m->in->name, e);
+	if (status < ARCHIVE_OK)
+		return break_off(a, m->in->name, e);
+	if ((m->ended = status == ARCHIVE_EOF)) {
+		len = 0;
+		at = archive_entry_sparse_count(m->entry) > 0 ?
+		    PT_MAX(archive_entry_size(m->entry), m->offset) :
+		    m->offset;
+	} else if (len == 0) {
+		return 0;
+	}
+	if (at < m->offset || at > INT64_MAX - (int64_t)len)
+		return pt_fail(e,
+		    "%s: damaged: the parts of a sparse file are out of order",
+		    m->in->name);
+	m->hole = (uint64_t)(at - m->offset);
+	m->block = pt_str(p, len);
+	m->offset = at + (int64_t)len;
+	return 0;
+}
+
+/* Lend up to max more bytes of the member; none at its end. */
+static int
+take(struct pt_archive *a, size_t max, struct pt_str *bytes, struct pt_error *e)
+{
+	static const char zeros[16384];
+	struct member *m = &a->member;
+
+	while (m->hole == 0 && m->block.len == 0 && !m->ended)
+		if (fetch_block(a, e) == -1)
+			return -1;
+	*bytes = pt_str(zeros, PT_MIN(m->hole, PT_MIN(max, sizeof(zeros))));
+	m->hole -= bytes->len;
+	if (bytes->len == 0 && m->block.len > 0) {
+		*bytes = pt_str(m->block.p, PT_MIN(max, m->block.len));
+		m->block = pt_str_from(m->block, bytes->len);
+	}
+	if (!is_bare(a))
+		pt_summer_add(&a->summer, *bytes);
+	if (m->kept)
+		pt_links_write(&a->links, *bytes);
+	return 0;
 }
 
 static ssize_t
 member_read(void *context, void *p, size_t len, struct pt_error *e)
 {
-	struct pt_archive *a = context;
-	/* This fills the holes of a sparse file; a warning is a bad CRC. */
-	la_ssize_t n = archive_read_data(a->reader, p, len);
+	struct pt_str bytes;
 
-	return n < 0 ? archive_fail(a, a->member->name, e) : n;
+	if (take(context, len, &bytes, e) == -1)
+		return -1;
+	memcpy(p, bytes.p, bytes.len);
+	return (ssize_t)bytes.len;
+}
+
+static ssize_t
+link_read(void *context, void *p, size_t len, struct pt_error *e)
+{
+	struct pt_archive *a = context;
+	ssize_t n = pt_links_read(&a->links, &a->member.linked, p, len, e);
+
+	if (n > 0)
+		pt_summer_add(&a->summer, pt_str(p, (size_t)n));
+	return n;
+}
+
+static ssize_t
+lost_link_read(void *context, void *p, size_t len, struct pt_error *e)
+{
+	const struct member *m = &((struct pt_archive *)context)->member;
+
+	(void)p, (void)len;
+	return pt_fail(e,
+	    "%s: a hard link to %s, which is not among the %zu MiB that are kept in TMPDIR for links; unpack the archive, or make it with tar --hard-dereference",
+	    m->in->name, archive_entry_hardlink(m->entry), PT_MAX_LINKED >> 20);
+}
+
+int
+pt_archive_sum(struct pt_archive *a, struct pt_sum *sum, struct pt_error *e)
+{
+	struct pt_input *in = a->member.in;
+	struct pt_str bytes;
+	int status;
+
+	if (in->failure != NULL) {
+		*e = *in->failure;
+		return -1;
+	}
+	do {
+		if (in->ops->read == member_read)
+			status = take(a, SIZE_MAX, &bytes, e);
+		else
+			status = pt_input_block(in, &bytes, e);
+	} while (status != -1 && bytes.len > 0);
+	*sum = pt_summer_sum(&a->summer);
+	return status;
+}
+
+/* libarchive takes a tar that is cut between two members for a whole one. */
+static int
+check_end(struct pt_archive *a, struct pt_error *e)
+{
+	int64_t end = archive_filter_bytes(a->reader, 0);
+
+	if (!is_kind(a, ARCHIVE_FORMAT_TAR) || a->adrift ||
+	    end > archive_read_header_position(a->reader))
+		return 0;
+	a->broken = true;
+	pt_fail_at_byte(&a->breakage, a->in,
+	    archive_filter_bytes(a->reader, -1),
+	    "cut short: the tar has no end mark");
+	return break_off(a, a->in->name, e);
+}
+
+/* 1, 0 at the end, or -1. */
+static int
+next_header(struct pt_archive *a, struct pt_error *e)
+{
+	int status;
+
+	if (a->broken)
+		return break_off(a, a->in->name, e);
+	if (a->started && is_bare(a))
+		return 0;
+	a->started = true;
+	do
+		status = archive_read_next_header(a->reader, &a->member.entry);
+	while (status == ARCHIVE_RETRY && a->adrift);
+	if (status < ARCHIVE_WARN || a->broken)
+		return break_off(a, a->in->name, e);
+	if (status == ARCHIVE_EOF)
+		return is_bare(a) ? 1 : check_end(a, e);
+	/* A warning is about a name's encoding or the like. */
+	a->adrift = status == ARCHIVE_RETRY;
+	return a->adrift ? complain(a, a->in->name, e) : 1;
+}
+
+static const char *
+plain_path(const char *path)
+{
+	if (path == NULL)
+		return "[unreadable name]";
+	while (path[0] == '.' && path[1] == '/')
+		path += 1 + strspn(path + 1, "/");
+	return path;
+}
+
+/* pt writes no links, and unlike tar it names no owner. */
+static bool
+is_by_pt(struct archive_entry *entry, const char *path)
+{
+	const char *owner = archive_entry_uname(entry);
+
+	return strcmp(path, PT_MANIFEST_NAME) == 0 &&
+	    (owner == NULL || *owner == '\0');
+}
+
+/* Get ready to read the member, in the way that its kind needs. */
+static const struct pt_input_ops *
+prepare(struct pt_archive *a, const struct pt_member *m)
+{
+	static const struct pt_input_ops file = {member_read, NULL},
+					 link = {link_read, NULL},
+					 lost_link = {lost_link_read, NULL};
+	struct archive_entry *entry = a->member.entry;
+	const struct pt_extent *extent;
+
+	/* In pax, a link may bring its own copy of the bytes. */
+	if (m->link != NULL && archive_entry_size(entry) <= 0) {
+		if ((extent = pt_links_find(&a->links, m->link)) == NULL)
+			return &lost_link;
+		a->member.linked = *extent;
+		return &link;
+	}
+	a->member.ended =
+	    m->link == NULL && archive_entry_filetype(entry) != AE_IFREG;
+	if (!is_kind(a, ARCHIVE_FORMAT_TAR) || is_by_pt(entry, m->path))
+		a->no_links = true;
+	a->member.kept = !a->no_links &&
+	    pt_links_keep(&a->links, m->path,
+		a->member.ended ? 0 : (uint64_t)archive_entry_size(entry));
+	return &file;
+}
+
+/* Any damage in what is left shows at the next header. */
+static void
+end_member(struct pt_archive *a)
+{
+	struct pt_error ignored;
+	struct pt_sum sum;
+
+	if (a->member.kept && pt_archive_sum(a, &sum, &ignored) == -1)
+		a->links.failed = true;
+	pt_input_close(a->member.in);
+	a->member = (struct member){0};
 }
 
 int
 pt_archive_next(struct pt_archive *a, struct pt_member *m, struct pt_error *e)
 {
-	static const struct pt_input_ops ops = {member_read, NULL};
 	struct archive_entry *entry;
 	struct pt_buf name = {0};
+	int status;
 
-	pt_input_close(a->member);
-	a->member = NULL;
-	do {
-		/* A warning is about a name's encoding or the like. */
-		int status = archive_read_next_header(a->reader, &entry);
-
-		if (status == ARCHIVE_EOF)
-			return 0;
-		if (status != ARCHIVE_OK && status != ARCHIVE_WARN)
-			return archive_fail(a, a->in->name, e);
-		m->link = archive_entry_hardlink(entry);
-	} while (m->link == NULL && archive_entry_filetype(entry) != AE_IFREG);
-
-	m->path = NULL;
+	end_member(a);
+	while ((status = next_header(a, e)) == 1 &&
+	    archive_entry_filetype(a->member.entry) == AE_IFDIR)
+		;
+	if (status != 1 || (status = pt_summer_start(&a->summer, e)) == -1)
+		return status;
+	entry = a->member.entry;
+	*m = (struct pt_member){.mtime = archive_entry_mtime(entry),
+	    .layers = (unsigned)archive_filter_count(a->reader) - 1};
 	pt_buf_printf(&name, "%s", a->in->name);
-	if (archive_format(a->reader) != ARCHIVE_FORMAT_RAW) {
-		if ((m->path = archive_entry_pathname(entry)) == NULL)
-			m->path = "[unreadable name]";
+	if (!is_bare(a)) {
+		m->layers++;
+		m->path = plain_path(archive_entry_pathname(entry));
 		pt_buf_printf(&name, "(%s)", m->path);
 	}
-	m->in = a->member = pt_input_new(pt_buf_cstr(&name), &ops, a, e);
+	if (archive_entry_hardlink(entry) != NULL)
+		m->link = plain_path(archive_entry_hardlink(entry));
+	m->in = a->member.in =
+	    pt_input_new(pt_buf_cstr(&name), prepare(a, m), a, e);
 	pt_buf_free(&name);
 	return m->in == NULL ? -1 : 1;
 }

@@ -3,15 +3,24 @@
 #define PT_IO_ARCHIVE_H
 
 #include "io/input.h"
+#include "io/sum.h"
 
 struct pt_archive;
 
+/* Anything in an archive but a folder. */
 struct pt_member {
-	/* NULL for the sole content of a compressed file that is no archive. */
+	/*
+	 * Without any "./" before it. NULL for the sole content of a compressed
+	 * file that is no archive.
+	 */
 	const char *path;
 	/* For a hard link, the path of the earlier member with its bytes. */
 	const char *link;
+	/* The bytes, of a hard link too. Empty for a symbolic link or device.
+	 */
 	struct pt_input *in;
+	int64_t mtime;
+	unsigned layers; /* of compression and archive that were round it */
 };
 
 /* Whether libarchive knows the input. Consumes nothing. */
@@ -21,7 +30,14 @@ bool pt_archive_starts(struct pt_input *);
 struct pt_archive *pt_archive_open(struct pt_input *, struct pt_error *);
 void pt_archive_close(struct pt_archive *);
 
-/* The next file, borrowed until the next call: 1, 0 at the end, or -1. */
+/*
+ * The next member, borrowed until the next call: 1, 0 at the end, or -1. After
+ * a failure, there may be sound members to come unless the archive is broken.
+ */
 int pt_archive_next(struct pt_archive *, struct pt_member *, struct pt_error *);
+bool pt_archive_is_broken(const struct pt_archive *);
+
+/* Pass over what is unread of the member, and give the sum of all of it. */
+int pt_archive_sum(struct pt_archive *, struct pt_sum *, struct pt_error *);
 
 #endif

@@ -9,15 +9,87 @@
 #include "base/buf.h"
 #include "io/input.h"
 
+/* A bundle in a folder. */
+struct pt_unpacked {
+	struct pt_unpacked *next;
+	struct pt_str root; /* ends in a slash */
+	struct pt_manifest manifest;
+};
+
 static int
-append(struct pt_paths *paths, const char *name, const char *folder,
-    struct pt_error *e)
+append(struct pt_paths *paths, struct pt_path path, struct pt_error *e)
 {
-	if (PT_GROW(paths->at, paths->cap, paths->count + 1) == -1 ||
-	    (name = pt_arena_copy(&paths->arena, pt_cstr(name))) == NULL)
+	path.name = pt_arena_copy(&paths->arena, pt_cstr(path.name));
+	if (path.name == NULL ||
+	    PT_GROW(paths->at, paths->cap, paths->count + 1) == -1)
 		return pt_nomem(e);
-	paths->at[paths->count++] = (struct pt_path){name, folder};
+	paths->at[paths->count++] = path;
 	return 0;
+}
+
+static int
+append_listed(struct pt_paths *paths, const struct pt_unpacked *bundle,
+    struct pt_path path, struct pt_error *e)
+{
+	struct pt_buf name = {0};
+	int status = 0;
+
+	for (size_t i = 0; i < bundle->manifest.count && status == 0; i++) {
+		path.entry = &bundle->manifest.at[i];
+		name.len = 0;
+		pt_buf_printf(&name, "%s%s", bundle->root.p, path.entry->path);
+		path.name = pt_buf_cstr(&name);
+		status = name.failed ? pt_nomem(e) : append(paths, path, e);
+	}
+	pt_buf_free(&name);
+	return status;
+}
+
+/* The path is of a manifest. Sets *found to the bundle if it is sound. */
+static int
+add_bundle(struct pt_paths *paths, struct pt_path path,
+    const struct pt_unpacked **found, struct pt_error *e)
+{
+	struct pt_unpacked *bundle = calloc(1, sizeof(*bundle));
+	struct pt_str root =
+	    pt_str(path.name, strlen(path.name) - strlen(PT_MANIFEST_NAME));
+
+	if (bundle == NULL)
+		return pt_nomem(e);
+	bundle->next = paths->bundles;
+	paths->bundles = bundle;
+	bundle->root = pt_str(pt_arena_copy(&paths->arena, root), root.len);
+	if (bundle->root.p == NULL)
+		return pt_nomem(e);
+	if (pt_manifest_load(&bundle->manifest, root, e) == 0) {
+		*found = bundle;
+		return append_listed(paths, bundle, path, e);
+	}
+	/* Leave the failure to the reader, which may want to keep going. */
+	if (e->fatal)
+		return -1;
+	path.fault = pt_arena_copy(&paths->arena, pt_cstr(e->text));
+	return path.fault == NULL ? pt_nomem(e) : append(paths, path, e);
+}
+
+/* *bundle is the latest of the walk, whose manifest sorts before its rest. */
+static int
+add_found(struct pt_paths *paths, struct pt_path path,
+    const struct pt_unpacked **bundle, struct pt_error *e)
+{
+	const struct pt_str name = pt_cstr(path.name);
+
+	if (*bundle != NULL && pt_str_starts(name, (*bundle)->root.p)) {
+		const char *inside = path.name + (*bundle)->root.len;
+
+		if (strcmp(inside, PT_SUMS_NAME) == 0 ||
+		    pt_manifest_find(&(*bundle)->manifest, inside) != NULL)
+			return 0;
+		path.stray = pt_str_starts(pt_cstr(inside), PT_CAPTURES);
+	}
+	if (!path.stray && pt_str_ends(name, "/" PT_MANIFEST_NAME))
+		return add_bundle(paths, path, bundle, e);
+	return append(paths, path, e);
 }
 
 static int
@@ -41,6 +113,7 @@ static int
 add_folder(struct pt_paths *paths, const char *path, struct pt_error *e)
 {
 	char *roots[] = {pt_arena_copy(&paths->arena, pt_cstr(path)), NULL};
+	const struct pt_unpacked *bundle = NULL;
 	size_t before = paths->count;
 	int status = 0;
 	FTSENT *entry;
@@ -60,7 +133,10 @@ add_folder(struct pt_paths *paths, const char *path, struct pt_error *e)
 			status = pt_fail(e, "%s: %s", entry->fts_path,
 			    strerror(entry->fts_errno));
 		else if (is_file(entry))
-			status = append(paths, entry->fts_path, roots[0], e);
+			status = add_found(paths,
+			    (struct pt_path){
+				.name = entry->fts_path, .folder = roots[0]},
+			    &bundle, e);
 	}
 	if (status == 0 && errno != 0)
 		status = pt_fail(e, "%s: %s", path, strerror(errno));
@@ -78,7 +154,7 @@ pt_paths_add(struct pt_paths *paths, const char *path, struct pt_error *e)
 	if (strcmp(path, "-") != 0 && stat(path, &st) == 0 &&
 	    S_ISDIR(st.st_mode))
 		return add_folder(paths, path, e);
-	return append(paths, path, NULL, e);
+	return append(paths, (struct pt_path){.name = path}, e);
 }
 
 int
@@ -109,6 +185,13 @@ pt_paths_add_from(struct pt_paths *paths, const char *list, struct pt_error *e)
 void
 pt_paths_free(struct pt_paths *paths)
 {
+	while (paths->bundles != NULL) {
+		struct pt_unpacked *bundle = paths->bundles;
+
+		paths->bundles = bundle->next;
+		pt_manifest_free(&bundle->manifest);
+		free(bundle);
+	}
 	free(paths->at);
 	pt_arena_free(&paths->arena);
 	*paths = (struct pt_paths){0};

@@ -4,6 +4,7 @@
 
 #include "base/arena.h"
 #include "base/error.h"
+#include "io/manifest.h"
 
 /* {0} is empty. */
 struct pt_paths {
@@ -11,14 +12,20 @@ struct pt_paths {
 		const char *name;
 		/* The folder that was named, if the file was found in one. */
 		const char *folder;
+		/* The rest is for a bundle that was unpacked there. */
+		const struct pt_entry *entry; /* if the file is listed */
+		bool stray; /* it is among the captures, and not listed */
+		const char *fault; /* it is a manifest, and this is wrong */
 	} * at;
 	size_t count, cap;
+	struct pt_unpacked *bundles;
 	struct pt_arena arena;
 };
 
 /*
  * Add a path, or all regular files under a folder in bytewise order. Inside a
- * folder, names that start with a dot and links to folders are left out.
+ * folder, names that start with a dot and links to folders are left out. An
+ * unpacked bundle gives the captures that its manifest lists, there or not.
  */
 int pt_paths_add(struct pt_paths *, const char *path, struct pt_error *);
 

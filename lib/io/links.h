@@ -1,0 +1,43 @@
+/*
+ * A hard link in a tar is only the name of an earlier member, and nothing marks
+ * that member when it goes by. So members are copied to $TMPDIR as they are
+ * read, up to PT_MAX_LINKED. Few archives have links, so trouble in keeping a
+ * member is no error until a link asks for it.
+ */
+#ifndef PT_IO_LINKS_H
+#define PT_IO_LINKS_H
+
+#include <sys/types.h>
+
+#include "base/error.h"
+#include "base/hash.h"
+
+struct pt_extent {
+	uint64_t offset, size;
+};
+
+/* {0} is empty. */
+struct pt_links {
+	struct pt_strings paths;
+	struct pt_extent *extents; /* by the id of the path */
+	size_t cap;
+	uint64_t written, charged;
+	int fd;
+	bool opened, failed;
+};
+
+/* Whether to keep this member. If so, give all its bytes to pt_links_write. */
+bool pt_links_keep(struct pt_links *, const char *path, uint64_t size);
+void pt_links_write(struct pt_links *, struct pt_str);
+
+/* Where the member's bytes are, or NULL if they were not kept. */
+const struct pt_extent *pt_links_find(
+    const struct pt_links *, const char *path);
+
+/* Move bytes from the front of the extent to p, as read(2) would. */
+ssize_t pt_links_read(const struct pt_links *, struct pt_extent *, void *p,
+    size_t len, struct pt_error *);
+
+void pt_links_free(struct pt_links *);
+
+#endif
