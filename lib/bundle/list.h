@@ -1,0 +1,13 @@
+/* The table of what bundles hold. */
+#ifndef PT_BUNDLE_LIST_H
+#define PT_BUNDLE_LIST_H
+
+#include "format/source.h"
+#include "render/report.h"
+
+/* Each path is a bundle, packed or unpacked. Only its manifest is read. */
+int pt_bundle_list(const struct pt_report *, const struct pt_source_opts *,
+    const char *const *paths, size_t count, struct pt_source_count *,
+    struct pt_error *);
+
+#endif

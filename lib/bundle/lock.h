@@ -1,0 +1,13 @@
+/* Taking turns at replacing a bundle, so that no writer undoes another. */
+#ifndef PT_BUNDLE_LOCK_H
+#define PT_BUNDLE_LOCK_H
+
+#include "base/error.h"
+
+/*
+ * Wait for the file that the path names, and give a descriptor that holds it
+ * until it is closed or the process ends; or -1.
+ */
+int pt_bundle_lock(const char *path, const struct pt_diag *, struct pt_error *);
+
+#endif

@@ -1,0 +1,41 @@
+/* A bundle that is opened for its own sake, not for its records. */
+#ifndef PT_BUNDLE_READER_H
+#define PT_BUNDLE_READER_H
+
+#include "io/audit.h"
+
+struct pt_bundle_reader {
+	struct pt_input *file, *unpacked;
+	struct pt_audit *audit;
+	/* After pt_bundle_start: */
+	const struct pt_manifest *manifest;
+	struct pt_audited first;
+	bool first_waits, ended;
+};
+
+/*
+ * "-" is standard input. Problems go to the options' function, or if that is
+ * NULL are failures. Close the reader whether or not this succeeds.
+ */
+int pt_bundle_open(struct pt_bundle_reader *, const char *path,
+    struct pt_audit_opts, const struct pt_diag *, struct pt_error *);
+void pt_bundle_close(struct pt_bundle_reader *);
+
+/* Read the manifest, which must be first and sound. */
+int pt_bundle_start(struct pt_bundle_reader *, struct pt_error *);
+
+/*
+ * After that, the next capture: 1, 0 once all have been, or -1. Any member that
+ * is not listed is a failure. Check each with pt_audit_check after reading it.
+ * After a failure, the next call goes on with whatever can still be read.
+ */
+int pt_bundle_next(
+    struct pt_bundle_reader *, struct pt_audited *, struct pt_error *);
+
+/* Fill the error for an input that has no manifest. */
+int pt_bundle_refuse(const char *name, struct pt_error *);
+
+/* 1 and its root for an unpacked bundle, 0 if it is no folder, or -1. */
+int pt_bundle_folder(const char *path, struct pt_buf *root, struct pt_error *);
+
+#endif
