@@ -2,6 +2,9 @@
 
 #include "format/json/json.h"
 
+/* Some tracers start with an empty object, or a header of their own. */
+#define FIRST_FEW 16
+
 /* Whether the current item is an object with this key. */
 static bool
 has_key(struct pt_json *j, const char *key)
@@ -16,7 +19,7 @@ has_key(struct pt_json *j, const char *key)
 	return false;
 }
 
-/* Whether it is an array of objects, of which one has this key. */
+/* Whether it is an array in which one of the first few has this key. */
 static bool
 lists_key(struct pt_json *j, const char *key)
 {
@@ -24,7 +27,7 @@ lists_key(struct pt_json *j, const char *key)
 
 	if (!pt_json_is(j, PT_JSON_ARRAY))
 		return false;
-	while (pt_json_next(j, level) && pt_json_is(j, PT_JSON_OBJECT))
+	for (int i = 0; i < FIRST_FEW && pt_json_next(j, level); i++)
 		if (has_key(j, key))
 			return true;
 	return false;
