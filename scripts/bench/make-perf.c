@@ -2,7 +2,7 @@
  * usage: make-perf BYTES FILE
  *
  * Write about so much perf script text, of a server whose stacks are random
- * walks of a call graph, and print the answers that it was built to have. Most
+ * walks of a call graph, and print how many samples and frames it has. Most
  * samples have a stack that no other has, if only by its leaf's address.
  */
 #include <err.h>
@@ -101,6 +101,6 @@ main(int argc, char *argv[])
 	}
 	if (ferror(out) || fclose(out) == EOF)
 		err(2, "%s", argv[2]);
-	printf("samples=%" PRIu64 "\nframes=%" PRIu64 "\n", samples, frames);
+	printf("%" PRIu64 " %" PRIu64 "\n", samples, frames);
 	return 0;
 }

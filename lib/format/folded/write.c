@@ -16,8 +16,10 @@ struct writer {
 	struct pt_import
 	    import; /* into the tree, whose frames are only names */
 	struct pt_buf text;
-	pt_weight *weights; /* by node of the tree */
-	size_t weights_cap;
+	struct pt_ids sum_ids; /* by node of the tree; most have none */
+	pt_weight *sums;       /* from 1 */
+	size_t sums_cap;
+	uint32_t nsums;
 
 	/* The branches from node n are branches[first[n]] to [first[n + 1]]. */
 	struct branch {
@@ -47,6 +49,31 @@ map_frame(struct pt_import *import, uint32_t frame)
 	    (struct pt_frame){.name = pt_add_buf(import->to, text)});
 }
 
+static pt_weight
+weight_of(const struct writer *w, uint32_t node)
+{
+	uint32_t id = pt_ids_get(&w->sum_ids, node);
+
+	return id == 0 ? 0 : w->sums[id];
+}
+
+/* Returns -1 if memory runs out. */
+static int
+add_weight(struct writer *w, uint32_t node, pt_weight weight)
+{
+	uint32_t id = pt_ids_get(&w->sum_ids, node);
+
+	if (id == 0) {
+		id = ++w->nsums;
+		if (PT_GROW(w->sums, w->sums_cap, (size_t)id + 1) == -1 ||
+		    pt_ids_set(&w->sum_ids, node, id) == -1)
+			return -1;
+		w->sums[id] = 0;
+	}
+	w->sums[id] += weight;
+	return 0;
+}
+
 static int
 add_cells(void *context, struct pt_section *s, const struct pt_cells *cells,
     struct pt_error *e)
@@ -65,10 +92,8 @@ add_cells(void *context, struct pt_section *s, const struct pt_cells *cells,
 		    pt_import_node(&w->import, cell->node) :
 		    pt_add_node(
 			tree, 0, pt_add_function(tree, pt_node_name(s, 0)));
-		if (PT_GROW_ZERO(w->weights, w->weights_cap,
-			(size_t)tree->nnodes + 1) == -1)
+		if (add_weight(w, node, cell->weight) == -1)
 			return pt_nomem(e);
-		w->weights[node] += cell->weight;
 	}
 	pt_import_free(&w->import);
 	return pt_section_check(tree, e);
@@ -99,8 +124,8 @@ ending(const struct writer *w, struct branch b, char room[PT_NUMBER_MAX + 1])
 	if (!b.is_line)
 		return PT_STR(";");
 	room[0] = ' ';
-	return pt_str(
-	    room, (size_t)(pt_put_weight(room + 1, w->weights[b.node]) - room));
+	return pt_str(room,
+	    (size_t)(pt_put_weight(room + 1, weight_of(w, b.node)) - room));
 }
 
 /* The byte at this place in a name and its ending, or -1 past them. */
@@ -144,17 +169,18 @@ group_branches(struct writer *w, struct pt_error *e)
 	const uint32_t n = w->import.to->nnodes;
 
 	w->first = calloc((size_t)n + 2, sizeof(*w->first));
-	w->branches = calloc(2 * (size_t)n + 1, sizeof(*w->branches));
+	w->branches = calloc((size_t)n + w->nsums + 1, sizeof(*w->branches));
 	if (w->first == NULL || w->branches == NULL)
 		return pt_nomem(e);
 	for (uint32_t id = 1; id <= n; id++) {
-		if (!pt_weight_fits(w->weights[id]))
+		if (!pt_weight_fits(weight_of(w, id)))
 			return pt_fatal(e,
 			    "the sum of a stack that ends in %.*s overflows 64 bits",
 			    PT_STR_ARG(pt_node_name(w->import.to, id)));
-		w->negative += w->weights[id] < 0;
-		w->first[nodes[id].caller] += (uint32_t)((w->weights[id] > 0) +
-		    (nodes[id].first_callee != 0));
+		w->negative += weight_of(w, id) < 0;
+		w->first[nodes[id].caller] +=
+		    (uint32_t)((weight_of(w, id) > 0) +
+			(nodes[id].first_callee != 0));
 	}
 	for (uint32_t id = 0; id <= n; id++)
 		w->first[id + 1] += w->first[id];
@@ -163,7 +189,7 @@ group_branches(struct writer *w, struct pt_error *e)
 
 		if (nodes[id].first_callee != 0)
 			w->branches[--*at] = (struct branch){id, false};
-		if (w->weights[id] > 0)
+		if (weight_of(w, id) > 0)
 			w->branches[--*at] = (struct branch){id, true};
 	}
 	return 0;
@@ -278,7 +304,8 @@ writer_free(struct pt_sink *sink)
 	pt_import_free(&w->import);
 	pt_section_free(w->import.to);
 	pt_buf_free(&w->text);
-	free(w->weights);
+	pt_ids_free(&w->sum_ids);
+	free(w->sums);
 	free(w->branches);
 	free(w->first);
 	free(w);

@@ -4,6 +4,7 @@
 #include "format/perf/stack.h"
 #include "model/attrs.h"
 
+#define LINES_AHEAD 32
 #define SURVEY_BYTES ((size_t)64 << 10)
 
 /* Column 0 is samples, so no event has it. */
@@ -179,16 +180,16 @@ close_record(struct reader *r, struct pt_error *e)
 static int
 read_rest(struct reader *r, struct pt_str rest, struct pt_error *e)
 {
-	const struct pt_perf_call *call = pt_perf_stack_recall(&r->stack, rest);
+	uint32_t call = pt_perf_stack_recall(&r->stack, pt_perf_key(rest));
 	struct pt_perf_frame frame;
 
-	if (call == NULL && !pt_perf_parse_rest(rest, &frame))
+	if (call == 0 && !pt_perf_parse_rest(rest, &frame))
 		return 0;
-	if (call == NULL &&
-	    (call = pt_perf_stack_learn(&r->stack, rest, &frame, e)) == NULL)
+	if (call == 0 &&
+	    (call = pt_perf_stack_learn(&r->stack, rest, &frame, e)) == 0)
 		return -1;
 	r->record.flat = true;
-	return pt_perf_stack_add(&r->stack, *call, e);
+	return pt_perf_stack_add(&r->stack, call, e);
 }
 
 static int
@@ -206,7 +207,7 @@ read_head(struct reader *r, const struct pt_perf_head *h, struct pt_error *e)
 }
 
 static int
-read_call(struct reader *r, struct pt_perf_call call, struct pt_error *e)
+read_call(struct reader *r, uint32_t call, struct pt_error *e)
 {
 	if (!r->record.open && !r->layout.no_heads) {
 		pt_strays_add(&r->strays, r->d);
@@ -219,6 +220,15 @@ read_call(struct reader *r, struct pt_perf_call call, struct pt_error *e)
 		r->stack.depth = 0;
 	r->record.flat = false;
 	return pt_perf_stack_add(&r->stack, call, e);
+}
+
+static int
+read_frame(struct reader *r, struct pt_str text, const struct pt_perf_frame *f,
+    struct pt_error *e)
+{
+	uint32_t call = pt_perf_stack_learn(&r->stack, text, f, e);
+
+	return call == 0 ? -1 : read_call(r, call, e);
 }
 
 static bool
@@ -253,20 +263,30 @@ read_comment(struct reader *r, struct pt_str line)
 		    r->d->section, "format_version", pt_trim_start(line));
 }
 
-/* Any line but a frame that has come before. */
+/* Any line but a frame that has a tab before it and has come before. */
 static int
 read_line(struct reader *r, struct pt_str text, struct pt_error *e)
 {
 	struct pt_str line = pt_trim_end(pt_drop_bom(text));
-	const struct pt_perf_call *call;
 	struct pt_perf_source source;
 	struct pt_perf_frame frame;
 	struct pt_perf_head head;
+	uint32_t call;
 
+	if (line.len == 0)
+		return close_record(r, e);
 	if (pt_is_remark(line)) {
 		read_comment(r, line);
-		return line.len == 0 ? close_record(r, e) : 0;
+		return 0;
 	}
+	/* Frames that were pasted have lost their tabs. */
+	if (r->record.open && !r->record.flat &&
+	    (call = pt_perf_stack_recall(&r->stack, pt_perf_key(text))) != 0)
+		return read_call(r, call, e);
+	/* As perf prints it, a frame can be nothing else. */
+	if (line.p[0] == '\t' && pt_perf_find_address(line) == line.p &&
+	    pt_perf_parse_frame(line, &frame))
+		return read_frame(r, text, &frame, e);
 	pt_perf_parse_head(line, &r->layout, &head);
 	if (head.side_band && !pt_perf_is_plain_frame(line)) {
 		r->any_usable = true;
@@ -278,10 +298,8 @@ read_line(struct reader *r, struct pt_str text, struct pt_error *e)
 		return close_record(r, e);
 	if (pt_perf_parse_frame(line, &frame) &&
 	    ((r->record.open && !r->record.flat) || line.p[0] == '\t' ||
-		pt_perf_is_plain_frame(line))) {
-		call = pt_perf_stack_learn(&r->stack, text, &frame, e);
-		return call == NULL ? -1 : read_call(r, *call, e);
-	}
+		pt_perf_is_plain_frame(line)))
+		return read_frame(r, text, &frame, e);
 	if (r->stack.depth > 0 && pt_perf_parse_source(line, &source))
 		pt_perf_stack_locate(&r->stack, &source);
 	else if (line.p[0] != '#')
@@ -289,25 +307,32 @@ read_line(struct reader *r, struct pt_str text, struct pt_error *e)
 	return 0;
 }
 
+/*
+ * Read some of the lines that end by `end`. Their frames are all looked up in
+ * one loop, so that the waits for memory overlap.
+ */
 static int
-read_lines(struct reader *r, struct pt_str lines, struct pt_error *e)
+read_lines(struct reader *r, const char *end, struct pt_error *e)
 {
 	struct pt_input *in = r->d->in;
-	const char *end = lines.p + lines.len;
+	struct pt_str lines[LINES_AHEAD];
+	uint64_t keys[LINES_AHEAD];
+	uint32_t calls[LINES_AHEAD];
+	size_t count = 0;
 
-	while (in->p < end) {
+	for (; count < LINES_AHEAD && in->p < end; count++) {
 		char *lf = memchr(in->p, '\n', (size_t)(end - in->p));
-		struct pt_str line = pt_str(in->p, (size_t)(lf - in->p));
-		const struct pt_perf_call *call = NULL;
 
+		lines[count] = pt_str(in->p, (size_t)(lf - in->p));
+		keys[count] = *in->p == '\t' ? pt_perf_key(lines[count]) : 0;
 		in->p = lf + 1;
+	}
+	for (size_t i = 0; i < count; i++)
+		calls[i] = pt_perf_stack_recall(&r->stack, keys[i]);
+	for (size_t i = 0; i < count; i++) {
 		in->line++;
-		/* Without heads, the rest of a flat record is its whole line.
-		 */
-		if (line.p[0] == '\t' || (r->record.open && !r->record.flat))
-			call = pt_perf_stack_recall(&r->stack, line);
-		if ((call != NULL ? read_call(r, *call, e) :
-				    read_line(r, line, e)) == -1)
+		if ((calls[i] != 0 ? read_call(r, calls[i], e) :
+				     read_line(r, lines[i], e)) == -1)
 			return -1;
 	}
 	return 0;
@@ -338,8 +363,9 @@ read_all(struct reader *r, struct pt_error *e)
 		return -1;
 	r->layout = find_layout(d->in);
 	while ((status = pt_input_lines(d->in, &lines, e)) == 1)
-		if (read_lines(r, lines, e) == -1)
-			return -1;
+		while (d->in->p < lines.p + lines.len)
+			if (read_lines(r, lines.p + lines.len, e) == -1)
+				return -1;
 	if (status == -1 || close_record(r, e) == -1)
 		return -1;
 	return pt_strays_report(

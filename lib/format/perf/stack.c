@@ -6,10 +6,6 @@
 #include "format/demangle.h"
 #include "model/attrs.h"
 
-/* Past this, all texts are forgotten; the frequent ones soon come back. */
-#define TEXT_BYTES_MAX ((size_t)16 << 20)
-#define BYTES_A_TEXT 48
-
 #define UNKNOWN "[unknown]"
 
 static bool
@@ -69,28 +65,25 @@ add_frame(struct pt_perf_stack *stack, const struct pt_perf_frame *f)
 	return pt_add_frame(s, frame);
 }
 
-const struct pt_perf_call *
+/* The section keeps any failure. */
+static void
+remember(struct pt_section *s, struct pt_map *map, uint64_t key, uint32_t id)
+{
+	if (pt_map_get(map, key) == 0 &&
+	    pt_section_charge(s, 4 * sizeof(*map->slots)) &&
+	    pt_map_put(map, key, id) == -1)
+		s->fault = PT_SECTION_NO_MEMORY;
+}
+
+uint32_t
 pt_perf_stack_learn(struct pt_perf_stack *stack, struct pt_str text,
     const struct pt_perf_frame *f, struct pt_error *e)
 {
-	struct pt_perf_call call = {add_frame(stack, f), f->inlined};
-	uint32_t id;
+	uint32_t call =
+	    add_frame(stack, f) * 2 + (f->inlined ? PT_PERF_INLINED : 0);
 
-	if (pt_decoder_check(stack->d, e) == -1)
-		return NULL;
-	if (stack->text_bytes > TEXT_BYTES_MAX) {
-		pt_strings_free(&stack->texts);
-		stack->text_bytes = 0;
-	}
-	stack->text_bytes += text.len + BYTES_A_TEXT;
-	if (pt_strings_add(&stack->texts, text, &id) == -1 ||
-	    PT_GROW(stack->meanings, stack->meanings_cap, (size_t)id + 1) ==
-		-1) {
-		pt_nomem(e);
-		return NULL;
-	}
-	stack->meanings[id] = call;
-	return &stack->meanings[id];
+	remember(stack->d->section, &stack->known, pt_perf_key(text), call);
+	return pt_decoder_check(stack->d, e) == -1 ? 0 : call;
 }
 
 int
@@ -107,13 +100,13 @@ pt_perf_stack_locate(
     struct pt_perf_stack *stack, const struct pt_perf_source *source)
 {
 	struct pt_section *s = stack->d->section;
-	struct pt_perf_call *call = &stack->calls[stack->depth - 1];
-	struct pt_frame frame = *pt_frame(s, call->frame);
+	uint32_t *call = &stack->calls[stack->depth - 1];
+	struct pt_frame frame = *pt_frame(s, *call / 2);
 
 	frame.file = pt_add_string(s, source->file);
 	frame.line = PT_MAX(source->line, 0);
-	call->frame = pt_add_frame(s, frame);
-	call->inlined |= source->inlined;
+	*call = pt_add_frame(s, frame) * 2 +
+	    (source->inlined ? PT_PERF_INLINED : *call & PT_PERF_INLINED);
 }
 
 /*
@@ -125,11 +118,11 @@ static uint32_t
 place_inlined(struct pt_perf_stack *stack, size_t at, uint32_t caller)
 {
 	struct pt_section *s = stack->d->section;
-	uint32_t id = stack->calls[at].frame, placed;
+	uint32_t id = stack->calls[at] / 2, placed;
 	struct pt_frame frame = *pt_frame(s, id);
 	const struct pt_frame *outer = pt_node_frame(s, caller);
 	const struct pt_frame *inner =
-	    pt_frame(s, at > 0 ? stack->calls[at - 1].frame : 0);
+	    pt_frame(s, at > 0 ? stack->calls[at - 1] / 2 : 0);
 	bool shares = caller != 0 && outer->address == frame.address;
 	uint64_t key;
 
@@ -146,8 +139,7 @@ place_inlined(struct pt_perf_stack *stack, size_t at, uint32_t caller)
 		frame.attrs = pt_add_buf(s, &stack->scratch);
 	}
 	placed = pt_add_frame(s, frame);
-	if (placed != 0 && pt_map_put(&stack->inlinings, key, placed) == -1)
-		s->fault = PT_SECTION_NO_MEMORY;
+	remember(s, &stack->inlinings, key, placed);
 	return placed;
 }
 
@@ -161,8 +153,9 @@ pt_perf_stack_take(struct pt_perf_stack *stack)
 		return pt_add_node(s, 0, pt_add_function(s, PT_STR(UNKNOWN)));
 	for (size_t at = stack->depth; at-- > 0;)
 		node = pt_add_node(s, node,
-		    stack->calls[at].inlined ? place_inlined(stack, at, node) :
-					       stack->calls[at].frame);
+		    stack->calls[at] & PT_PERF_INLINED ?
+			place_inlined(stack, at, node) :
+			stack->calls[at] / 2);
 	stack->depth = 0;
 	return node;
 }
@@ -171,8 +164,7 @@ void
 pt_perf_stack_free(struct pt_perf_stack *stack)
 {
 	free(stack->calls);
-	pt_strings_free(&stack->texts);
-	free(stack->meanings);
+	pt_map_free(&stack->known);
 	pt_ids_free(&stack->names);
 	pt_map_free(&stack->inlinings);
 	pt_buf_free(&stack->scratch);

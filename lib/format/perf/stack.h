@@ -6,47 +6,51 @@
 #include "format/decoder.h"
 #include "format/perf/syntax.h"
 
-struct pt_perf_call {
-	uint32_t frame;
-	bool inlined;
-};
+/* A call is twice the id of its frame, plus this if it was inlined. */
+#define PT_PERF_INLINED 1
 
 /* Set d; the rest starts as zeros. */
 struct pt_perf_stack {
 	struct pt_decoder *d;
-	struct pt_perf_call *calls;
+	uint32_t *calls;
 	size_t depth, cap;
 
-	/* Most frames have come before, so their text is parsed only once. */
-	struct pt_strings texts;
-	struct pt_perf_call *meanings; /* by text */
-	size_t meanings_cap, text_bytes;
+	/*
+	 * Most frames have come before, so each call is kept by the 64-bit
+	 * hash of its text. Comparing the texts too would double the time and
+	 * the memory, to guard a million distinct ones against odds of 1 in
+	 * 37 million.
+	 */
+	struct pt_map known;
 
 	struct pt_ids names;     /* by symbol */
 	struct pt_map inlinings; /* frames, by frame and where it was inlined */
 	struct pt_buf scratch;
 };
 
-/* The call that this text stood for before, or NULL. */
-static inline const struct pt_perf_call *
-pt_perf_stack_recall(const struct pt_perf_stack *stack, struct pt_str text)
+static inline uint64_t
+pt_perf_key(struct pt_str text)
 {
-	uint32_t id = pt_strings_find(&stack->texts, text);
-
-	return id == 0 ? NULL : &stack->meanings[id];
+	return pt_hash(text.p, text.len);
 }
 
-/* Add the frame to the section, and remember it as the text's. NULL on error.
- */
-const struct pt_perf_call *pt_perf_stack_learn(struct pt_perf_stack *,
-    struct pt_str text, const struct pt_perf_frame *, struct pt_error *);
+/* The call that the text of this key stood for before, or 0. */
+static inline uint32_t
+pt_perf_stack_recall(const struct pt_perf_stack *stack, uint64_t key)
+{
+	return pt_map_get(&stack->known, key);
+}
+
+/* Add the frame to the section, and remember it as the text's. 0 on error. */
+uint32_t pt_perf_stack_learn(struct pt_perf_stack *, struct pt_str text,
+    const struct pt_perf_frame *, struct pt_error *);
 
 int pt_perf_stack_grow(struct pt_perf_stack *, struct pt_error *);
 
 /* Add the caller of the frames so far. */
 static inline int
 pt_perf_stack_add(
-    struct pt_perf_stack *stack, struct pt_perf_call call, struct pt_error *e)
+    struct pt_perf_stack *stack, uint32_t call, struct pt_error *e)
 {
 	if (stack->depth == stack->cap && pt_perf_stack_grow(stack, e) == -1)
 		return -1;
