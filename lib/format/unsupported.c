@@ -4,6 +4,7 @@
 #include "base/bytes.h"
 
 #define VIA_PPROF "; convert it with: pprof -proto BINARY FILE >out.pb.gz"
+#define VIA_SPEEDSCOPE "; open it in speedscope, export it, and read that"
 #define NOT_READ ", which pt does not read"
 
 /* In a shape, # is one or more digits and * the rest of a word. */
@@ -62,11 +63,16 @@ mentions(struct pt_str s, const char *text)
 }
 
 static bool
-is_ghc(struct pt_str s)
+is_ghc_text(struct pt_str s)
 {
-	return mentions(s, "Time and Allocation Profiling Report") ||
-	    (pt_str_starts(s, "{") && mentions(s, "\"program\"") &&
-		mentions(s, "\"rts_arguments\""));
+	return mentions(s, "Time and Allocation Profiling Report");
+}
+
+static bool
+is_ghc_json(struct pt_str s)
+{
+	return pt_str_starts(s, "{") && mentions(s, "\"program\"") &&
+	    mentions(s, "\"rts_arguments\"");
 }
 
 static bool
@@ -87,6 +93,58 @@ is_v8_heap(struct pt_str s)
 		    mentions(s, "\"node_fields\"")));
 }
 
+static bool
+is_ftrace(struct pt_str s)
+{
+	return pt_str_starts(s, "# tracer: ");
+}
+
+static bool
+is_gecko(struct pt_str s)
+{
+	return pt_str_starts(s, "{") && mentions(s, "\"meta\"") &&
+	    (mentions(s, "\"preprocessedProfileVersion\"") ||
+		mentions(s, "\"stackwalk\""));
+}
+
+static bool
+is_jfr(struct pt_str s)
+{
+	return s.len >= 4 && memcmp(s.p, "FLR", 4) == 0;
+}
+
+static bool
+is_massif(struct pt_str s)
+{
+	return pt_str_starts(s, "desc: ") && mentions(s, "\ntime_unit: ");
+}
+
+static bool
+is_perf_report(struct pt_str s)
+{
+	return pt_str_starts(s, "#") &&
+	    (pt_str_find(s, PT_STR("\n# Overhead  ")) != NULL ||
+		pt_str_find(s, PT_STR("\n# Children  ")) != NULL);
+}
+
+/* Text that would be read as one long line. JSON does not mind. */
+static bool
+has_bare_returns(struct pt_str s)
+{
+	size_t returns = 0;
+
+	if (pt_str_starts(s, "{") || pt_str_starts(s, "["))
+		return false;
+	/* The last two bytes may be a line's proper end. */
+	for (size_t i = 0; i + 2 < s.len; i++) {
+		if (s.p[i] == '\r')
+			returns++;
+		else if ((unsigned char)s.p[i] < ' ' && s.p[i] != '\t')
+			return false;
+	}
+	return returns > 0;
+}
+
 static const struct {
 	const char *shapes[4];
 	bool (*test)(struct pt_str);
@@ -97,9 +155,13 @@ static const struct {
     {{NULL}, is_pstats,
 	"this is Python cProfile (pstats) data" NOT_READ
 	"; convert it with: flameprof --format=log FILE"},
-    {{NULL}, is_ghc,
-	"this is a GHC (Haskell) profile" NOT_READ
-	"; open it in speedscope, export it, and read that"},
+    {{NULL}, is_perf_report,
+	"this is a table from perf report; pt reads the output of: perf script -i perf.data"},
+    {{NULL}, is_ghc_text,
+	"this is a GHC (Haskell) text report" NOT_READ
+	"; record with +RTS -pj, open that in speedscope, export it, and read that"},
+    {{NULL}, is_ghc_json,
+	"this is a GHC (Haskell) profile" NOT_READ VIA_SPEEDSCOPE},
     {{"gmon\1"}, NULL,
 	"this is gprof data (gmon.out)" NOT_READ "; see: gprof BINARY FILE"},
     {{NULL}, is_legacy_cpu,
@@ -109,7 +171,7 @@ static const struct {
     {{"heap_v2/#"}, NULL,
 	"this is a jemalloc heap profile; convert it with: jeprof --collapsed BINARY FILE"},
     {{"* profile: total #", "--- mutex:", "--- contention:"}, NULL,
-	"this is a legacy text profile of Go (debug=1); fetch it again without debug="},
+	"this is a legacy text profile of Go (debug=1); fetch it again without debug=, or convert it with: go tool pprof -proto BINARY FILE >out.pb.gz"},
     {{"--- contentionz ", "--- threadz #", "--- Thread ", "--- heapz #"}, NULL,
 	"this is a legacy text profile" VIA_PPROF},
     {{"goroutine # ["}, NULL,
@@ -118,21 +180,39 @@ static const struct {
 	"this is a Go execution trace; take a profile from it with: go tool trace -pprof=sched FILE"},
     {{"Nettrace"}, NULL,
 	"this is a .NET EventPipe trace (nettrace); convert it with: dotnet-trace convert --format speedscope FILE"},
-    {{NULL}, is_callgrind,
-	"this is callgrind output" NOT_READ "; see: callgrind_annotate FILE"},
+    {{NULL}, is_callgrind, "this is callgrind output" NOT_READ VIA_SPEEDSCOPE},
     {{"v8-version,"}, NULL,
 	"this is a V8 log (node --prof); record with node --cpu-prof instead"},
     {{NULL}, is_v8_heap, "this is a V8 heap profile or snapshot" NOT_READ},
     {{"tr\xfdP", "tlZ\4", "tZst"}, NULL, "this is a Tracy capture" NOT_READ},
+    {{NULL}, is_jfr,
+	"this is a Java Flight Recorder (JFR) file; convert it with async-profiler's: jfrconv -o pprof FILE out.pb.gz"},
+    {{"JAVA PROFILE #.#"}, NULL, "this is a Java heap dump (HPROF)" NOT_READ},
+    {{NULL}, is_gecko, "this is a Firefox Profiler (Gecko) profile" NOT_READ},
+    {{NULL}, is_massif,
+	"this is massif output" NOT_READ "; see: ms_print FILE"},
+    {{NULL}, is_ftrace,
+	"this is an ftrace log" NOT_READ
+	"; record the same events with: perf record -e EVENT"},
+    {{"Attaching # probe"}, NULL,
+	"this is bpftrace output; convert it with FlameGraph's: stackcollapse-bpftrace.pl FILE"},
+    {{"Analysis of sampling ", "Sampling process # for "}, NULL,
+	"this is a report of macOS's sample; convert it with FlameGraph's: stackcollapse-sample.awk FILE"},
+    {{"\x81rforpl\xff", "\xfflprofi\x81"}, NULL,
+	"this is an LLVM instrumentation profile" NOT_READ
+	"; see: llvm-profdata show FILE"},
+    {{"\1ZPM"}, NULL,
+	"this is a Mono log profile (mlpd)" NOT_READ
+	"; see: mprof-report FILE"},
     {{"Easy\2\1", "Easy\1\3"}, NULL,
 	"this is an easy_profiler capture from a big-endian machine" NOT_READ},
+    {{NULL}, has_bare_returns,
+	"its lines end in CR alone; convert it with: tr '\\r' '\\n' <FILE"},
 };
 
 const char *
 pt_unsupported(struct pt_str head)
 {
-	if (head.len >= 4 && memcmp(head.p, "FLR", 4) == 0)
-		return "this is a Java Flight Recorder (JFR) file; convert it with async-profiler's: jfrconv -o pprof FILE out.pb.gz";
 	for (size_t i = 0; i < PT_COUNT(known); i++) {
 		if (known[i].test != NULL && known[i].test(head))
 			return known[i].refusal;

@@ -2,12 +2,26 @@
 
 #include "format/lines.h"
 
-/* A tab, as few as two spaces in its place, and an address of 16. */
-#define FRAME_WIDTH 18
+/*
+ * A frame's address ends in this column or later, even with two spaces for its
+ * tab. That of a record which is only a frame ends just before.
+ */
+#define FRAME_COLUMN 18
+#define TAB_WIDTH 8
 
 struct votes {
-	size_t shapes[PT_PERF_SHAPES];
-	size_t bare, padded, lone, headless;
+	size_t heads, shapes[PT_PERF_SHAPES];
+	size_t bare, padded; /* heads without ids, and with perf's own */
+	size_t lone;         /* heads with one number and no time */
+	size_t headless;     /* frames after a blank line */
+
+	enum {
+		NOTHING,
+		BLANK,
+		DOUBTFUL,
+		RECORD
+	} after; /* what the line before was */
+	struct pt_perf_head doubtful;
 };
 
 bool
@@ -15,16 +29,15 @@ pt_perf_is_plain_frame(struct pt_str line)
 {
 	struct pt_str rest = line;
 	struct pt_perf_frame frame;
+	size_t column = 0;
 
-	pt_take_first_word(&rest);
 	if (!pt_perf_parse_frame(line, &frame))
 		return false;
-	if (line.p[0] == '\t')
-		return frame.marked || pt_perf_find_address(line) == line.p;
-	/* A record of one line that is only a frame is one column narrower. */
-	if (pt_perf_find_address(line) == line.p)
-		return line.len - rest.len >= FRAME_WIDTH;
-	return frame.marked && pt_perf_find_address(line) == NULL;
+	pt_take_first_word(&rest);
+	for (const char *p = line.p; p < rest.p; p++)
+		column += *p == '\t' ? TAB_WIDTH - column % TAB_WIDTH : 1;
+	return column >= FRAME_COLUMN ||
+	    (frame.marked && pt_perf_find_address(line) == NULL);
 }
 
 static void
@@ -32,6 +45,7 @@ vote(struct votes *v, const struct pt_perf_head *h)
 {
 	struct pt_str command = h->command, word = pt_take_last_word(&command);
 
+	v->heads++;
 	v->shapes[h->shape]++;
 	v->bare += !(h->shape & PT_PERF_IDS);
 	v->padded += h->padded_ids;
@@ -40,11 +54,11 @@ vote(struct votes *v, const struct pt_perf_head *h)
 }
 
 static struct pt_perf_layout
-count_votes(const struct votes *v, size_t heads)
+count_votes(const struct votes *v)
 {
 	struct pt_perf_layout layout = {.no_ids = v->bare > v->padded,
 	    .lone_number = v->lone > 0,
-	    .no_heads = heads == 0 && v->headless > 0};
+	    .no_heads = v->heads == 0 && v->headless > 0};
 
 	for (unsigned shape = 0; shape < PT_PERF_SHAPES; shape++)
 		if (v->shapes[shape] >= v->shapes[layout.shape])
@@ -73,52 +87,68 @@ stands_alone(const struct pt_perf_head *h, struct pt_str line)
 	    (h->time.len == 0 || h->rest.len == 0);
 }
 
+/* A frame that lost its tab looks like a record, unless others have heads. */
+static bool
+is_frame(
+    const struct votes *v, const struct pt_perf_head *h, struct pt_str line)
+{
+	if (h->time.len > 0)
+		return false;
+	return pt_perf_is_plain_frame(line) ||
+	    (v->heads > v->shapes[0] && pt_perf_find_address(line) == line.p);
+}
+
+static bool
+follows_frame(struct pt_str line)
+{
+	struct pt_perf_source source;
+
+	return pt_perf_parse_source(line, &source) || pt_perf_is_trailer(line);
+}
+
+static void
+survey_line(struct pt_perf_survey *survey, struct votes *v, struct pt_str line)
+{
+	struct pt_perf_head head;
+
+	pt_perf_parse_head(line, &survey->layout, &head);
+	if (is_frame(v, &head, line)) {
+		/* A line that frames follow is a head after all. */
+		if (v->after == DOUBTFUL) {
+			vote(v, &v->doubtful);
+			survey->others--;
+		}
+		v->headless += v->after == BLANK;
+		survey->frames++;
+	} else if (head.side_band) {
+		survey->side_band++;
+	} else if (stands_alone(&head, line)) {
+		vote(v, &head);
+	} else if (v->after != RECORD || !follows_frame(line)) {
+		survey->others++;
+		v->doubtful = head;
+		v->after = DOUBTFUL;
+		return;
+	}
+	v->after = RECORD;
+}
+
 struct pt_perf_survey
 pt_perf_survey(struct pt_str text, bool whole)
 {
 	struct pt_perf_survey survey = {0};
 	struct votes votes = {0};
-	struct pt_perf_head head, doubtful = {0};
-	struct pt_perf_source source;
-	enum {
-		BLANK,
-		DOUBTFUL,
-		RECORD
-	} state = RECORD;
 	struct pt_str line;
 
 	while (pt_str_split(&text, '\n', &line) && (whole || text.p != NULL)) {
-		if (pt_is_remark(line = pt_trim_end(line))) {
-			state = BLANK;
-			continue;
-		}
-		pt_perf_parse_head(line, &survey.layout, &head);
-		if (head.time.len == 0 && pt_perf_is_plain_frame(line)) {
-			/* A line that frames follow is a head after all. */
-			if (state == DOUBTFUL) {
-				vote(&votes, &doubtful);
-				survey.heads++;
-				survey.others--;
-			}
-			votes.headless += state == BLANK;
-			survey.frames++;
-		} else if (head.side_band) {
-			survey.side_band++;
-		} else if (stands_alone(&head, line)) {
-			vote(&votes, &head);
-			survey.heads++;
-		} else if (state != RECORD ||
-		    survey.heads + survey.frames == 0 ||
-		    !(pt_perf_parse_source(line, &source) ||
-			pt_perf_is_trailer(line))) {
-			survey.others++;
-			doubtful = head;
-			state = DOUBTFUL;
-			continue;
-		}
-		state = RECORD;
+		line = pt_trim_end(line);
+		if (pt_is_remark(line))
+			votes.after = BLANK;
+		else
+			survey_line(&survey, &votes, line);
 	}
-	survey.layout = count_votes(&votes, survey.heads);
+	survey.heads = votes.heads;
+	survey.layout = count_votes(&votes);
 	return survey;
 }
 

@@ -1,0 +1,70 @@
+#!/usr/bin/env bats
+# Profiles that pt knows by sight and does not read.
+
+load helper
+
+# refused PATTERN: standard input is refused with a message that matches.
+refused() {
+	cat >in
+	run -2 --separate-stderr pt-top <in
+	echo "$stderr"
+	# shellcheck disable=SC2053
+	[[ -z $output && $stderr == "pt-top: standard input: "$1 ]]
+}
+
+@test "other profilers' files are refused by name, with the way to convert them" {
+	while read -r file pattern; do
+		refused "$pattern" <"$DATA/unsupported/$file.head"
+	done <<-'E'
+		callgrind.out *callgrind*speedscope*
+		dotnet.nettrace *nettrace*dotnet-trace convert*
+		ghc-json.prof *GHC*speedscope*
+		ghc-text.prof *GHC*+RTS -pj*
+		gmon.out *gmon.out*gprof BINARY*
+		go-goroutine-debug1.txt *debug=1*go tool pprof -proto*
+		go-goroutine-debug2.txt *stack dump*without debug=
+		go-mutex-debug1.txt *debug=1*go tool pprof -proto*
+		go-trace.out *execution trace*go tool trace -pprof*
+		gperftools-cpu.prof *gperftools CPU*pprof -proto*
+		gperftools.heap *heap profile of gperftools*pprof -proto*
+		java.jfr *JFR*jfrconv*
+		jemalloc.heap *jemalloc*jeprof --collapsed*
+		perf.data *perf.data*perf script -i*
+		python-cprofile.prof *cProfile*flameprof*
+	E
+}
+
+@test "further formats are known by their first bytes" {
+	while IFS='|' read -r pattern bytes; do
+		printf '%b' "$bytes" | refused "*$pattern*"
+	done <<-'E'
+		perf report|# Samples: 4\n#\n# Overhead  Command\n    50.00%  Worker 2\n
+		ftrace|# tracer: nop\n  bash-12 [000] d..2. 12.000001: sched_switch: a\n
+		bpftrace|Attaching 1 probe...\n@[\n    main+12\n]: 5\n
+		macOS|Analysis of sampling game (pid 7) every 1 millisecond\n
+		massif|desc: (none)\ncmd: ./game\ntime_unit: i\n
+		Firefox|{"meta":{"interval":1,"stackwalk":1},"threads":[]}
+		V8 log|v8-version,11,3\n
+		V8 heap|{"head":{"callFrame":{},"selfSize":0}}
+		HPROF|JAVA PROFILE 1.0.2\0
+		LLVM|\x81rforpl\xff\x08\0\0\0
+		Mono log|\x01ZPM\x03\0
+		Tracy|tr\xfdP\0\0
+		perf.data|2ELIFREP\0\0
+	E
+}
+
+@test "they are known inside compression too" {
+	gzip <"$DATA/unsupported/perf.data.head" | refused '*perf script*'
+}
+
+@test "lines that end in CR alone are refused, not read as one" {
+	printf 'main;a 1\rmain;b 2\r' | refused "*CR alone*tr '*"
+	tr '\n' '\r' <"$DATA/perf/arena-inline.perf.txt" | refused '*CR alone*'
+}
+
+@test "--from reads a file that only looks like one of them" {
+	echo 'Nettrace;main 3' >in
+	run -2 pt-top in
+	same_as pt-encode --from folded --to folded in <<<'Nettrace;main 3'
+}
