@@ -150,8 +150,8 @@ take_head(struct pt_str *rest)
 {
 	struct pt_str head = pt_str(rest->p, 0);
 
-	while (
-	    head.len < rest->len && memchr("{;}", head.p[head.len], 3) == NULL)
+	while (head.len < rest->len && head.p[head.len] != '{' &&
+	    head.p[head.len] != ';' && head.p[head.len] != '}')
 		head.len++;
 	*rest = pt_str_from(*rest, head.len);
 	return head;

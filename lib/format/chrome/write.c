@@ -2,11 +2,10 @@
 
 #include <inttypes.h>
 #include <math.h>
-#include <stdlib.h>
 
 #include "base/real.h"
 #include "base/text.h"
-#include "format/timeline/timeline.h"
+#include "format/chrome/writer.h"
 #include "model/attrs.h"
 
 /* Viewers hold ids in doubles. */
@@ -14,29 +13,6 @@
 
 /* Processes whose ids are words get numbers from here on. */
 #define SPARE_PIDS ((uint64_t)1 << 30)
-
-#define CHUNK_SAMPLES 1024
-
-/* Pieces of JSON, spelled once for each row of one of the section's tables. */
-struct pieces {
-	struct pt_ids of;
-	struct pt_strings texts;
-};
-
-struct writer {
-	struct pt_timeline *t;
-	const struct pt_section *s;
-	struct pt_output *out;
-	struct pt_buf text, scratch;
-	struct pt_buf place; /* the pid and tid of the current thread */
-	struct pieces names, args;
-	struct pt_strings pids, keys;
-	struct pt_map named_pids;
-	struct pt_ids defined; /* by node: 1 + the last thread that has it */
-	struct pt_ids path;
-	uint64_t waits;
-	bool any_event;
-};
 
 /* Nanoseconds as microseconds. */
 static char *
@@ -52,8 +28,8 @@ put_time(char *p, int64_t time)
 	return p + 4;
 }
 
-static void
-add_time(struct writer *w, int64_t time)
+void
+pt_chrome_write_time(struct pt_chrome_writer *w, int64_t time)
 {
 	char digits[PT_NUMBER_MAX];
 
@@ -61,27 +37,20 @@ add_time(struct writer *w, int64_t time)
 	    pt_str(digits, (size_t)(put_time(digits, time) - digits)));
 }
 
-/* Perfetto drops what is before 0. */
-static int64_t
-shifted(const struct writer *w, int64_t time)
-{
-	return time - w->t->first;
-}
-
-/* All but the closing brace. */
-static void
-begin_event(struct writer *w, char phase, struct pt_str name, int64_t time)
+void
+pt_chrome_write_begin(
+    struct pt_chrome_writer *w, char phase, struct pt_str name, int64_t time)
 {
 	pt_buf_printf(&w->text,
 	    "%s\n{\"ph\":\"%c\",\"name\":", w->any_event ? "," : "", phase);
 	pt_quote_json(&w->text, name);
 	pt_buf_add(&w->text, pt_buf_str(&w->place));
-	add_time(w, shifted(w, time));
+	pt_chrome_write_time(w, pt_chrome_shifted(w, time));
 	w->any_event = true;
 }
 
-static void
-end_event(struct writer *w, const char *end)
+void
+pt_chrome_write_end(struct pt_chrome_writer *w, const char *end)
 {
 	pt_buf_add(&w->text, pt_cstr(end));
 	w->text.failed |= w->scratch.failed || w->place.failed;
@@ -89,13 +58,13 @@ end_event(struct writer *w, const char *end)
 }
 
 static void
-add_escaped(struct writer *w, struct pt_str escaped)
+add_escaped(struct pt_chrome_writer *w, struct pt_str escaped)
 {
 	pt_quote_json(&w->text, pt_unescape(&w->scratch, escaped));
 }
 
 static uint64_t
-pid_of(struct writer *w, uint32_t thread)
+pid_of(struct pt_chrome_writer *w, uint32_t thread)
 {
 	struct pt_str text =
 	    pt_attr_get(pt_string(w->s, w->s->threads[thread].attrs), "pid");
@@ -111,7 +80,7 @@ pid_of(struct writer *w, uint32_t thread)
 }
 
 static void
-enter_thread(struct writer *w, uint32_t thread)
+enter_thread(struct pt_chrome_writer *w, uint32_t thread)
 {
 	const struct pt_track *track =
 	    thread < w->t->ntracks ? w->t->tracks[thread] : NULL;
@@ -123,16 +92,16 @@ enter_thread(struct writer *w, uint32_t thread)
 }
 
 static void
-write_name(struct writer *w, const char *event, struct pt_str name)
+write_name(struct pt_chrome_writer *w, const char *event, struct pt_str name)
 {
-	begin_event(w, 'M', pt_cstr(event), w->t->first);
+	pt_chrome_write_begin(w, 'M', pt_cstr(event), w->t->first);
 	pt_buf_add(&w->text, PT_STR(",\"args\":{\"name\":"));
 	pt_quote_json(&w->text, name);
-	end_event(w, "}}");
+	pt_chrome_write_end(w, "}}");
 }
 
 static void
-write_names(struct writer *w, uint32_t thread)
+write_names(struct pt_chrome_writer *w, uint32_t thread)
 {
 	const struct pt_str attrs =
 	    pt_string(w->s, w->s->threads[thread].attrs);
@@ -151,25 +120,32 @@ write_names(struct writer *w, uint32_t thread)
 		    pt_thread_name(w->s, thread, &w->scratch));
 }
 
-/* Labels or attrs as the member args. A repeated key gets a number. */
+/* Labels or attrs as the members cat and args. A repeated key is numbered. */
 static void
-add_args(struct writer *w, struct pt_str list)
+add_args(struct pt_chrome_writer *w, struct pt_str list)
 {
+	const struct pt_str category = pt_attr_get(list, "cat");
 	struct pt_attr attr;
 	int64_t number;
 	size_t count = 0;
 
-	for (; pt_attr_next(&list, &attr); count++) {
+	if (category.p != NULL) {
+		pt_buf_add(&w->text, PT_STR(",\"cat\":"));
+		add_escaped(w, category);
+	}
+	while (pt_attr_next(&list, &attr)) {
 		const uint32_t known = w->keys.count;
 		uint32_t id = 0;
 
-		pt_buf_add(
-		    &w->text, count == 0 ? PT_STR(",\"args\":{") : PT_STR(","));
+		if (category.p != NULL && attr.value.p == category.p)
+			continue;
+		pt_buf_add(&w->text,
+		    count++ == 0 ? PT_STR(",\"args\":{") : PT_STR(","));
 		w->text.failed |= pt_strings_add(&w->keys, attr.key, &id) == -1;
 		add_escaped(w, attr.key);
 		if (id != 0 && id <= known && !w->text.failed) {
 			w->text.len--;
-			pt_buf_printf(&w->text, " %zu\"", count + 1);
+			pt_buf_printf(&w->text, " %zu\"", count);
 		}
 		pt_buf_char(&w->text, ':');
 		if (attr.numeric && pt_parse_int(attr.value, &number))
@@ -183,7 +159,8 @@ add_args(struct writer *w, struct pt_str list)
 
 /* Move w->text to the pieces. */
 static uint32_t
-keep_piece(struct writer *w, struct pieces *pieces, uint32_t row)
+keep_piece(
+    struct pt_chrome_writer *w, struct pt_chrome_pieces *pieces, uint32_t row)
 {
 	uint32_t id = 0;
 
@@ -195,7 +172,7 @@ keep_piece(struct writer *w, struct pieces *pieces, uint32_t row)
 }
 
 static void
-write_slice(struct writer *w, const struct pt_slice *slice)
+write_slice(struct pt_chrome_writer *w, const struct pt_slice *slice)
 {
 	const uint32_t frame = w->s->nodes[slice->node].frame;
 	uint32_t name = pt_ids_get(&w->names.of, frame);
@@ -203,7 +180,7 @@ write_slice(struct writer *w, const struct pt_slice *slice)
 	char *p;
 
 	if (name == 0) {
-		pt_buf_add(&w->text, PT_STR(",\n{\"ph\":\"X\",\"name\":"));
+		pt_buf_add(&w->text, PT_STR(",\n{\"name\":"));
 		pt_quote_json(&w->text, pt_node_name(w->s, slice->node));
 		name = keep_piece(w, &w->names, frame);
 	}
@@ -218,8 +195,12 @@ write_slice(struct writer *w, const struct pt_slice *slice)
 	w->any_event = true;
 	p = pt_output_reserve(w->out, w->place.len + 3 * (size_t)PT_NUMBER_MAX);
 	p = mempcpy(p, pt_buf_str(&w->place).p, w->place.len);
-	p = stpcpy(put_time(p, shifted(w, slice->start)), ",\"dur\":");
-	w->out->p = put_time(p, slice->end - slice->start);
+	p = put_time(p, pt_chrome_shifted(w, slice->start));
+	if (slice->mark && slice->end == slice->start)
+		w->out->p = stpcpy(p, ",\"ph\":\"i\",\"s\":\"t\"");
+	else
+		w->out->p = put_time(stpcpy(p, ",\"ph\":\"X\",\"dur\":"),
+		    slice->end - slice->start);
 	if (args != 0)
 		pt_output_write(w->out, w->args.texts.at[args]);
 	*pt_output_reserve(w->out, 1) = '}';
@@ -251,7 +232,7 @@ add_number(struct pt_buf *text, struct pt_str element)
 
 /* The members of a counter's args, to w->scratch: a series an element. */
 static bool
-spell_series(struct writer *w, const struct pt_note *counter)
+spell_series(struct pt_chrome_writer *w, const struct pt_note *counter)
 {
 	const bool array = pt_str_ends(counter->type, "[]");
 	struct pt_str rest = counter->text, element;
@@ -274,12 +255,12 @@ spell_series(struct writer *w, const struct pt_note *counter)
 
 /* What cannot be plotted is an instant. */
 static void
-write_counter(struct writer *w, const struct pt_note *counter)
+write_counter(struct pt_chrome_writer *w, const struct pt_note *counter)
 {
 	const bool plotted = spell_series(w, counter);
 
-	begin_event(w, plotted ? 'C' : 'i', pt_node_name(w->s, counter->node),
-	    counter->time);
+	pt_chrome_write_begin(w, plotted ? 'C' : 'i',
+	    pt_node_name(w->s, counter->node), counter->time);
 	if (plotted) {
 		pt_buf_add(&w->text, PT_STR(",\"args\":{"));
 		pt_buf_add(&w->text, pt_buf_str(&w->scratch));
@@ -288,12 +269,12 @@ write_counter(struct writer *w, const struct pt_note *counter)
 		    &w->text, PT_STR(",\"s\":\"t\",\"args\":{\"value\":"));
 		pt_quote_json(&w->text, counter->text);
 	}
-	end_event(w, "}}");
+	pt_chrome_write_end(w, "}}");
 }
 
 /* An async pair, as a slice would take the time from the span that it is in. */
 static void
-write_wait(struct writer *w, const struct pt_note *wait)
+write_wait(struct pt_chrome_writer *w, const struct pt_note *wait)
 {
 	struct pt_buf name = {0};
 
@@ -302,28 +283,30 @@ write_wait(struct writer *w, const struct pt_note *wait)
 	w->text.failed |= name.failed;
 	w->waits++;
 	for (int end = 0; end <= 1; end++) {
-		begin_event(w, end ? 'e' : 'b', pt_buf_str(&name),
+		pt_chrome_write_begin(w, end ? 'e' : 'b', pt_buf_str(&name),
 		    wait->time + end * wait->duration);
 		pt_buf_printf(
 		    &w->text, ",\"cat\":\"wait\",\"id\":%" PRIu64, w->waits);
 		if (!end)
 			add_args(w, wait->attrs);
-		end_event(w, "}");
+		pt_chrome_write_end(w, "}");
 	}
 	pt_buf_free(&name);
 }
 
 static void
-write_bookmark(struct writer *w, const struct pt_note *bookmark)
+write_bookmark(struct pt_chrome_writer *w, const struct pt_note *bookmark)
 {
 	enter_thread(w, bookmark->thread);
-	begin_event(w, 'i', bookmark->text, bookmark->time);
-	end_event(w, bookmark->thread == 0 ? ",\"s\":\"g\"}" : ",\"s\":\"t\"}");
+	pt_chrome_write_begin(w, 'i', bookmark->text, bookmark->time);
+	add_args(w, bookmark->attrs);
+	pt_chrome_write_end(
+	    w, bookmark->thread == 0 ? ",\"s\":\"g\"}" : ",\"s\":\"t\"}");
 }
 
 static void
-write_notes(struct writer *w, const struct pt_reel *reel,
-    void (*write)(struct writer *, const struct pt_note *))
+write_notes(struct pt_chrome_writer *w, const struct pt_reel *reel,
+    void (*write)(struct pt_chrome_writer *, const struct pt_note *))
 {
 	struct pt_reel_reader r = pt_timeline_rewind(w->t, reel);
 	struct pt_timeline_note n = {0};
@@ -332,112 +315,8 @@ write_notes(struct writer *w, const struct pt_reel *reel,
 		write(w, &n.note);
 }
 
-/* A node's id in a CPU profile is one above ours, which makes 1 the root. */
 static void
-add_profile_node(struct writer *w, uint32_t node)
-{
-	const struct pt_frame *frame = pt_node_frame(w->s, node);
-
-	pt_buf_printf(&w->text, "\n{\"id\":%" PRIu32, node + 1);
-	if (node != 0)
-		pt_buf_printf(&w->text, ",\"parent\":%" PRIu32,
-		    w->s->nodes[node].caller + 1);
-	pt_buf_add(&w->text,
-	    PT_STR(",\"callFrame\":{\"scriptId\":0,\"functionName\":"));
-	pt_quote_json(
-	    &w->text, node == 0 ? PT_STR("(root)") : pt_node_name(w->s, node));
-	pt_buf_add(&w->text, PT_STR(",\"url\":"));
-	pt_quote_json(&w->text, pt_string(w->s, frame->file));
-	pt_buf_printf(&w->text, ",\"lineNumber\":%" PRId64 "}}",
-	    PT_MAX(frame->line, 0) - 1);
-}
-
-/* Define what the thread's profile lacks of the stack, callers first. */
-static void
-define_stack(struct writer *w, uint32_t thread, uint32_t node, size_t *count)
-{
-	uint32_t missing = 0;
-
-	for (; pt_ids_get(&w->defined, node) != thread + 1;
-	     node = w->s->nodes[node].caller) {
-		if (pt_ids_set(&w->defined, node, thread + 1) == -1 ||
-		    pt_ids_set(&w->path, missing++, node) == -1) {
-			w->text.failed = true;
-			return;
-		}
-	}
-	while (missing > 0) {
-		pt_buf_repeat(&w->text, ',', (*count)++ > 0);
-		add_profile_node(w, w->path.at[--missing]);
-		pt_output_drain(w->out, &w->text);
-	}
-}
-
-static void
-begin_profile_event(
-    struct writer *w, uint32_t thread, const char *name, int64_t time)
-{
-	begin_event(w, 'P', pt_cstr(name), time);
-	pt_buf_printf(&w->text,
-	    ",\"cat\":\"disabled-by-default-v8.cpu_profiler\",\"id\":\"0x%" PRIx32
-	    "\",\"args\":{\"data\":{",
-	    thread + 1);
-}
-
-/* *last is the time of the sample before; chunks go in order of `stamp`. */
-static void
-write_chunk(struct writer *w, uint32_t thread,
-    const struct pt_timeline_sample *samples, size_t count, int64_t stamp,
-    int64_t *last)
-{
-	size_t nodes = 0;
-
-	begin_profile_event(w, thread, "ProfileChunk", stamp);
-	pt_buf_add(&w->text, PT_STR("\"cpuProfile\":{\"nodes\":["));
-	for (size_t i = 0; i < count; i++)
-		define_stack(w, thread, samples[i].node, &nodes);
-	pt_buf_add(&w->text, PT_STR("],\n\"samples\":["));
-	for (size_t i = 0; i < count; i++)
-		pt_buf_printf(&w->text, "%s%" PRIu32, i > 0 ? "," : "",
-		    samples[i].node + 1);
-	pt_buf_add(&w->text, PT_STR("]},\n\"timeDeltas\":["));
-	for (size_t i = 0; i < count; *last = samples[i++].time) {
-		pt_buf_repeat(&w->text, ',', i > 0);
-		add_time(w, samples[i].time - *last);
-	}
-	end_event(w, "]}}}");
-}
-
-/* The samples that came beside spans go back as DevTools has them. */
-static void
-write_profile(struct writer *w, uint32_t thread)
-{
-	struct pt_reel_reader r =
-	    pt_timeline_rewind(w->t, &w->t->tracks[thread]->profile);
-	struct pt_timeline_sample samples[CHUNK_SAMPLES];
-	int64_t last, stamp;
-	size_t count;
-
-	if (pt_reel_read(&r, samples, sizeof(*samples))) {
-		stamp = last = samples[0].time;
-		begin_profile_event(w, thread, "Profile", last);
-		pt_buf_add(&w->text, PT_STR("\"startTime\":"));
-		add_time(w, shifted(w, last));
-		end_event(w, "}}}");
-		do {
-			for (count = 1; count < CHUNK_SAMPLES &&
-			     pt_reel_read(
-				 &r, &samples[count], sizeof(*samples));)
-				count++;
-			stamp = PT_MAX(stamp, samples[count - 1].time);
-			write_chunk(w, thread, samples, count, stamp, &last);
-		} while (pt_reel_read(&r, samples, sizeof(*samples)));
-	}
-	pt_reel_reader_free(&r);
-}
-
-static void
-write_thread(struct writer *w, uint32_t thread)
+write_thread(struct pt_chrome_writer *w, uint32_t thread)
 {
 	const struct pt_track *track = w->t->tracks[thread];
 	struct pt_reel_reader r =
@@ -446,14 +325,14 @@ write_thread(struct writer *w, uint32_t thread)
 
 	while (pt_reel_read(&r, &slice, sizeof(slice)))
 		write_slice(w, &slice);
-	pt_reel_reader_free(&r);
 	write_notes(w, &track->counters, write_counter);
 	write_notes(w, &track->waits, write_wait);
-	write_profile(w, thread);
+	pt_chrome_write_samples(w, thread);
 }
 
 static void
-each_thread(struct writer *w, void (*write)(struct writer *, uint32_t))
+each_thread(struct pt_chrome_writer *w,
+    void (*write)(struct pt_chrome_writer *, uint32_t))
 {
 	for (uint32_t i = 0; i < w->t->ntracks && w->out->failure == 0; i++) {
 		if (w->t->tracks[i] == NULL)
@@ -464,7 +343,7 @@ each_thread(struct writer *w, void (*write)(struct writer *, uint32_t))
 }
 
 static void
-free_pieces(struct pieces *pieces)
+free_pieces(struct pt_chrome_pieces *pieces)
 {
 	pt_ids_free(&pieces->of);
 	pt_strings_free(&pieces->texts);
@@ -473,7 +352,8 @@ free_pieces(struct pieces *pieces)
 static int
 write_chrome(struct pt_timeline *t, struct pt_error *e)
 {
-	struct writer w = {.t = t, .s = t->section, .out = t->opts->out};
+	struct pt_chrome_writer w = {
+	    .t = t, .s = t->section, .out = t->opts->out};
 
 	if (pt_timeline_number(t, MAX_ID, true, e) == -1)
 		return -1;
@@ -482,7 +362,7 @@ write_chrome(struct pt_timeline *t, struct pt_error *e)
 	each_thread(&w, write_names);
 	each_thread(&w, write_thread);
 	write_notes(&w, &t->bookmarks, write_bookmark);
-	end_event(&w, "\n]}\n");
+	pt_chrome_write_end(&w, "\n]}\n");
 	pt_buf_free(&w.text);
 	pt_buf_free(&w.scratch);
 	pt_buf_free(&w.place);
@@ -498,8 +378,10 @@ write_chrome(struct pt_timeline *t, struct pt_error *e)
 struct pt_sink *
 pt_chrome_writer_new(const struct pt_encode_opts *opts, struct pt_error *e)
 {
-	static const struct pt_timeline_format format = {
-	    .write = write_chrome, .notes = true, .profile = true};
+	static const struct pt_timeline_format format = {.write = write_chrome,
+	    .notes = true,
+	    .labels = true,
+	    .profile = true};
 
 	return pt_timeline_new(&format, opts, e);
 }

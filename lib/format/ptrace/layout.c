@@ -99,7 +99,7 @@ pt_ptrace_load(
 	ntables = layout->version == 1 ? PT_PTRACE_CODE : PT_PTRACE_TABLES;
 	if (header > place_of(ntables))
 		layout->session = layout->bytes + place_of(ntables);
-	for (size_t table = 0; table < ntables; table++)
+	for (unsigned table = 0; table < ntables; table++)
 		if (find_table(in, layout, table, e) == -1)
 			return -1;
 	return 0;

@@ -210,8 +210,9 @@ sort_frames(struct pt_ptrace_tables *t)
 	}
 	set(t, &t->index_of, 0, PT_PTRACE_NONE);
 	for (uint32_t row = 1; row <= t->frames.count && !t->failed; row++) {
-		const uint32_t index = next.at[frames[row].depth]++;
+		const uint32_t index = pt_ids_get(&next, frames[row].depth);
 
+		set(t, &next, frames[row].depth, index + 1);
 		set(t, &t->index_of, row, index);
 		set(t, &t->path, index, row);
 	}
@@ -342,7 +343,8 @@ pt_ptrace_write_tables(struct pt_ptrace_tables *t, struct pt_output *out)
 	static void (*const put[])(struct pt_ptrace_tables *, uint32_t,
 	    char *) = {NULL, put_frame, put_function, put_module, put_thread};
 
-	for (int table = PT_PTRACE_FRAMES; table < PT_PTRACE_CODE; table++) {
+	for (unsigned table = PT_PTRACE_FRAMES; table < PT_PTRACE_CODE;
+	     table++) {
 		const size_t size = pt_ptrace_record_size(table);
 
 		for (uint32_t row = 1; row <= t->counts[table]; row++) {

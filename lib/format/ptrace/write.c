@@ -28,7 +28,7 @@ struct record {
 struct writer {
 	struct pt_sink sink;
 	const struct pt_encode_opts *opts;
-	struct pt_rack rack;
+	struct pt_spool spool;
 	struct pt_reel records;
 	struct pt_ptrace_tables tables;
 	struct pt_ids sampled_names; /* 1 for each such string */
@@ -81,11 +81,11 @@ ptrace_samples(struct pt_sink *sink, struct pt_section *s,
 		if (x->attrs != NULL)
 			read_attrs(w, s, pt_cstr(x->attrs), &r);
 		w->total += r.weight;
-		pt_reel_add(&w->rack, &w->records, &r, sizeof(r));
+		pt_reel_add(&w->spool, &w->records, &r, sizeof(r));
 	}
 	if (pt_section_check(s, e) == -1)
 		return pt_fail_in(e, "%s", pt_section_source(s));
-	return w->scratch.failed ? pt_nomem(e) : pt_rack_check(&w->rack, e);
+	return w->scratch.failed ? pt_nomem(e) : pt_spool_check(&w->spool, e);
 }
 
 static int
@@ -121,7 +121,8 @@ static void
 play(struct writer *w,
     void (*take)(struct writer *, const struct record *, int64_t count))
 {
-	struct pt_reel_reader reader = {.rack = &w->rack, .reel = &w->records};
+	struct pt_reel_reader reader = {
+	    .spool = &w->spool, .reel = &w->records};
 	pt_weight carry = w->unit / 2;
 	struct record r;
 
@@ -133,7 +134,6 @@ play(struct writer *w,
 			carry %= w->unit;
 		}
 	}
-	pt_reel_reader_free(&reader);
 }
 
 static void
@@ -178,7 +178,7 @@ static int
 too_large(const struct pt_section *s, struct pt_error *e)
 {
 	return pt_fatal(e,
-	    "%s: a record for each 1 of %.*s would pass ptrace's limit of 2 GiB; choose another metric with -m, or filter first",
+	    "%s: one record a unit of %.*s would pass ptrace's limit of 2 GiB; choose another metric with -m, or filter first",
 	    pt_section_source(s), PT_STR_ARG(pt_default_metric(s)));
 }
 
@@ -190,7 +190,7 @@ write_header(struct writer *w, const struct pt_section *s, struct pt_error *e)
 	uint64_t length = sizeof(header);
 	int64_t start = 0;
 
-	for (int table = 0; table < PT_PTRACE_TABLES; table++) {
+	for (unsigned table = 0; table < PT_PTRACE_TABLES; table++) {
 		pt_store32(p, (uint32_t)w->tables.counts[table]);
 		pt_store64(p + PT_PTRACE_PLACE_OFFSET, length);
 		length +=
@@ -236,7 +236,7 @@ ptrace_end(struct pt_sink *sink, struct pt_section *s, struct pt_error *e)
 		    " name%s, as ptrace holds %d bytes of a function's and %d of a thread's",
 		    w->tables.cut, pt_plural(w->tables.cut),
 		    PT_PTRACE_LONG_STRING - 3, PT_PTRACE_SHORT_STRING - 3);
-	if (pt_rack_check(&w->rack, e) == -1)
+	if (pt_spool_check(&w->spool, e) == -1)
 		return -1;
 	return pt_output_check(w->opts->out, e);
 }
@@ -247,7 +247,7 @@ ptrace_free(struct pt_sink *sink)
 	struct writer *w = (struct writer *)sink;
 
 	pt_reel_free(&w->records);
-	pt_rack_close(&w->rack);
+	pt_spool_free(&w->spool);
 	pt_ptrace_tables_free(&w->tables);
 	pt_ids_free(&w->sampled_names);
 	pt_buf_free(&w->scratch);

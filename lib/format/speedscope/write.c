@@ -124,7 +124,6 @@ write_sampled(struct writer *w, uint32_t thread, struct pt_error *e)
 		pt_output_write(w->out, PT_STR("]"));
 		w->timed_samples |= sample.time != PT_NO_TIME;
 	}
-	pt_reel_reader_free(&r);
 	r = pt_timeline_rewind(w->t, reel);
 	pt_output_write(w->out, PT_STR("],\n\"weights\":["));
 	while (pt_reel_read(&r, &sample, sizeof(sample))) {
@@ -134,7 +133,6 @@ write_sampled(struct writer *w, uint32_t thread, struct pt_error *e)
 		w->out->p = pt_put_weight(p, sample.weight);
 		sum += sample.weight;
 	}
-	pt_reel_reader_free(&r);
 	if (!pt_weight_fits(sum))
 		return pt_fatal(e, "%s: a thread's weight overflows 64 bits",
 		    pt_section_source(w->t->section));

@@ -130,7 +130,6 @@ chart_track(struct chart *c, struct pt_track *track, struct pt_error *e)
 		else if (pile_up(c, &sample) == -1)
 			l->no_memory = true;
 	}
-	pt_reel_reader_free(&r);
 	if (c->npiles > 0)
 		qsort(c->piles, c->npiles, sizeof(*c->piles), compare_ranks);
 	for (size_t i = 0; i < c->npiles; i++) {
@@ -152,9 +151,9 @@ tell_scale(const struct chart *c)
 	if (t->unit == PT_UNIT_TIME)
 		pt_warn(t->opts->diag, "%s", start);
 	else
-		pt_warn(t->opts->diag, "%s; each 1 of %.*s is drawn as %s",
-		    start, PT_STR_ARG(pt_default_metric(t->section)),
-		    pt_human_time(c->scale).text);
+		pt_warn(t->opts->diag, "%s; %s stands for 1 in the metric %.*s",
+		    start, pt_human_time(c->scale).text,
+		    PT_STR_ARG(pt_default_metric(t->section)));
 }
 
 int

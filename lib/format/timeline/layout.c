@@ -40,7 +40,7 @@ close_to(struct pt_layout *l, size_t depth)
 		const struct pt_layout_slice *top = &l->path[--l->depth];
 
 		l->calls -= top->call;
-		pt_reel_patch(l->rack, &l->slices,
+		pt_reel_patch(l->spool, &l->slices,
 		    top->index * sizeof(struct pt_slice) +
 			offsetof(struct pt_slice, end),
 		    &l->now, sizeof(l->now));
@@ -48,15 +48,15 @@ close_to(struct pt_layout *l, size_t depth)
 }
 
 /*
- * Close and open slices until this stack is the innermost. For a call, its own
- * slice is always a new one.
+ * Close and open slices until this stack is the innermost. If it has a role,
+ * its own slice is always a new one.
  */
 static void
-move_to(struct pt_layout *l, uint32_t node, const struct pt_sample *call)
+move_to(struct pt_layout *l, uint32_t node, enum pt_role role, uint32_t labels)
 {
 	const struct pt_node *nodes = l->section->nodes;
 	const size_t depth = nodes[node].depth;
-	uint32_t shared = call != NULL ? nodes[node].caller : node;
+	uint32_t shared = role != PT_ROLE_NONE ? nodes[node].caller : node;
 
 	if (PT_GROW(l->path, l->path_cap, depth) == -1) {
 		l->no_memory = true;
@@ -71,14 +71,17 @@ move_to(struct pt_layout *l, uint32_t node, const struct pt_sample *call)
 		l->first = l->now;
 	for (; l->depth < depth; l->depth++) {
 		struct pt_layout_slice *top = &l->path[l->depth];
-		struct pt_slice slice = {l->now, l->now, top->node, 0};
+		struct pt_slice slice = {
+		    .start = l->now, .end = l->now, .node = top->node};
 
-		top->call = call != NULL && top->node == node;
+		top->call = role != PT_ROLE_NONE && top->node == node;
 		top->index = l->count++;
-		if (top->call)
-			slice.labels = call->labels;
+		if (top->call) {
+			slice.labels = labels & INT32_MAX;
+			slice.mark = role == PT_ROLE_MARK;
+		}
 		l->calls += top->call;
-		pt_reel_add(l->rack, &l->slices, &slice, sizeof(slice));
+		pt_reel_add(l->spool, &l->slices, &slice, sizeof(slice));
 	}
 	l->max_depth = PT_MAX(l->max_depth, depth);
 }
@@ -88,7 +91,7 @@ spend(struct pt_layout *l, uint32_t node, int64_t length)
 {
 	if (length == 0 || failed(l))
 		return;
-	move_to(l, node, NULL);
+	move_to(l, node, PT_ROLE_NONE, 0);
 	l->now += length;
 	l->too_long = l->now > PT_LAYOUT_MAX;
 }
@@ -131,9 +134,11 @@ approach(struct pt_layout *l, int64_t time)
 }
 
 void
-pt_layout_span(
-    struct pt_layout *l, const struct pt_sample *span, int64_t self, bool call)
+pt_layout_span(struct pt_layout *l, const struct pt_sample *span, int64_t self,
+    enum pt_role role)
 {
+	const bool call = role != PT_ROLE_NONE;
+
 	while (l->nspans > 0 &&
 	    !pt_span_holds(l->section, l->spans[l->nspans - 1].node,
 		l->spans[l->nspans - 1].end, span))
@@ -144,7 +149,7 @@ pt_layout_span(
 		return;
 	approach(l, span->time);
 	if (call)
-		move_to(l, span->node, span);
+		move_to(l, span->node, role, span->labels);
 	l->spans[l->nspans++] = (struct pt_layout_span){span->node, call,
 	    span->time + span->duration, self, span->time - l->now};
 }

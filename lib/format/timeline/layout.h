@@ -19,16 +19,24 @@
 /* Times and lengths are within this, 73 years, so that no sum overflows. */
 #define PT_LAYOUT_MAX (((int64_t)1 << 61) - 1)
 
+/* What a span stands for, besides its self time. */
+enum pt_role {
+	PT_ROLE_NONE,
+	PT_ROLE_CALL,
+	PT_ROLE_MARK, /* an instant that is no call, yet has a slice */
+};
+
 /* It is as deep as its stack. */
 struct pt_slice {
 	int64_t start, end;
-	uint32_t node, labels;
+	uint32_t node;
+	uint32_t labels : 31, mark : 1;
 };
 
-/* Set section and rack; the rest starts as zeros. */
+/* Set section and spool; the rest starts as zeros. */
 struct pt_layout {
 	const struct pt_section *section;
-	struct pt_rack *rack;
+	struct pt_spool *spool;
 
 	struct pt_reel slices; /* in order of start, parent first */
 	uint64_t count;
@@ -44,7 +52,7 @@ struct pt_layout {
 
 /* Stacks are not empty, and weights not negative. Spans come before samples. */
 void pt_layout_span(
-    struct pt_layout *, const struct pt_sample *, int64_t self, bool call);
+    struct pt_layout *, const struct pt_sample *, int64_t self, enum pt_role);
 void pt_layout_sample(
     struct pt_layout *, uint32_t node, int64_t time, int64_t length);
 /* Close all that is open. */

@@ -27,7 +27,7 @@ track_of(struct pt_timeline *t, uint32_t thread, struct pt_error *e)
 		return NULL;
 	}
 	track->layout.section = t->section;
-	track->layout.rack = &t->rack;
+	track->layout.spool = &t->spool;
 	track->last_sample = PT_NO_TIME;
 	return t->tracks[thread] = track;
 }
@@ -44,22 +44,31 @@ check_range(const struct pt_timeline *t, int64_t time, int64_t duration,
 	    &(struct pt_layout){.section = t->section, .too_long = true}, e);
 }
 
+/* A function stands at its first line or, failing that, the first seen. */
 static uint32_t
 function_of(struct pt_timeline *t, uint32_t node)
 {
 	struct pt_section *s = t->section;
-	struct pt_frame frame = *pt_node_frame(s, node);
-	const int64_t start =
-	    pt_attr_int(pt_string(s, frame.attrs), "start_line", 0);
-	struct pt_str color = pt_attr_get(pt_string(s, frame.attrs), "color");
+	const struct pt_frame from = *pt_node_frame(s, node);
+	const struct pt_str attrs = pt_string(s, from.attrs);
+	const uint64_t key = pt_pair(from.name, from.file);
+	uint32_t frame = pt_map_get(&t->function_frames, key);
 
 	/* An instrumented block's place is its identity. */
-	if (color.p != NULL)
+	if (pt_attr_get(attrs, "color").p != NULL)
 		return s->nodes[node].frame;
-	t->lost_lines |= frame.line != 0 && frame.line != start;
-	return pt_add_frame(s,
-	    (struct pt_frame){
-		.name = frame.name, .file = frame.file, .line = start});
+	if (frame == 0) {
+		frame = pt_add_frame(s,
+		    (struct pt_frame){.name = from.name,
+			.file = from.file,
+			.line = pt_attr_int(attrs, "start_line", from.line)});
+		if (frame != 0 &&
+		    pt_map_put(&t->function_frames, key, frame) == -1)
+			s->fault = PT_SECTION_NO_MEMORY;
+	}
+	t->lost_lines |=
+	    from.line != 0 && from.line != pt_frame(s, frame)->line;
+	return frame;
 }
 
 /* The same stack by function, so that a box goes on as the line changes. */
@@ -84,29 +93,28 @@ functions_of(struct pt_timeline *t, uint32_t node)
 }
 
 static void
-keep_sample(struct pt_timeline *t, struct pt_reel *reel,
+keep_sample(struct pt_timeline *t, struct pt_reel *reel, uint32_t node,
     const struct pt_sample *r, pt_weight weight)
 {
-	struct pt_timeline_sample sample = {
-	    weight, r->time, functions_of(t, r->node), 0};
+	const struct pt_timeline_sample sample = {weight, r->time, node, 0};
 
-	if (reel == &t->tracks[r->thread]->samples && !t->format->samples)
-		sample.node = pt_nonempty_stack(t->section, sample.node);
 	t->lost_labels |= r->labels != 0;
 	if (r->time != PT_NO_TIME)
 		t->first = PT_MIN(t->first, r->time);
-	pt_reel_add(&t->rack, reel, &sample, sizeof(sample));
+	pt_reel_add(&t->spool, reel, &sample, sizeof(sample));
 }
 
 static void
 add_sample(struct pt_timeline *t, struct pt_track *track,
     const struct pt_sample *r, pt_weight weight)
 {
+	uint32_t node;
+
 	if (t->profile_column != -1) {
 		const pt_weight hits = r->values[t->profile_column];
 
 		if (hits == PT_WEIGHT_ONE && r->time != PT_NO_TIME) {
-			keep_sample(t, &track->profile, r, hits);
+			keep_sample(t, &track->profile, r->node, r, hits);
 			weight = t->profile_column == t->column ? 0 : weight;
 		} else if (t->profile_column != t->column) {
 			t->lost_profile |= hits != 0;
@@ -119,23 +127,40 @@ add_sample(struct pt_timeline *t, struct pt_track *track,
 		t->intervals[t->nintervals++] = r->time - track->last_sample;
 	track->last_sample = r->time;
 	t->sampled += weight;
-	keep_sample(t, &track->samples, r, weight);
+	node = functions_of(t, r->node);
+	if (!t->format->samples)
+		node = pt_nonempty_stack(t->section, node);
+	keep_sample(t, &track->samples, node, r, weight);
+}
+
+static enum pt_role
+role_of(struct pt_timeline *t, const struct pt_sample *span)
+{
+	const struct pt_section *s = t->section;
+	struct pt_str attrs;
+
+	if (t->calls_column == -1 || span->values[t->calls_column] > 0)
+		return PT_ROLE_CALL;
+	if (span->duration != 0)
+		return PT_ROLE_NONE;
+	attrs = pt_string(s, pt_node_frame(s, span->node)->attrs);
+	if (!pt_str_is(pt_attr_get(attrs, "kind"), "event"))
+		return PT_ROLE_NONE;
+	t->lost_marks = !t->format->notes;
+	return t->lost_marks ? PT_ROLE_NONE : PT_ROLE_MARK;
 }
 
 static int
 add_span(struct pt_timeline *t, struct pt_track *track, struct pt_sample *r,
     pt_weight weight, struct pt_error *e)
 {
-	const bool call =
-	    t->calls_column == -1 || r->values[t->calls_column] > 0;
-
 	if (r->node == 0 && (r->node = pt_nonempty_stack(t->section, 0)) == 0)
 		return pt_section_check(t->section, e);
 	if (weight > pt_weight_of(PT_LAYOUT_MAX))
 		track->layout.too_long = true;
 	else
 		pt_layout_span(
-		    &track->layout, r, pt_weight_round(weight), call);
+		    &track->layout, r, pt_weight_round(weight), role_of(t, r));
 	return pt_layout_check(&track->layout, e);
 }
 
@@ -159,7 +184,7 @@ check(const struct pt_timeline *t, struct pt_error *e)
 {
 	if (pt_section_check(t->section, e) == -1)
 		return pt_fail_in(e, "%s", pt_section_source(t->section));
-	return pt_rack_check(&t->rack, e);
+	return pt_spool_check(&t->spool, e);
 }
 
 static int
@@ -227,10 +252,10 @@ timeline_note(struct pt_sink *sink, struct pt_section *s,
 		t->first = PT_MIN(t->first, n.time + n.duration - 1);
 	if (note->kind == PT_COUNTER)
 		n.node = pt_nonempty_stack(s, n.node);
-	pt_reel_add(&t->rack, reel, &n, sizeof(n));
-	pt_reel_add(&t->rack, reel, note->type.p, note->type.len);
-	pt_reel_add(&t->rack, reel, note->text.p, note->text.len);
-	pt_reel_add(&t->rack, reel, note->attrs.p, note->attrs.len);
+	pt_reel_add(&t->spool, reel, &n, sizeof(n));
+	pt_reel_add(&t->spool, reel, note->type.p, note->type.len);
+	pt_reel_add(&t->spool, reel, note->text.p, note->text.len);
+	pt_reel_add(&t->spool, reel, note->attrs.p, note->attrs.len);
 	return check(t, e);
 }
 
@@ -244,8 +269,8 @@ pt_timeline_note(struct pt_reel_reader *r, struct pt_timeline_note *to)
 	if (pt_reel_read(r, &n, sizeof(n))) {
 		size = n.type + n.text + n.attrs;
 		if ((p = pt_buf_reserve(&to->texts, size + 1)) == NULL) {
-			pt_nomem(&r->rack->failure);
-			r->rack->failed = true;
+			pt_nomem(&r->spool->failure);
+			r->spool->failed = true;
 		} else if (pt_reel_read(r, p, size)) {
 			to->note = (struct pt_note){.node = n.node,
 			    .thread = n.thread,
@@ -258,7 +283,6 @@ pt_timeline_note(struct pt_reel_reader *r, struct pt_timeline_note *to)
 			return true;
 		}
 	}
-	pt_reel_reader_free(r);
 	pt_buf_free(&to->texts);
 	return false;
 }
@@ -301,9 +325,11 @@ timeline_end(struct pt_sink *sink, struct pt_section *s, struct pt_error *e)
 	if (t->lost_lines)
 		pt_warn(
 		    diag, "lost: the lines of samples, which go by function");
-	if (t->lost_labels && t->format->profile)
+	if (t->lost_labels && t->format->labels)
 		pt_warn(
 		    diag, "lost: the labels of samples; only spans keep them");
+	if (t->lost_marks)
+		pt_warn(diag, "lost: instant events");
 	if (t->lost_profile)
 		pt_warn(
 		    diag, "lost: the metric samples, where it has no times");
@@ -329,9 +355,10 @@ timeline_free(struct pt_sink *sink)
 	}
 	free(t->tracks);
 	pt_reel_free(&t->bookmarks);
-	pt_rack_close(&t->rack);
+	pt_spool_free(&t->spool);
 	pt_ids_free(&t->functions);
 	pt_ids_free(&t->path);
+	pt_map_free(&t->function_frames);
 	free(t);
 }
 

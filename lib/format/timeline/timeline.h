@@ -11,7 +11,7 @@
 #include "format/format.h"
 #include "format/timeline/layout.h"
 
-/* A record that is no span. Its stack is of functions: no lines, addresses. */
+/* A record that is no span.  */
 struct pt_timeline_sample {
 	pt_weight weight;
 	int64_t time;
@@ -33,7 +33,8 @@ struct pt_timeline;
 
 struct pt_timeline_format {
 	int (*write)(struct pt_timeline *, struct pt_error *);
-	bool notes;   /* keep counters, waits and bookmarks */
+	bool notes;   /* keep counters, waits, bookmarks and marks */
+	bool labels;  /* it writes those of slices */
 	bool samples; /* leave samples as they are; else they become slices */
 	bool profile; /* keep the metric samples apart, beside that of spans */
 };
@@ -48,7 +49,7 @@ struct pt_timeline {
 	struct pt_section *section;
 	struct pt_track **tracks; /* by thread; NULL where there is nothing */
 	size_t ntracks;
-	struct pt_rack rack;
+	struct pt_spool spool;
 	struct pt_reel bookmarks;
 	enum pt_unit unit;
 	/* The earliest time, 0 at most, and the latest; bookmarks aside. */
@@ -58,10 +59,11 @@ struct pt_timeline {
 
 	int column, calls_column, profile_column;
 	struct pt_ids functions, path; /* nodes to those of their functions */
+	struct pt_map function_frames; /* by name and file */
 	pt_weight sampled;
 	int64_t intervals[PT_TIMELINE_INTERVALS];
 	size_t nintervals;
-	bool lost_lines, lost_labels, lost_profile;
+	bool lost_lines, lost_labels, lost_profile, lost_marks;
 };
 
 /* The format outlives the sink. */
@@ -78,7 +80,7 @@ int pt_timeline_number(
 static inline struct pt_reel_reader
 pt_timeline_rewind(struct pt_timeline *t, const struct pt_reel *reel)
 {
-	return (struct pt_reel_reader){.rack = &t->rack, .reel = reel};
+	return (struct pt_reel_reader){.spool = &t->spool, .reel = reel};
 }
 
 /* A note from a reel. It always has a time, and a wait has a duration. */
@@ -88,7 +90,7 @@ struct pt_timeline_note {
 	struct pt_buf texts;
 };
 
-/* Start with {0}. At the end this returns false, and frees both. */
+/* Start with {0}. At the end this returns false, and frees the texts. */
 bool pt_timeline_note(struct pt_reel_reader *, struct pt_timeline_note *);
 
 /* A track's slices, as each opens and closes. */

@@ -99,6 +99,5 @@ pt_edges_next(struct pt_edges *edges)
 void
 pt_edges_close(struct pt_edges *edges)
 {
-	pt_reel_reader_free(&edges->reader);
 	free(edges->open);
 }

@@ -1,0 +1,44 @@
+/* What write.c shares with write_samples.c. */
+#ifndef PT_FORMAT_CHROME_WRITER_H
+#define PT_FORMAT_CHROME_WRITER_H
+
+#include "format/timeline/timeline.h"
+
+/* Pieces of JSON, spelled once for each row of one of the section's tables. */
+struct pt_chrome_pieces {
+	struct pt_ids of;
+	struct pt_strings texts;
+};
+
+struct pt_chrome_writer {
+	struct pt_timeline *t;
+	const struct pt_section *s;
+	struct pt_output *out;
+	struct pt_buf text, scratch;
+	struct pt_buf place; /* the pid and tid of the current thread */
+	struct pt_chrome_pieces names, args;
+	struct pt_strings pids, keys;
+	struct pt_map named_pids;
+	struct pt_ids defined; /* by node: 1 + the last thread that has it */
+	struct pt_ids path;
+	uint64_t waits;
+	bool any_event;
+};
+
+/* Gather an event of the current thread in w->text; the end closes it. */
+void pt_chrome_write_begin(
+    struct pt_chrome_writer *, char phase, struct pt_str name, int64_t time);
+void pt_chrome_write_time(struct pt_chrome_writer *, int64_t nanoseconds);
+void pt_chrome_write_end(struct pt_chrome_writer *, const char *end);
+
+/* The thread's CPU profile, if it has one. */
+void pt_chrome_write_samples(struct pt_chrome_writer *, uint32_t thread);
+
+/* Perfetto drops what is before 0. */
+static inline int64_t
+pt_chrome_shifted(const struct pt_chrome_writer *w, int64_t time)
+{
+	return time - w->t->first;
+}
+
+#endif
