@@ -35,15 +35,14 @@ static void
 read_side(struct run *run, struct pt_tree *tree, enum pt_side side,
     struct pt_pick *pick)
 {
-	const struct words operands = run->operands;
+	const struct words *inputs =
+	    side == PT_SIDE_BASE ? &bases : &run->operands;
 	struct pt_tally_opts tally_opts = pt_tree_tally(tree, pick);
 	struct pt_sink *tally = pt_tally_new(&tally_opts, &run->e);
 
 	tree->side = side;
-	if (side == PT_SIDE_BASE)
-		run->operands = bases;
-	tool_read(run, tally);
-	run->operands = operands;
+	tool_feed(run, tally, inputs->at, inputs->count);
+	tool_check(run, pt_sink_finish(tally, &run->e));
 	pt_sink_free(tally);
 }
 

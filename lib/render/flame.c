@@ -30,7 +30,7 @@ EMBED("pt_flame_script", "lib/render/flame.js");
 #define ROW 19
 #define PADDING 4
 #define GLYPH 6.65 /* a column of the labels' font */
-#define FAINT 0.2  /* narrower boxes do not make the picture taller */
+#define FAINT 1    /* narrower boxes do not make the picture taller */
 
 #define LEAST_LABEL 3 /* columns */
 #define PARTS 1e9     /* data- attributes are in so many parts of the whole */

@@ -3,7 +3,7 @@
 
 // As in flame.c.
 const MARGIN = 16, HEADER = 64, FOOTER = 40, ROW = 19, PADDING = 4;
-const FAINT = 0.2, LEAST_LABEL = 3;
+const FAINT = 1, LEAST_LABEL = 3;
 
 const SVG = "http://www.w3.org/2000/svg", HTML = "http://www.w3.org/1999/xhtml";
 const graph = document.getElementById("boxes");
@@ -25,7 +25,8 @@ function set(element, attributes) {
 // The boxes come depth first, so those above one are the range up to its end.
 function readBoxes() {
 	const open = [];
-	return Array.from(graph.children, (g, index) => {
+	// A copy, as a live list would be walked again after each change.
+	return [...graph.children].map((g, index) => {
 		const title = g.querySelector("title");
 		const [name, ...details] = title.textContent.split("\n");
 		const box = {

@@ -7,7 +7,7 @@
 
 /* In degrees. Functions of no module take the warm ones, and a wide range. */
 static const unsigned hues[PT_PALETTE_HUES] = {
-    28, 205, 130, 340, 50, 265, 172, 4, 82, 302};
+    25, 205, 130, 340, 44, 265, 172, 4, 82, 302};
 #define WARM 27
 
 static uint32_t
@@ -110,9 +110,9 @@ pt_palette_function(const struct pt_palette *p, uint32_t name)
 		return from_hsl(WARM + 21 * turn, 0.92, 0.69 + 0.05 * shade);
 	for (size_t i = 0; i < p->count; i++)
 		if (p->modules[i].name == module)
-			return from_hsl(p->modules[i].hue + 7 * turn,
+			return from_hsl(p->modules[i].hue + 8 * turn,
 			    saturation_of(p->modules[i].hue),
-			    0.72 + 0.06 * shade);
+			    0.71 + 0.07 * shade);
 	/* The lesser modules are muted, so as to pass for none of the others.
 	 */
 	return from_hsl((double)(hash_name(p->tree, module) % 360), 0.2,

@@ -312,7 +312,6 @@ pt_tree_write(const struct pt_report *report, struct pt_tree *tree,
 	    .limits = {opts->depth, (pt_weight)ceil(least), opts->hot_path,
 		opts->spared},
 	    .function = PT_STR("")};
-	struct pt_error second;
 	int status;
 
 	list_columns(&w);
@@ -322,8 +321,7 @@ pt_tree_write(const struct pt_report *report, struct pt_tree *tree,
 	status = opts->peek != NULL ? write_peek(&w, tree, e) :
 				      write_tree(&w, tree, e);
 	if (status == -1) {
-		if (w.table != NULL)
-			pt_table_end(w.table, &second);
+		pt_table_free(w.table);
 		return -1;
 	}
 	write_limits(&w);
