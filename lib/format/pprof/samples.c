@@ -4,9 +4,13 @@
 #include "format/pprof/reader.h"
 #include "format/pprof/threads.h"
 #include "model/attrs.h"
+#include "model/stacks.h"
 
 /* Past this many frames in a location, the walk through it is remembered. */
 #define LONG_LOCATION 32
+
+/* Deeper stacks are not queued, which bounds the queue. */
+#define QUEUED_DEPTH_MAX 4096
 
 /* About what an entry costs in a hash table. */
 #define ENTRY_BYTES 48
@@ -23,6 +27,14 @@ struct samples {
 	struct pt_section *s;
 	uint32_t *stack; /* rows of locations, the leaf first */
 	size_t depth, stack_cap;
+
+	/* Samples that are pushed, and whose stacks are to be added together.
+	 */
+	struct pt_sample *waiting[PT_STACKS_IN_STEP];
+	struct pt_stack stacks[PT_STACKS_IN_STEP];
+	uint32_t *frames;
+	size_t nwaiting, nframes, frames_cap;
+
 	struct pt_map known_walks; /* by caller and location */
 	struct walk *walks;
 	size_t walks_cap;
@@ -172,6 +184,7 @@ walk_once(struct samples *p, struct walk at, uint32_t location)
 	return at;
 }
 
+/* The way for any stack. */
 static uint32_t
 make_stack(struct samples *p)
 {
@@ -188,6 +201,55 @@ make_stack(struct samples *p)
 			at = walk(p, at, location);
 	}
 	return at.node;
+}
+
+static void
+add_waiting_stacks(struct samples *p)
+{
+	pt_add_stacks(p->s, p->stacks, p->nwaiting, p->frames);
+	for (size_t i = 0; i < p->nwaiting; i++)
+		p->waiting[i]->node = p->stacks[i].node;
+	p->nwaiting = p->nframes = 0;
+}
+
+/* The quick way, for a stack that has no long location and no marked frame. */
+static bool
+queue_stack(struct samples *p, struct pt_sample *sample)
+{
+	const uint32_t *ends = p->r->ends, *frames = p->r->frames;
+	size_t n = p->nframes;
+	uint32_t marks = 0;
+
+	if (p->depth > QUEUED_DEPTH_MAX ||
+	    PT_GROW(p->frames, p->frames_cap, n + p->depth * LONG_LOCATION) ==
+		-1)
+		return false;
+	for (size_t i = p->depth; i > 0; i--) {
+		const uint32_t *end = &ends[p->stack[i - 1]];
+
+		if (end[0] - end[-1] > LONG_LOCATION)
+			return false;
+		for (uint32_t k = end[-1], stop = end[0]; k < stop; k++)
+			marks |= p->frames[n++] = frames[k];
+	}
+	if (marks & PT_PPROF_DROPPED)
+		return false;
+	p->stacks[p->nwaiting] =
+	    (struct pt_stack){0, (uint32_t)p->nframes, (uint32_t)n};
+	p->waiting[p->nwaiting++] = sample;
+	p->nframes = n;
+	return true;
+}
+
+static int
+push(struct samples *p, struct pt_sample *sample)
+{
+	if (!queue_stack(p, sample))
+		sample->node = make_stack(p);
+	/* None may be waiting when the decoder passes its batch on. */
+	if (p->nwaiting == PT_STACKS_IN_STEP || p->r->d->count + 1 == PT_BATCH)
+		add_waiting_stacks(p);
+	return pt_decoder_push(p->r->d, p->r->e);
 }
 
 static int
@@ -228,8 +290,7 @@ read_sample(struct samples *p, struct pt_str message)
 	    read_labels(
 		p, pt_str(labels, (size_t)(labels_end - labels)), sample) == -1)
 		return -1;
-	sample->node = make_stack(p);
-	return pt_decoder_push(r->d, r->e);
+	return push(p, sample);
 }
 
 int
@@ -245,6 +306,8 @@ pt_pprof_read_samples(struct pt_pprof_reader *r)
 	for (w = pt_wire(r->samples); status == 0 && pt_wire_next(&w, &f);)
 		if (f.number == PROFILE_SAMPLE)
 			status = read_sample(&p, f.bytes);
+	add_waiting_stacks(&p);
+	free(p.frames);
 	free(p.stack);
 	free(p.contexts);
 	free(p.walks);

@@ -133,6 +133,16 @@ symbol(struct tables *t, uint64_t index)
 	return pt_ids_get(&t->symbols, (uint32_t)index);
 }
 
+/* Nearly every function has one, and it needs no escaping. */
+static void
+add_start_line(struct pt_buf *attrs, int64_t line)
+{
+	char item[sizeof("start_line=") + PT_NUMBER_MAX] = "start_line=";
+	const char *end = pt_put_int(item + strlen("start_line="), line);
+
+	pt_buf_add(attrs, pt_str(item, (size_t)(end - item)));
+}
+
 static struct function
 make_function(struct tables *t, const uint64_t *m)
 {
@@ -148,8 +158,7 @@ make_function(struct tables *t, const uint64_t *m)
 		f.name = symbol(t, system);
 	f.file = pt_pprof_string(r, m[FUNCTION_FILE]);
 	if (m[FUNCTION_START_LINE] != 0)
-		pt_attr_add_int(
-		    &r->text, "start_line", (int64_t)m[FUNCTION_START_LINE]);
+		add_start_line(&r->text, (int64_t)m[FUNCTION_START_LINE]);
 	if (system_name != f.name)
 		pt_attr_add(&r->text, "system_name", pt_pprof_text(r, system));
 	f.attrs = pt_add_buf(t->s, &r->text);

@@ -59,8 +59,12 @@ pt_wire_varint(struct pt_wire *w, uint64_t *value)
 {
 	const uint8_t *p = w->p;
 
-	if (p < w->end && *p < 0x80) {
-		*value = *w->p++;
+	/* Most have one byte or two, in no order that a branch could learn. */
+	if (w->end - p >= 2 && (p[0] & p[1]) < 0x80) {
+		const unsigned more = p[0] >> 7;
+
+		*value = (p[0] & 0x7fU) | ((unsigned)p[1] << 7 & -more);
+		w->p += 1 + more;
 		return true;
 	}
 	*value = 0;
@@ -83,7 +87,11 @@ pt_wire_next(struct pt_wire *w, struct pt_wire_field *f)
 	uint64_t key;
 
 	f->start = w->p;
-	if (w->p == w->end || !pt_wire_varint(w, &key))
+	if (w->p == w->end)
+		return false;
+	if (*w->p < 0x80)
+		key = *w->p++;
+	else if (!pt_wire_varint(w, &key))
 		return false;
 	f->number = key >> 3;
 	f->type = (enum pt_wire_type)(key & 7);

@@ -7,6 +7,7 @@
 #include "format/pprof/threads.h"
 #include "format/pprof/wire.h"
 #include "model/attrs.h"
+#include "model/stacks.h"
 #include "model/sums.h"
 
 /* The fastest, which is also what Go's runtime uses for profiles. */
@@ -191,6 +192,18 @@ add_sample(struct profile *p, const struct pt_sums *sums, uint32_t row)
 	pt_wire_add_message(&p->bytes, PROFILE_SAMPLE, &p->sample);
 }
 
+static void
+prefetch_stacks(
+    const struct pt_section *s, const struct pt_sums *sums, uint32_t row)
+{
+	uint32_t nodes[PT_STACKS_IN_STEP];
+	size_t count = 0;
+
+	while (count < PT_STACKS_IN_STEP && row <= sums->count)
+		nodes[count++] = sums->rows[row++].node;
+	pt_prefetch_callers(s, nodes, count);
+}
+
 static int
 make_profile(struct profile *p, const struct pt_sums *sums, struct pt_error *e)
 {
@@ -207,6 +220,8 @@ make_profile(struct profile *p, const struct pt_sums *sums, struct pt_error *e)
 	     pt_section_charge(p->s, p->bytes.len - charged);
 	     row++) {
 		charged = p->bytes.len;
+		if (row % PT_STACKS_IN_STEP == 0)
+			prefetch_stacks(p->s, sums, row);
 		add_sample(p, sums, row);
 	}
 	if (pt_pprof_catalog_write(&p->catalog, &p->bytes) == -1 ||

@@ -1,0 +1,28 @@
+/*
+ * Walking many stacks in step. In a tree that is larger than the processor's
+ * caches, each step of one walk waits for memory; steps of different walks can
+ * wait together.
+ */
+#ifndef PT_MODEL_STACKS_H
+#define PT_MODEL_STACKS_H
+
+#include "model/section.h"
+
+/* How many walks are worth taking at once. */
+#define PT_STACKS_IN_STEP 64
+
+/* A stack on its way: a node, and the frames that are to come under it. */
+struct pt_stack {
+	uint32_t node;
+	uint32_t next, end; /* indexes of frames, the outermost first */
+};
+
+/* pt_add_node for all frames of up to PT_STACKS_IN_STEP stacks. */
+void pt_add_stacks(struct pt_section *, struct pt_stack *, size_t count,
+    const uint32_t *frames);
+
+/* Bring all callers of as many nodes into the cache. This changes the array. */
+void pt_prefetch_callers(
+    const struct pt_section *, uint32_t *nodes, size_t count);
+
+#endif
