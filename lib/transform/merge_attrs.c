@@ -146,7 +146,9 @@ put_lines(struct pt_section *s, const char *key, const struct pt_strings *lines)
 void
 pt_merge_attrs_put(const struct pt_merge_attrs *a, struct pt_section *s)
 {
+	/* What these two are if the inputs differ in them. */
 	pt_section_set(s, "source", PT_STR("merge"));
+	pt_section_set(s, "format", PT_STR("pts"));
 	for (uint32_t key = 1; key <= a->keys.count; key++)
 		if (!a->differs.at[key])
 			pt_section_put(s, a->keys.at[key],
