@@ -304,6 +304,11 @@ frames_end(struct pt_sink *sink, struct pt_section *s, struct pt_error *e)
 		if (close_frame(c, &c->threads[i], e) == -1)
 			return -1;
 	forget_section(c);
+	/* A thread without frames can still share the name of one with them. */
+	for (uint32_t i = s->nthreads;
+	     i > 0 && c->frames.nkinds >= c->first_kind; i--)
+		if (pt_roster_member(&c->frames.roster, s, i) == 0)
+			return pt_nomem(e);
 	if (pt_worst_judge_section(&c->frames, c->first_kind, c->first_path,
 		c->first_kept, e) == -1)
 		return -1;

@@ -9,8 +9,7 @@ pt_framing_init(struct pt_framing *f, const char *metric,
     struct pt_pattern *pattern, const struct pt_diag *diag)
 {
 	*f = (struct pt_framing){
-	    .pick = {.wanted = metric != NULL ? metric : "wall", .diag = diag},
-	    .pattern = pattern};
+	    .pick = {.wanted = metric, .diag = diag}, .pattern = pattern};
 }
 
 void
@@ -48,7 +47,7 @@ pt_framing_batch(struct pt_framing *f, const struct pt_section *s,
 	}
 	f->has_spans |= spans > 0;
 	f->has_samples |= spans < *count;
-	*count = f->pick.column == -1 ? 0 : spans;
+	*count = f->pick.column == -1 && f->pick.wanted != NULL ? 0 : spans;
 	return 0;
 }
 

@@ -72,7 +72,7 @@ pt_framing_is_call(const struct pt_framing *f, const struct pt_sample *span)
 static inline pt_weight
 pt_framing_self(const struct pt_framing *f, const struct pt_sample *span)
 {
-	return span->values[f->pick.column];
+	return f->pick.column == -1 ? 0 : span->values[f->pick.column];
 }
 
 /* Ask this once of each span, in order. */

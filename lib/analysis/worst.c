@@ -137,20 +137,19 @@ pt_worst_causes(struct pt_frames *f, const struct pt_timed_frame *frame)
 }
 
 void
-pt_call_path_spell(const struct pt_frames *f, uint32_t path,
+pt_call_path_spell(const struct pt_frames *f, uint32_t path, uint32_t above,
     struct pt_str separator, struct pt_buf *text)
 {
 	size_t size = 0;
 	char *p;
 
-	for (uint32_t id = path; id != 0; id = f->paths[id].caller)
+	for (uint32_t id = path; id != above; id = f->paths[id].caller)
 		size += pt_roster_name(&f->roster, f->paths[id].name).len +
 		    (id == path ? 0 : separator.len);
-	text->len = 0;
 	if ((p = pt_buf_reserve(text, size)) == NULL)
 		return;
-	text->len = size;
-	for (uint32_t id = path; id != 0; id = f->paths[id].caller) {
+	text->len += size;
+	for (uint32_t id = path; id != above; id = f->paths[id].caller) {
 		struct pt_str name =
 		    pt_roster_name(&f->roster, f->paths[id].name);
 

@@ -27,8 +27,8 @@ pt_part_excess(const struct pt_frames *f, const struct pt_frame_part *part)
 /* Sort the frame's parts by excess, and return how many have some. */
 size_t pt_worst_causes(struct pt_frames *, const struct pt_timed_frame *);
 
-/* Replace the buffer's contents by the path's names, outermost first. */
-void pt_call_path_spell(const struct pt_frames *, uint32_t path,
+/* Append the path's names, outermost first, that are below `above` (or 0). */
+void pt_call_path_spell(const struct pt_frames *, uint32_t path, uint32_t above,
     struct pt_str separator, struct pt_buf *);
 
 #endif

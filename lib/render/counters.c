@@ -36,7 +36,10 @@ write_row(
 	pt_table_count(t, (int64_t)c->count);
 	if (c->numbers > 0) {
 		write_number(t, c->min);
-		write_number(t, c->sum / (long double)c->numbers);
+		/* Rounding must not take the mean past either of these. */
+		write_number(t,
+		    fminl(fmaxl(c->sum / (long double)c->numbers, c->min),
+			c->max));
 		write_number(t, c->max);
 	}
 	for (int i = 0; i < 3 && c->numbers == 0; i++)

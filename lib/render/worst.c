@@ -11,6 +11,10 @@
 #define MAIN_PATHS 5
 #define MAIN_PERCENT 90
 
+#define ARROW " > "
+/* What the three numbers before a path take. */
+#define NUMBERS_WIDTH 27
+
 struct writer {
 	const struct pt_report *report;
 	struct pt_frames *frames;
@@ -45,6 +49,42 @@ paths_to_show(
 	return count;
 }
 
+/* The innermost caller that the terminal has no room for, or 0. */
+static uint32_t
+first_unseen(const struct writer *w, uint32_t path)
+{
+	const struct pt_frames *f = w->frames;
+	size_t used = NUMBERS_WIDTH;
+
+	if (w->report->style != PT_TEXT || w->report->width == 0)
+		return 0;
+	for (uint32_t id = path; id != 0; id = f->paths[id].caller) {
+		used += pt_text_width(
+		    pt_roster_name(&f->roster, f->paths[id].name));
+		/* One that has a caller needs room for an ellipsis too. */
+		used += f->paths[id].caller == 0 ? 0 : strlen(ARROW);
+		if (id != path &&
+		    used + (f->paths[id].caller != 0) > w->report->width)
+			return id;
+	}
+	return 0;
+}
+
+/* Its inner end says the most, so a long path loses its start. */
+static void
+write_path(struct writer *w, uint32_t path)
+{
+	const uint32_t unseen = first_unseen(w, path);
+
+	w->text.len = 0;
+	if (unseen != 0)
+		pt_buf_add(&w->text, PT_STR(PT_ELLIPSIS ARROW));
+	pt_call_path_spell(w->frames, path, unseen,
+	    pt_report_is_human(w->report) ? PT_STR(ARROW) : PT_STR(";"),
+	    &w->text);
+	pt_table_text(w->table, pt_buf_str(&w->text));
+}
+
 /* Without a part, the row has only the frame. */
 static void
 write_row(struct writer *w, const struct pt_timed_frame *frame,
@@ -60,10 +100,7 @@ write_row(struct writer *w, const struct pt_timed_frame *frame,
 	pt_table_time(t, frame->start);
 	pt_table_time(t, frame->duration);
 	if (part != NULL) {
-		pt_call_path_spell(f, part->path,
-		    pt_report_is_human(w->report) ? PT_STR(" > ") : PT_STR(";"),
-		    &w->text);
-		pt_table_text(t, pt_buf_str(&w->text));
+		write_path(w, part->path);
 		pt_table_amount(t, pt_weight_of(part->self), unit);
 		pt_table_amount(
 		    t, pt_weight_of(f->paths[part->path].median), unit);
@@ -85,6 +122,23 @@ write_title(struct writer *w, const struct pt_timed_frame *frame)
 	    " frame %" PRIu64 ": %s, %s over the median", frame->index,
 	    pt_human_time(frame->duration).text,
 	    pt_human_time(pt_frame_excess(f, frame)).text);
+}
+
+/* Say what the paths that are not shown come to, unless that is little. */
+static void
+write_rest(struct writer *w, const struct pt_timed_frame *frame, size_t shown,
+    size_t causes)
+{
+	const struct pt_frames *f = w->frames;
+	const pt_weight all = sum_excess(f, frame->first, causes);
+	const pt_weight rest = all - sum_excess(f, frame->first, shown);
+
+	if (rest * 100 > all * (100 - MAIN_PERCENT))
+		pt_table_line(w->table, PT_DIM,
+		    "  and %s of excess in %s more path%s",
+		    pt_human(rest, f->framing.pick.kind).text,
+		    pt_human_count(causes - shown).text,
+		    pt_plural(causes - shown));
 }
 
 /* Append escaped text as one word of a shell command. */
@@ -133,10 +187,12 @@ write_frame(struct writer *w, const struct pt_timed_frame *frame)
 		write_title(w, frame);
 	for (size_t i = 0; i < shown; i++)
 		write_row(w, frame, &w->frames->parts[frame->first + i]);
-	if (human)
+	if (human) {
+		write_rest(w, frame, shown, causes);
 		write_command(w, frame);
-	else if (shown == 0)
+	} else if (shown == 0) {
 		write_row(w, frame, NULL);
+	}
 }
 
 /* People are not shown frames that leave nothing to explain. */
