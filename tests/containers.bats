@@ -313,10 +313,11 @@ rename_in() {
 	table --member c.prof x.tgz | diff <(table d/a.prof) -
 }
 
-@test "without TMPDIR a tar is read, and only a hard link is an error" {
-	pt-decode "$GAME" >a.pts
+@test "a large tar needs TMPDIR only for a hard link" {
+	long_stream 300000 >a.pts
 	ln a.pts b.pts
 	tar -cf x.tar a.pts b.pts
+	reads_as x.tar a.pts b.pts
 	TMPDIR=$PWD/none table --member a.pts x.tar | diff <(table a.pts) -
 	run -2 env TMPDIR="$PWD/none" pt-top x.tar
 	[[ $output == *"x.tar(b.pts): a hard link to a.pts"*"--hard-dereference" ]]

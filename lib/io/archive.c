@@ -404,7 +404,7 @@ end_member(struct pt_archive *a)
 	struct pt_sum sum;
 
 	if (a->member.kept && pt_archive_sum(a, &sum, &ignored) == -1)
-		a->links.failed = true;
+		a->links.stopped = true;
 	pt_input_close(a->member.in);
 	a->member = (struct member){0};
 }

@@ -1,6 +1,6 @@
 /*
  * A hard link in a tar is only the name of an earlier member, and nothing marks
- * that member when it goes by. So members are copied to $TMPDIR as they are
+ * that member when it goes by. So members are copied to a spool as they are
  * read, up to PT_MAX_LINKED. Few archives have links, so trouble in keeping a
  * member is no error until a link asks for it.
  */
@@ -9,8 +9,8 @@
 
 #include <sys/types.h>
 
-#include "base/error.h"
 #include "base/hash.h"
+#include "io/spool.h"
 
 struct pt_extent {
 	uint64_t offset, size;
@@ -21,9 +21,9 @@ struct pt_links {
 	struct pt_strings paths;
 	struct pt_extent *extents; /* by the id of the path */
 	size_t cap;
-	uint64_t written, charged;
-	int fd;
-	bool opened, failed;
+	struct pt_spool spool;
+	uint64_t charged;
+	bool stopped; /* set it if a member's bytes cannot all be given */
 };
 
 /* Whether to keep this member. If so, give all its bytes to pt_links_write. */
@@ -35,7 +35,7 @@ const struct pt_extent *pt_links_find(
     const struct pt_links *, const char *path);
 
 /* Move bytes from the front of the extent to p, as read(2) would. */
-ssize_t pt_links_read(const struct pt_links *, struct pt_extent *, void *p,
+ssize_t pt_links_read(struct pt_links *, struct pt_extent *, void *p,
     size_t len, struct pt_error *);
 
 void pt_links_free(struct pt_links *);
