@@ -229,6 +229,7 @@ tree() {
 	refused 'byte 20: invalid JSON' <<<'[{"ph":"X","ts":0}, ?]'
 	refused 'byte 19: .*more text follows' <<<'[{"ph":"X","ts":0}][]'
 	refused 'byte 20: .*ts is not microseconds' <<<'[{"ph":"X","ts":1e99}]'
+	refused 'byte 25: .*NaN and Infinity' <<<'[{"ph":"C","args":{"a":  NaN}}]'
 	refused 'dur is not microseconds' <<<'[{"ph":"X","ts":4e15,"dur":4e15}]'
 	refused 'expected an object, found 7' <<<'[{"ph":"M"},7]'
 	refused 'it has no traceEvents' --from chrome <<<'{"a":1}'

@@ -1,3 +1,4 @@
+# shellcheck shell=bash
 # A Chrome trace of 50 MB, beside jq, which builds the document first.
 frames=$((50000 * SCALE))
 

@@ -186,6 +186,18 @@ pass_last_comma(struct pt_json_parser *p)
 	return p->batch->fault == PT_JSON_SOUND;
 }
 
+/* Plainer words than YAJL's for the common mistakes. */
+static const char *
+explain(const char *cause, struct pt_str rest)
+{
+	if (strcmp(cause, "trailing garbage") == 0)
+		return "more text follows the document";
+	if (pt_str_starts(rest, "NaN") || pt_str_starts(rest, "Infinity") ||
+	    pt_str_starts(rest, "-Infinity"))
+		return "NaN and Infinity are not numbers in JSON; put null in their place";
+	return cause;
+}
+
 /* YAJL says "parse error: CAUSE.\n", and stops at the wrong byte or after. */
 static void
 handle_error(struct pt_json_parser *p, struct pt_str *rest)
@@ -207,9 +219,7 @@ handle_error(struct pt_json_parser *p, struct pt_str *rest)
 		return;
 	if (p->batch->fault == PT_JSON_SOUND)
 		refuse(p, PT_JSON_REFUSED, p->offset, "invalid JSON: %s",
-		    strcmp(cause, "trailing garbage") == 0 ?
-			"more text follows the document" :
-			cause);
+		    explain(cause, *rest));
 }
 
 static void

@@ -129,16 +129,15 @@ read_sample(struct pt_scope_file *f, struct pt_scope_profile *p)
 
 	for (size_t depth = 0; pt_json_next(j, level); depth++) {
 		const uint32_t index = read_index(j);
-		uint32_t last = depth < f->npath ? f->path[depth] : 0;
 
-		if (last == 0 || f->stacks[last].caller != stack ||
-		    f->stacks[last].index != index) {
+		if (depth == f->npath || f->path[depth].index != index) {
 			if (!PT_JSON_GROW(j, f->path, f->path_cap, depth + 1))
 				return;
-			f->path[depth] = last = add_stack(f, stack, index);
-			f->npath = PT_MAX(f->npath, depth + 1);
+			f->path[depth] = (struct pt_scope_step){
+			    index, add_stack(f, stack, index)};
+			f->npath = depth + 1;
 		}
-		stack = last;
+		stack = f->path[depth].stack;
 	}
 	if (PT_JSON_GROW(j, p->samples, p->samples_cap, p->nsamples + 1))
 		p->samples[p->nsamples++] = stack;

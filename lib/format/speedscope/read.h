@@ -22,6 +22,10 @@ struct pt_scope_stack {
 	uint32_t node; /* once the frames are known; 0 if one is missing */
 };
 
+struct pt_scope_step {
+	uint32_t index, stack;
+};
+
 struct pt_scope_profile {
 	uint32_t name;
 	enum {
@@ -47,8 +51,8 @@ struct pt_scope_file {
 	struct pt_scope_stack *stacks; /* from 1 */
 	size_t nframes, nprofiles, nstacks;
 	size_t frames_cap, profiles_cap, stacks_cap;
-	struct pt_map callees; /* a stack and an index to a stack */
-	uint32_t *path;        /* the stacks of the last sample, by depth */
+	struct pt_map callees;      /* a stack and an index to a stack */
+	struct pt_scope_step *path; /* of the last sample, by depth */
 	size_t npath, path_cap;
 	bool has_frames;
 };
