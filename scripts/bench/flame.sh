@@ -1,3 +1,4 @@
+# shellcheck shell=bash
 # A flame graph and a tree of distinct folded stacks, beside flamegraph.pl if
 # PT_BENCH_FLAMEGRAPH is its path.
 stacks=$((200000 * SCALE))
