@@ -58,7 +58,7 @@ pt_nearest_offer(struct pt_nearest *n, struct pt_str wanted, struct pt_str name)
 	if (wanted.len == 0 || name.len == 0)
 		return;
 	offer.edits = edits_to_fit(wanted, name);
-	if (offer.edits > (wanted.len + 1) / 3)
+	if (offer.edits > (wanted.len < 3 ? 0 : (wanted.len + 1) / 3))
 		return;
 	name = pt_utf8_cut(name, sizeof(offer.name) - 1);
 	memcpy(offer.name, name.p, name.len);
