@@ -92,17 +92,17 @@ char *pt_put_fraction(char *, pt_weight);
 /* The fewest digits that read back the same; single is for a float. */
 char *pt_put_real(char *, double, bool single);
 
-/* The eight digits of v < 10^8, one a byte, the first lowest. */
-static inline uint64_t
-pt_digits8(uint32_t v)
-{
-	/* Halve the groups thrice, dividing all of them with one multiply. */
-	uint64_t x = v / 10000 | (uint64_t)(v % 10000) << 32;
-	uint64_t high = (x * 10486 >> 20) & 0x0000007f0000007f;
+/* "0000" to "9999". */
+extern const char pt_digit_groups[];
 
-	x = (x - 100 * high) << 16 | high;
-	high = (x * 103 >> 10) & 0x000f000f000f000f;
-	return (x - 10 * high) << 8 | high;
+/* The eight digits of v < 10^8 as text, the first in the lowest byte. */
+static inline uint64_t
+pt_eight_digits(uint32_t v)
+{
+	const size_t high = v / 10000, low = v - high * 10000;
+
+	return pt_load32(pt_digit_groups + 4 * high) |
+	    (uint64_t)pt_load32(pt_digit_groups + 4 * low) << 32;
 }
 
 #define PT_ZEROS8 0x3030303030303030
@@ -110,11 +110,13 @@ pt_digits8(uint32_t v)
 static inline char *
 pt_put_narrow(char *p, uint32_t v)
 {
-	uint64_t digits = pt_digits8(v);
-	int zeros = __builtin_ctzll(digits | (uint64_t)1 << 56) / 8;
+	const uint64_t digits = pt_eight_digits(v);
+	/* The bits of the leading zeros. The last digit never counts as one. */
+	const unsigned zeros =
+	    (unsigned)__builtin_ctzll(digits ^ PT_ZEROS8 >> 8) & 56;
 
-	pt_store64(p, (digits + PT_ZEROS8) >> 8 * zeros);
-	return p + 8 - zeros;
+	pt_store64(p, digits >> zeros);
+	return p + 8 - zeros / 8;
 }
 
 static inline char *

@@ -48,25 +48,29 @@ file_close(void *context)
 struct pt_input *
 pt_input_open(const char *path, const struct pt_diag *diag, struct pt_error *e)
 {
+	if (strcmp(path, "-") == 0)
+		return pt_input_of_fd(STDIN_FILENO, "standard input", diag, e);
+	return pt_input_of_fd(open(path, O_RDONLY | O_CLOEXEC), path, diag, e);
+}
+
+struct pt_input *
+pt_input_of_fd(
+    int fd, const char *name, const struct pt_diag *diag, struct pt_error *e)
+{
 	static const struct pt_input_ops ops = {file_read, file_close};
-	bool is_stdin = strcmp(path, "-") == 0;
-	struct file *f = calloc(1, sizeof(*f));
+	struct file *f = NULL;
 	struct pt_input *in;
 	struct stat st;
 
-	if (f == NULL) {
-		pt_nomem(e);
+	if (fd == -1 || fstat(fd, &st) == -1 ||
+	    (f = calloc(1, sizeof(*f))) == NULL) {
+		pt_fail(e, "%s: %s", name, strerror(errno));
+		if (fd > STDIN_FILENO)
+			close(fd);
 		return NULL;
 	}
-	f->fd = is_stdin ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
-	if (is_stdin)
-		path = "standard input";
-	if (f->fd == -1 || fstat(f->fd, &st) == -1) {
-		pt_fail(e, "%s: %s", path, strerror(errno));
-		file_close(f);
-		return NULL;
-	}
-	if ((in = pt_input_new(path, &ops, f, e)) == NULL)
+	f->fd = fd;
+	if ((in = pt_input_new(name, &ops, f, e)) == NULL)
 		return NULL;
 	f->name = in->name;
 	f->diag = diag;

@@ -40,6 +40,9 @@ struct pt_input {
 /* "-" is standard input. Progress goes to the pt_diag, which may be NULL. */
 struct pt_input *pt_input_open(
     const char *path, const struct pt_diag *, struct pt_error *);
+/* The same of a descriptor, which it owns; -1 fails with errno. */
+struct pt_input *pt_input_of_fd(
+    int fd, const char *name, const struct pt_diag *, struct pt_error *);
 /* A layer. It owns the context, and closes it on failure too. */
 struct pt_input *pt_input_new(const char *name, const struct pt_input_ops *,
     void *context, struct pt_error *);

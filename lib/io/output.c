@@ -79,32 +79,55 @@ open_target(struct pt_output *out, const char *path)
 	return fd;
 }
 
+static struct pt_output *
+output_new(const char *name, struct pt_error *e)
+{
+	struct pt_output *out = calloc(1, sizeof(*out));
+
+	if (out != NULL) {
+		out->fd = -1;
+		out->name = strdup(name);
+		out->buffer = out->p = malloc(BUFFER_SIZE);
+	}
+	if (out == NULL || out->name == NULL || out->buffer == NULL) {
+		pt_output_close(out);
+		pt_nomem(e);
+		return NULL;
+	}
+	out->end = out->p + BUFFER_SIZE;
+	return out;
+}
+
 struct pt_output *
 pt_output_open(const char *path, struct pt_error *e)
 {
 	bool is_stdout = path == NULL || strcmp(path, "-") == 0;
-	struct pt_output *out = calloc(1, sizeof(*out));
+	struct pt_output *out =
+	    output_new(is_stdout ? "standard output" : path, e);
 
-	if (out == NULL) {
-		pt_nomem(e);
+	if (out == NULL)
+		return NULL;
+	if ((out->fd = is_stdout ? STDOUT_FILENO : open_target(out, path)) ==
+	    -1) {
+		pt_fatal(e, "%s: %s", path, strerror(errno));
+		pt_output_close(out);
 		return NULL;
 	}
-	out->fd = -1;
-	out->name = strdup(is_stdout ? "standard output" : path);
-	out->buffer = out->p = malloc(BUFFER_SIZE);
-	if (out->name == NULL || out->buffer == NULL) {
-		pt_nomem(e);
-	} else if ((out->fd = is_stdout ? STDOUT_FILENO :
-					  open_target(out, path)) == -1) {
-		pt_fatal(e, "%s: %s", path, strerror(errno));
-	} else {
-		out->end = out->p + BUFFER_SIZE;
-		out->terminal = isatty(out->fd);
-		pt_os_widen_pipe(out->fd);
-		return out;
+	out->terminal = isatty(out->fd);
+	pt_os_widen_pipe(out->fd);
+	return out;
+}
+
+struct pt_output *
+pt_output_temp(struct pt_error *e)
+{
+	struct pt_output *out = output_new("temporary file in $TMPDIR", e);
+
+	if (out != NULL && (out->fd = pt_temp_open(e)) == -1) {
+		pt_output_close(out);
+		return NULL;
 	}
-	pt_output_close(out);
-	return NULL;
+	return out;
 }
 
 /* Keep the first failure of a call that returns -1 with errno set. */

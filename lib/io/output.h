@@ -24,6 +24,8 @@ struct pt_output {
 
 /* NULL or "-" is standard output. */
 struct pt_output *pt_output_open(const char *path, struct pt_error *);
+/* A file in $TMPDIR with no name, which can be read through fd. */
+struct pt_output *pt_output_temp(struct pt_error *);
 /* Flush, close and rename. */
 int pt_output_commit(struct pt_output *, struct pt_error *);
 /* Without a commit, the target stays as it was. */

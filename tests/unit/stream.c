@@ -1,6 +1,7 @@
 /* Random sections are written as a stream, and read back. */
 #include <stdlib.h>
 
+#include "format/stream/marks.h"
 #include "format/stream/stream.h"
 #include "model/attrs.h"
 #include "support/check.h"
@@ -260,9 +261,35 @@ writing_then_reading_is_the_identity(void)
 	}
 }
 
+static void
+both_ways_of_finding_fields_agree(void)
+{
+	for (int round = 0; round < 20000; round++) {
+		struct pt_marks want = {0}, fast, portable;
+		char bytes[64];
+
+		for (int i = 0; i < 64; i++) {
+			char c = random_below(2) == 0 ?
+			    "\t/09:"[random_below(5)] :
+			    (char)random_bits();
+
+			want.tabs |= (uint64_t)(c == '\t') << i;
+			want.others |=
+			    (uint64_t)(c != '\t' && (c < '0' || c > '9')) << i;
+			bytes[i] = c;
+		}
+		fast = pt_marks(bytes);
+		portable = pt_marks_portable(bytes);
+		CHECK(fast.tabs == want.tabs && fast.others == want.others);
+		CHECK(portable.tabs == want.tabs &&
+		    portable.others == want.others);
+	}
+}
+
 int
 main(void)
 {
 	RUN(writing_then_reading_is_the_identity);
+	RUN(both_ways_of_finding_fields_agree);
 	return 0;
 }

@@ -23,7 +23,7 @@ put_time(char *p, int64_t time)
 	if (time < 0)
 		*p++ = '-';
 	p = pt_put_uint(p, ns / 1000);
-	pt_store64(p, (pt_digits8((uint32_t)(ns % 1000)) + PT_ZEROS8) >> 32);
+	pt_store64(p, pt_eight_digits((uint32_t)(ns % 1000)) >> 32);
 	*p = '.';
 	return p + 4;
 }

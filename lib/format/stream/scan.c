@@ -1,103 +1,137 @@
 #include "format/stream/scan.h"
 
-/* The value of the n <= 8 digits that end a word. */
+#include "format/stream/marks.h"
+
+/* The bytes before a field's end that are loaded with it. */
+#define LOOK_BACK 8
+
+/* Where the next field starts, and a bit for the end of it and each later one.
+ */
+struct cursor {
+	const char *line;
+	size_t start;
+	uint64_t ends;
+	bool plain;
+};
+
+/* The value of the n <= 8 digits before end. */
 static inline uint64_t
-value8(uint64_t digits)
+value8(const char *end, size_t n)
 {
+	static const uint64_t masks[] = {0, 0x0f00000000000000,
+	    0x0f0f000000000000, 0x0f0f0f0000000000, 0x0f0f0f0f00000000,
+	    0x0f0f0f0f0f000000, 0x0f0f0f0f0f0f0000, 0x0f0f0f0f0f0f0f00,
+	    0x0f0f0f0f0f0f0f0f};
+	uint64_t digits = pt_load64(end - 8) & masks[n];
+
+	/* Join neighbours thrice, all of them with one multiply. */
 	digits = digits * (10 << 8 | 1) >> 8 & 0x00ff00ff00ff00ff;
 	digits = digits * (100 << 16 | 1) >> 16 & 0x0000ffff0000ffff;
 	return digits * ((uint64_t)10000 << 32 | 1) >> 32;
 }
 
-/* How many digits start the word, which has had '0' taken from each byte. */
-static inline unsigned
-count_digits(uint64_t word)
+/* Take the next field, of which there must be one. */
+static inline uint64_t
+take_number(struct cursor *c, uint64_t if_empty)
 {
-	uint64_t others =
-	    ((word + 0x7676767676767676) | word) & 0x8080808080808080;
+	const size_t end = (size_t)__builtin_ctzll(c->ends), n = end - c->start;
+	const char *p = c->line + end;
 
-	return others == 0 ? 8 : (unsigned)__builtin_ctzll(others) / 8;
+	c->start = end + 1;
+	c->ends &= c->ends - 1;
+	if (n - 1 < 8)
+		return value8(p, n);
+	if (n == 0)
+		return if_empty;
+	if (n <= 16)
+		return value8(p - 8, n - 8) * 100000000 + value8(p, 8);
+	c->plain = false;
+	return 0;
 }
 
-/* Read up to 16 digits, a word at a time, and return what follows them. */
-static inline const char *
-scan_digits(const char *p, uint64_t *value)
+/* The same for a field that is most often one digit. */
+static inline uint64_t
+take_digit(struct cursor *c)
 {
-	static const uint32_t tens[] = {
-	    1, 10, 100, 1000, 10000, 100000, 1000000, 10000000, 100000000};
-	uint64_t word = pt_load64(p) ^ PT_ZEROS8;
-	unsigned n = count_digits(word);
-
-	*value = n == 0 ? 0 : value8(word << (64 - 8 * n));
-	if (n < 8)
-		return p + n;
-	word = pt_load64(p + 8) ^ PT_ZEROS8;
-	if ((n = count_digits(word)) > 0)
-		*value = *value * tens[n] + value8(word << (64 - 8 * n));
-	return p + 8 + n;
+	if ((c->ends >> c->start & 3) != 2)
+		return take_number(c, 0);
+	c->start += 2;
+	c->ends &= c->ends - 1;
+	return c->line[c->start - 2] & 15;
 }
 
-static inline const char *
-scan_id(const char *p, const struct pt_stream_ids *ids, uint32_t *row)
+static inline bool
+look_up(const struct pt_stream_ids *ids, uint64_t id, uint32_t *row)
 {
-	uint64_t id;
-
-	p = scan_digits(p, &id);
-	if (*p != '\t' || id >= ids->count)
-		return NULL;
+	if (id >= ids->count)
+		return false;
 	*row = ids->at[id];
-	return p + 1;
+	return true;
 }
 
-static inline const char *
-scan_time(const char *p, int64_t *time)
+/* Whether at least five bits are set. */
+static inline bool
+has_five(uint64_t bits)
 {
-	uint64_t value;
-	const char *end = scan_digits(p, &value);
-
-	*time = end == p ? PT_NO_TIME : (int64_t)value;
-	return *end == '\t' ? end + 1 : NULL;
+	for (int i = 0; i < 4; i++)
+		bits &= bits - 1;
+	return bits != 0;
 }
 
-/* The start of the next line, or NULL if this one is not plain. */
-static inline const char *
-scan_line(const char *p, const struct pt_stream_tables *t, size_t nmetrics,
+/*
+ * The length of the line, or 0 if it is not plain. With all the tabs known at
+ * once, no field waits for the one before it to be read.
+ */
+static inline size_t
+scan_line(const char *line, const struct pt_stream_tables *t, size_t nmetrics,
     struct pt_sample *r)
 {
-	if ((p = scan_id(p + 2, &t->nodes, &r->node)) == NULL ||
-	    (p = scan_id(p, &t->threads, &r->thread)) == NULL ||
-	    (p = scan_id(p, &t->labels, &r->labels)) == NULL ||
-	    (p = scan_time(p, &r->time)) == NULL ||
-	    (p = scan_time(p, &r->duration)) == NULL ||
-	    (r->time == PT_NO_TIME && pt_is_span(r)))
-		return NULL;
-	for (size_t i = 0; i < nmetrics; i++) {
-		uint64_t value;
+	const struct pt_marks marks = pt_marks(line + 2);
+	const uint64_t upto = marks.others ^ (marks.others - 1);
+	struct cursor c = {
+	    line + 2, 0, (marks.tabs | marks.others) & upto, true};
 
-		p = scan_digits(p, &value);
-		r->values[i] = pt_weight_of((int64_t)value);
-		if (*p++ != '\t')
-			return p[-1] == '\n' ? p : NULL;
-	}
-	return NULL;
+	if (marks.others == 0 ||
+	    c.line[__builtin_ctzll(marks.others)] != '\n' ||
+	    !has_five(c.ends) ||
+	    !look_up(&t->nodes, take_number(&c, 0), &r->node) ||
+	    !look_up(&t->threads, take_digit(&c), &r->thread) ||
+	    !look_up(&t->labels, take_digit(&c), &r->labels))
+		return 0;
+	r->time = (int64_t)take_number(&c, (uint64_t)PT_NO_TIME);
+	r->duration = (int64_t)take_number(&c, (uint64_t)PT_NO_TIME);
+	if (c.ends != 0 && nmetrics > 0)
+		r->values[0] = pt_weight_of((int64_t)take_number(&c, 0));
+	for (size_t i = 1; c.ends != 0 && i < nmetrics; i++)
+		r->values[i] = pt_weight_of((int64_t)take_digit(&c));
+	if (c.ends != 0 || !c.plain || (r->time == PT_NO_TIME && pt_is_span(r)))
+		return 0;
+	return 3 + (size_t)__builtin_ctzll(marks.others);
 }
 
 int
-pt_stream_scan(struct pt_decoder *d, const struct pt_stream_tables *t,
+pt_stream_scan(struct pt_decoder *d, const struct pt_stream_tables *tables,
     const char *end, struct pt_error *e)
 {
+	const struct pt_stream_tables t = *tables;
 	struct pt_input *in = d->in;
+	uint64_t lines = 0;
+	char *p = in->p;
+	int status = 0;
 
-	while (in->p < end && in->p[0] == 'S' && in->p[1] == '\t') {
-		const char *next = scan_line(
-		    in->p, t, d->section->nmetrics, pt_decoder_sample(d));
+	if (p < in->buffer + LOOK_BACK)
+		return 0;
+	while (p < end && pt_load16(p) == ('S' | '\t' << 8) && status == 0) {
+		size_t length = scan_line(
+		    p, &t, d->section->nmetrics, pt_decoder_sample(d));
 
-		if (next == NULL)
+		if (length == 0)
 			break;
-		in->p += next - in->p;
-		in->line++;
-		if (pt_decoder_push(d, e) == -1)
-			return -1;
+		p += length;
+		lines++;
+		status = pt_decoder_push(d, e);
 	}
-	return 0;
+	in->p = p;
+	in->line += lines;
+	return status;
 }

@@ -1,6 +1,7 @@
 #include <stdlib.h>
 
 #include "base/text.h"
+#include "format/stream/print.h"
 #include "format/stream/stream.h"
 #include "model/attrs.h"
 
@@ -212,32 +213,22 @@ write_begin(struct pt_sink *sink, struct pt_section *s, struct pt_error *e)
 	return pt_output_check(w->out, e);
 }
 
-static inline char *
-put_time(char *p, int64_t time)
+/* Define what the sample uses, and write it with as many as are like it. */
+static size_t
+write_run(struct writer *w, const struct pt_sample *samples, size_t count)
 {
-	*p++ = '\t';
-	return time == PT_NO_TIME ? p : pt_put_int(p, time);
-}
+	struct pt_stream_run run = {.nmetrics = w->section->nmetrics};
 
-/* The fields for thread and labels, which seldom change from line to line. */
-struct context {
-	uint32_t thread, labels;
-	size_t len;
-	char text[32];
-};
-
-static void
-spell_context(struct writer *w, struct context *c, const struct pt_sample *r)
-{
-	char *p = c->text;
-
-	c->thread = r->thread;
-	c->labels = r->labels;
-	*p++ = '\t';
-	p = pt_put_uint(p, thread_id(w, r->thread));
-	*p++ = '\t';
-	p = pt_put_uint(p, labels_id(w, r->labels));
-	c->len = (size_t)(p - c->text);
+	node_id(w, samples->node);
+	run.nodes = w->nodes.ids;
+	run.thread = thread_id(w, samples->thread);
+	run.labels = labels_id(w, samples->labels);
+	count = pt_stream_print(w->out, &run, samples, count);
+	if (samples->attrs != NULL) {
+		w->out->p[-1] = '\t';
+		end_line(w, pt_cstr(samples->attrs));
+	}
+	return count;
 }
 
 static int
@@ -245,36 +236,12 @@ write_samples(struct pt_sink *sink, struct pt_section *s,
     struct pt_sample *samples, size_t count, struct pt_error *e)
 {
 	struct writer *w = (struct writer *)sink;
-	const size_t room = (s->nmetrics + 5) * PT_NUMBER_MAX;
-	struct pt_output *out = w->out;
-	struct context context = {0};
 
+	(void)s;
 	define_metrics(w);
-	for (const struct pt_sample *r = samples; r < samples + count; r++) {
-		uint32_t node = node_id(w, r->node);
-		size_t nvalues = s->nmetrics;
-		char *p;
-
-		if (r == samples || r->thread != context.thread ||
-		    r->labels != context.labels)
-			spell_context(w, &context, r);
-		p = mempcpy(pt_output_reserve(out, room), "S\t", 2);
-		p = pt_put_uint(p, node);
-		memcpy(p, context.text, sizeof(context.text));
-		p = put_time(p + context.len, r->time);
-		p = put_time(p, r->duration);
-		while (nvalues > 1 && r->values[nvalues - 1] == 0)
-			nvalues--;
-		for (size_t i = 0; i < nvalues; i++) {
-			*p++ = '\t';
-			p = pt_put_weight(p, r->values[i]);
-		}
-		*p = r->attrs == NULL ? '\n' : '\t';
-		out->p = p + 1;
-		if (r->attrs != NULL)
-			end_line(w, pt_cstr(r->attrs));
-	}
-	return pt_output_check(out, e);
+	for (size_t done = 0; done < count;)
+		done += write_run(w, samples + done, count - done);
+	return pt_output_check(w->out, e);
 }
 
 static int

@@ -1,8 +1,6 @@
 #include "pipe.h"
 
-#include <stdio.h>
 #include <stdlib.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 #include "io/os.h"
@@ -38,17 +36,11 @@ feed(struct pt_str bytes, struct pt_sink *sink, struct pt_error *e)
 struct pt_output *
 capture_start(void)
 {
-	int fd = memfd_create("capture", 0);
-	struct pt_output *out;
 	struct pt_error e;
-	char path[32];
+	struct pt_output *out = pt_output_temp(&e);
 
-	snprintf(path, sizeof(path), "/dev/fd/%d", fd);
-	if ((out = pt_output_open(path, &e)) == NULL)
+	if (out == NULL)
 		abort();
-	/* Swap its descriptor for ours, which can also be read. */
-	close(out->fd);
-	out->fd = fd;
 	return out;
 }
 

@@ -1,0 +1,69 @@
+/* Finding the fields of a line of numbers, 64 bytes at a time. */
+#ifndef PT_FORMAT_STREAM_MARKS_H
+#define PT_FORMAT_STREAM_MARKS_H
+
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
+#include "base/bytes.h"
+
+/* A bit for each byte, the first lowest. The others are neither tabs nor
+ * digits. */
+struct pt_marks {
+	uint64_t tabs, others;
+};
+
+/* A bit for each byte of the word whose value, less base, is at least n. */
+static inline uint64_t
+pt_bytes_beyond(uint64_t word, uint8_t base, uint8_t n)
+{
+	const uint64_t ones = 0x0101010101010101;
+
+	word ^= ones * base;
+	word |= (word & ones * 0x7f) + ones * (0x80U - n);
+	return (word >> 7 & ones) * 0x0102040810204080 >> 56;
+}
+
+static inline struct pt_marks
+pt_marks_portable(const char *p)
+{
+	struct pt_marks m = {0};
+
+	for (int i = 0; i < 64; i += 8) {
+		const uint64_t word = pt_load64(p + i);
+		const uint64_t not_tabs = pt_bytes_beyond(word, '\t', 1);
+
+		m.tabs |= (not_tabs ^ 0xff) << i;
+		m.others |= (not_tabs & pt_bytes_beyond(word, '0', 10)) << i;
+	}
+	return m;
+}
+
+/* Every x86-64 processor has SSE2, so there is nothing to choose at run time.
+ */
+static inline struct pt_marks
+pt_marks(const char *p)
+{
+#ifdef __SSE2__
+	uint64_t tabs = 0, digits = 0;
+
+#pragma GCC unroll 4
+	for (int i = 0; i < 64; i += 16) {
+		const __m128i bytes = _mm_loadu_si128((const void *)(p + i));
+		const __m128i tab = _mm_cmpeq_epi8(bytes, _mm_set1_epi8('\t'));
+		/* This moves the digits to the top of the signed range. */
+		const __m128i moved =
+		    _mm_add_epi8(bytes, _mm_set1_epi8(127 - '9'));
+		const __m128i digit = _mm_cmpgt_epi8(moved, _mm_set1_epi8(117));
+
+		tabs |= (uint64_t)(unsigned)_mm_movemask_epi8(tab) << i;
+		digits |= (uint64_t)(unsigned)_mm_movemask_epi8(digit) << i;
+	}
+	return (struct pt_marks){tabs, ~(tabs | digits)};
+#else
+	return pt_marks_portable(p);
+#endif
+}
+
+#endif
