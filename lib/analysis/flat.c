@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "model/stacks.h"
+
 /* Ids of names, by the key's position in the list; 0 for the other kind. */
 struct tuple {
 	uint32_t name[PT_MAX_KEYS];
@@ -155,7 +157,7 @@ mark_outermost(struct pass *p, const struct pt_cells *cells)
 }
 
 /* The row, or NULL. It moves when another is added. */
-static struct pt_flat_row *
+static inline struct pt_flat_row *
 row_of(struct pass *p, uint32_t place, uint32_t context)
 {
 	struct pt_flat *f = p->flat;
@@ -177,6 +179,88 @@ row_of(struct pass *p, uint32_t place, uint32_t context)
 	return &f->rows[id - 1];
 }
 
+static int
+add_self(struct pass *p, const struct pt_cell *cell, uint32_t context,
+    struct pt_error *e)
+{
+	struct pt_flat_row *row = row_of(p,
+	    cell->node == 0 ? find_place(p, 0) : place_of(p, cell->node),
+	    context);
+
+	if (row == NULL)
+		return pt_nomem(e);
+	row->self += cell->weight;
+	if (cell->node == 0)
+		row->total += cell->weight;
+	if (__builtin_add_overflow(row->calls, cell->calls, &row->calls))
+		return pt_fatal(e, "a sum of calls overflows 64 bits");
+	return 0;
+}
+
+/* Whether climbing each stack takes few more steps than the tree has nodes. */
+static bool
+stacks_share_little(const struct pt_section *s, const struct pt_cells *cells)
+{
+	uint64_t steps = 0;
+
+	for (size_t i = 0; i < cells->count; i++)
+		steps += s->nodes[cells->at[i].node].depth;
+	return steps <= (uint64_t)4 * s->nnodes;
+}
+
+static void
+prefetch_cells(const struct pass *p, const struct pt_cells *cells, size_t i)
+{
+	uint32_t nodes[PT_STACKS_IN_STEP];
+	size_t count = 0;
+
+	while (count < PT_STACKS_IN_STEP && i < cells->count)
+		nodes[count++] = cells->at[i++].node;
+	pt_prefetch_callers(p->s, nodes, count);
+}
+
+/* Add to the total of each place in the stack, once: seen says by whom last. */
+static void
+climb(struct pass *p, const struct pt_cell *cell, uint32_t context,
+    struct pt_ids *seen, uint32_t stamp)
+{
+	for (uint32_t id = cell->node; id != 0; id = p->s->nodes[id].caller) {
+		uint32_t place = place_of(p, id);
+		struct pt_flat_row *row;
+
+		if (pt_ids_get(seen, place) == stamp)
+			continue;
+		p->failed |= pt_ids_set(seen, place, stamp) == -1;
+		if ((row = row_of(p, place, context)) != NULL)
+			row->total += cell->weight;
+	}
+}
+
+/* The way for most sampled profiles. It needs no memory for each node. */
+static int
+add_by_climbing(
+    struct pass *p, const struct pt_cells *cells, struct pt_error *e)
+{
+	struct pt_ids contexts = {0}, seen = {0};
+	int status = 0;
+
+	for (uint32_t c = 1; c <= cells->ncontexts; c++)
+		p->failed |= pt_ids_set(&contexts, c,
+				 context_of(p, cells->contexts[c])) == -1;
+	for (uint32_t i = 0; i < cells->count && status == 0 && !p->failed;
+	     i++) {
+		uint32_t context = pt_ids_get(&contexts, cells->at[i].context);
+
+		if (i % PT_STACKS_IN_STEP == 0)
+			prefetch_cells(p, cells, i);
+		status = add_self(p, &cells->at[i], context, e);
+		climb(p, &cells->at[i], context, &seen, i + 1);
+	}
+	pt_ids_free(&contexts);
+	pt_ids_free(&seen);
+	return status;
+}
+
 /*
  * Add one context's cells, which `next` chains by their index plus 1. Listing
  * the nodes that each cell adds to the tree, outermost first, puts callers
@@ -194,19 +278,9 @@ add_context(struct pass *p, uint32_t context, const struct pt_cells *cells,
 		const struct pt_cell *cell = &cells->at[i - 1];
 		uint32_t id, fresh = 0;
 
-		row = row_of(p,
-		    cell->node == 0 ? find_place(p, 0) :
-				      place_of(p, cell->node),
-		    context);
-		if (row == NULL)
-			return 0;
-		row->self += cell->weight;
-		if (__builtin_add_overflow(
-			row->calls, cell->calls, &row->calls))
-			return pt_fatal(e, "a sum of calls overflows 64 bits");
-		if (cell->node == 0)
-			row->total += cell->weight;
-		else
+		if (add_self(p, cell, context, e) == -1)
+			return -1;
+		if (cell->node != 0)
 			p->sums[cell->node] += cell->weight;
 		for (id = cell->node; id != 0 && !(p->marks[id] & VISITED);
 		     id = nodes[id].caller, fresh++)
@@ -264,10 +338,12 @@ pt_flat_add(struct pt_flat *f, const struct pt_section *s,
 	p.places = calloc((size_t)s->frames.count + 1, sizeof(*p.places));
 	p.marks = calloc((size_t)s->nnodes + 1, sizeof(*p.marks));
 	p.failed = p.places == NULL || p.marks == NULL;
-	if (!p.failed)
+	if (!p.failed && stacks_share_little(s, cells)) {
+		status = add_by_climbing(&p, cells, e);
+	} else if (!p.failed) {
 		mark_outermost(&p, cells);
-	if (!p.failed)
 		status = add_cells(&p, cells, e);
+	}
 	free(p.places);
 	free(p.marks);
 	free(p.sums);

@@ -5,6 +5,8 @@
 #include "base/array.h"
 #include "render/heading.h"
 
+#define FEW_ROWS 64
+
 /* The rows that share all keys but the last. */
 struct group {
 	size_t first, count;
@@ -66,6 +68,28 @@ compare_groups(const void *left, const void *right)
 	return a->first < b->first ? -1 : 1;
 }
 
+/*
+ * Of one table that shows few rows, only those need an order. Keep the best so
+ * far sorted at the front; most other rows are worse than the last of them.
+ */
+static void
+sort_shown_rows(struct top *t, size_t shown)
+{
+	const struct pt_flat_row **rows = t->rows;
+
+	for (size_t i = 1; i < t->nrows; i++) {
+		const struct pt_flat_row *row = rows[i];
+		size_t at = PT_MIN(i, shown);
+
+		if (compare_rows(&row, &rows[at - 1], t) >= 0)
+			continue;
+		rows[i] = rows[--at];
+		for (; at > 0 && compare_rows(&row, &rows[at - 1], t) < 0; at--)
+			rows[at] = rows[at - 1];
+		rows[at] = row;
+	}
+}
+
 static int
 arrange(struct top *t, struct pt_error *e)
 {
@@ -78,8 +102,11 @@ arrange(struct top *t, struct pt_error *e)
 	for (size_t i = 0; i < f->count; i++)
 		if (!pt_flat_row_is_empty(&f->rows[i]))
 			t->rows[t->nrows++] = &f->rows[i];
-	qsort_r(t->rows, t->nrows, sizeof(const struct pt_flat_row *),
-	    compare_rows, t);
+	if (t->last == 0 && t->opts->limit > 0 && t->opts->limit <= FEW_ROWS)
+		sort_shown_rows(t, t->opts->limit);
+	else
+		qsort_r(t->rows, t->nrows, sizeof(const struct pt_flat_row *),
+		    compare_rows, t);
 	for (size_t i = 0; i < t->nrows; i++) {
 		if (i == 0 ||
 		    compare_keys(t, t->rows[i - 1], t->rows[i], 0, t->last) !=
