@@ -114,8 +114,11 @@ pt_parse_scaled(struct pt_str s, int places, pt_weight *out)
 		if (!is_digit(s.p[i]))
 			break;
 		digits = true;
-		/* Digits past the 32nd cannot change a result in range. */
-		if (v <= TEN30 * 10) {
+		/* The first fit 64 bits, and those past the 32nd do not matter. */
+		if (i < 19) {
+			v = (uint64_t)v * 10 + (uint64_t)(s.p[i] - '0');
+			power -= point;
+		} else if (v <= TEN30 * 10) {
 			v = v * 10 + (s.p[i] - '0');
 			power -= point;
 		} else {
