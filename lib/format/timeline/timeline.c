@@ -46,17 +46,17 @@ check_range(const struct pt_timeline *t, int64_t time, int64_t duration,
 
 /* A function stands at its first line or, failing that, the first seen. */
 static uint32_t
-function_of(struct pt_timeline *t, uint32_t node)
+find_function(struct pt_timeline *t, uint32_t id)
 {
 	struct pt_section *s = t->section;
-	const struct pt_frame from = *pt_node_frame(s, node);
+	const struct pt_frame from = *pt_frame(s, id);
 	const struct pt_str attrs = pt_string(s, from.attrs);
 	const uint64_t key = pt_pair(from.name, from.file);
 	uint32_t frame = pt_map_get(&t->function_frames, key);
 
 	/* An instrumented block's place is its identity. */
 	if (pt_attr_get(attrs, "color").p != NULL)
-		return s->nodes[node].frame;
+		return id;
 	if (frame == 0) {
 		frame = pt_add_frame(s,
 		    (struct pt_frame){.name = from.name,
@@ -69,6 +69,17 @@ function_of(struct pt_timeline *t, uint32_t node)
 	t->lost_lines |=
 	    from.line != 0 && from.line != pt_frame(s, frame)->line;
 	return frame;
+}
+
+static uint32_t
+function_of(struct pt_timeline *t, uint32_t node)
+{
+	const uint32_t frame = t->section->nodes[node].frame;
+
+	if (pt_ids_get(&t->function_of, frame) == 0 &&
+	    pt_ids_set(&t->function_of, frame, find_function(t, frame)) == -1)
+		t->section->fault = PT_SECTION_NO_MEMORY;
+	return pt_ids_get(&t->function_of, frame);
 }
 
 /* The same stack by function, so that a box goes on as the line changes. */
@@ -133,18 +144,29 @@ add_sample(struct pt_timeline *t, struct pt_track *track,
 	keep_sample(t, &track->samples, node, r, weight);
 }
 
+static bool
+is_event(struct pt_timeline *t, uint32_t frame)
+{
+	struct pt_section *s = t->section;
+
+	if (pt_ids_get(&t->kinds, frame) == 0) {
+		const struct pt_str kind = pt_attr_get(
+		    pt_string(s, pt_frame(s, frame)->attrs), "kind");
+
+		if (pt_ids_set(
+			&t->kinds, frame, 1 + pt_str_is(kind, "event")) == -1)
+			s->fault = PT_SECTION_NO_MEMORY;
+	}
+	return pt_ids_get(&t->kinds, frame) == 2;
+}
+
 static enum pt_role
 role_of(struct pt_timeline *t, const struct pt_sample *span)
 {
-	const struct pt_section *s = t->section;
-	struct pt_str attrs;
-
 	if (t->calls_column == -1 || span->values[t->calls_column] > 0)
 		return PT_ROLE_CALL;
-	if (span->duration != 0)
-		return PT_ROLE_NONE;
-	attrs = pt_string(s, pt_node_frame(s, span->node)->attrs);
-	if (!pt_str_is(pt_attr_get(attrs, "kind"), "event"))
+	if (span->duration != 0 ||
+	    !is_event(t, t->section->nodes[span->node].frame))
 		return PT_ROLE_NONE;
 	t->lost_marks = !t->format->notes;
 	return t->lost_marks ? PT_ROLE_NONE : PT_ROLE_MARK;
@@ -358,6 +380,8 @@ timeline_free(struct pt_sink *sink)
 	pt_spool_free(&t->spool);
 	pt_ids_free(&t->functions);
 	pt_ids_free(&t->path);
+	pt_ids_free(&t->function_of);
+	pt_ids_free(&t->kinds);
 	pt_map_free(&t->function_frames);
 	free(t);
 }

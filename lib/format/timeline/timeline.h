@@ -60,6 +60,7 @@ struct pt_timeline {
 	int column, calls_column, profile_column;
 	struct pt_ids functions, path; /* nodes to those of their functions */
 	struct pt_map function_frames; /* by name and file */
+	struct pt_ids function_of, kinds; /* by frame; 2 for an event */
 	pt_weight sampled;
 	int64_t intervals[PT_TIMELINE_INTERVALS];
 	size_t nintervals;

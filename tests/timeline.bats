@@ -1,0 +1,260 @@
+#!/usr/bin/env bats
+# The writers of timelines: easyprof, chrome and speedscope.
+
+load helper
+
+EASY=$BATS_TEST_DIRNAME/data/easyprof
+FORMATS=(easyprof chrome speedscope)
+
+# The weight of each stack in each thread.
+weights() {
+	pt-tree --format tsv "$@" | awk -F'\t' 'NR > 1 && $5 != 0' | cut -f1-5
+}
+
+# Each span's name, start and length.
+slices() {
+	pt-decode "$@" | awk -F'\t' '
+		$1 == "F" { name[$2] = $3 }
+		$1 == "N" { leaf[$2] = name[$4] }
+		$1 == "S" { print leaf[$2], $5, $6 }'
+}
+
+# via FORMAT: the slices that standard input becomes.
+via() {
+	pt-encode --to "$1" 2>stderr | slices
+}
+
+# stream METRIC...: a section whose records are standard input. Its stacks are
+# 1 a, 2 a;b, 3 a;c and 4 a;c;d, and 5 a;b with b at another address.
+stream() {
+	{
+		echo 'PT|1'
+		printf 'V|%s\n' "$@"
+		printf '%s\n' 'F|1|a|0|||' 'F|2|b|0|||0x10' 'F|3|c|0|||' \
+			'F|4|d|0|||' 'F|5|b|0|||0x20' 'N|1|0|1' 'N|2|1|2' 'N|3|1|3' \
+			'N|4|3|4' 'N|5|1|5' 'T|1|main'
+		cat
+		echo END
+	} | tabs
+}
+
+# a is 0 to 100, and holds b (10 to 30) and c (50 to 90), which holds d.
+nested() {
+	stream 'wall|nanoseconds' 'calls|count' <<-'EOF'
+		S|1|1|0|0|100|40|1
+		S|2|1|0|10|20|20|1
+		S|3|1|0|50|40|30|1
+		S|4|1|0|60|10|10|1
+	EOF
+}
+
+# lays_out FILTER...: in each format, nested becomes the slices on standard input.
+lays_out() {
+	cat >want
+	for format in "${FORMATS[@]}"; do
+		nested | pt-filter "$@" | via "$format" >got
+		# The JSON readers count from the first slice.
+		diff <(from_first <want) <(from_first <got)
+	done
+}
+
+from_first() {
+	awk 'NR == 1 { first = $(NF - 1) } { $(NF - 1) -= first; print }'
+}
+
+@test "an easy_profiler capture loses nothing to its own format" {
+	for file in "$GAME" "$EASY"/{bookmarks,chrono,clipped,cswitch,deep,overlap,ties}-2.1.0.prof \
+		"$EASY"/{game-1.0.0,cswitch-1.2.0}.prof; do
+		pt-decode <"$file" | sed 's/format_version=[0-9.]*/format_version=2.1.0/' >want
+		pt-encode --to easyprof <want | pt-decode | cmp - want
+	done
+}
+
+@test "the header's counts are exact, as easy_profiler's reader demands" {
+	pt-encode -o out.prof "$EASY/cswitch-2.1.0.prof"
+	read -r record_bytes descriptor_bytes < <(od -An -tu8 -j40 -N16 out.prof)
+	read -r records descriptors threads < <(od -An -tu4 -j56 -N12 out.prof)
+	[[ $records == 4510 ]]
+	names=$(pt-decode out.prof | awk -F'\t' '$1 == "T" { n += length($3) + 1 } END { print n }')
+	(($(wc -c <out.prof) == 72 + 2 * descriptors + descriptor_bytes + 18 * threads + names + 2 * records + record_bytes + 4))
+}
+
+@test "every format keeps the self, total and calls of whole spans" {
+	pt-top --format tsv "$GAME" >want
+	for format in "${FORMATS[@]}"; do
+		pt-encode --to "$format" "$GAME" | pt-top --format tsv | cmp - want
+	done
+}
+
+@test "after any filter, every stack keeps its self and total" {
+	while read -ra filter; do
+		pt-filter "${filter[@]}" "$GAME" >filtered
+		weights filtered >want
+		for format in "${FORMATS[@]}"; do
+			pt-encode --to "$format" filtered | weights | diff want -
+		done
+	done <<-'EOF'
+		-x allocate
+		-f drawMesh -k
+		--hide Frame --hide Render
+		--since 20ms --until 31ms --collapse-recursion
+		--during Physics --hide Update -x Particles --max-depth 3
+	EOF
+}
+
+@test "a span whose child was dropped gets shorter" {
+	lays_out -x b <<-'EOF'
+		a 0 80
+		c 40 40
+		d 50 10
+	EOF
+}
+
+@test "a hidden span gives its time to its caller, and nothing moves" {
+	lays_out --hide c <<-'EOF'
+		a 0 100
+		b 10 20
+		d 60 10
+	EOF
+}
+
+@test "hidden time with no caller fills the gaps" {
+	lays_out --hide a <<-'EOF'
+		[hidden] 0 10
+		b 10 20
+		[hidden] 30 20
+		c 50 40
+		d 60 10
+		[hidden] 90 10
+	EOF
+}
+
+@test "a caller that is only a frame wraps its callees and no more" {
+	lays_out -k -f b -f d <<-'EOF'
+		a 10 20
+		b 10 20
+		a 60 10
+		c 60 10
+		d 60 10
+	EOF
+}
+
+@test "samples with times become a flame chart, by function, with gaps" {
+	stream 'samples|count' >in.pts <<-'EOF'
+		S|2|1|0|0||1
+		S|5|1|0|1000||1
+		S|3|1|0|2010||1
+		S|3|1|0|3000||1
+		S|2|1|0|9000||1
+	EOF
+	for format in easyprof chrome; do
+		via $format <in.pts | diff - <(printf '%s\n' 'a 0 4000' 'b 0 2000' \
+			'c 2000 2000' 'a 9000 1000' 'b 9000 1000')
+		grep 'flame chart.*1.00 us stands for 1 in the metric samples' stderr
+	done
+}
+
+@test "samples without times are gathered by stack" {
+	printf '%s\n' 'a;b 1' 'z 5' 'a;c 2' 'a;b 0.5' | via easyprof >got
+	diff got - <<-'EOF'
+		a 0 3500000
+		b 0 1500000
+		c 1500000 2000000
+		z 3500000 5000000
+	EOF
+}
+
+@test "speedscope keeps samples as samples, in their own unit" {
+	stream 'space|bytes' >in.pts <<-'EOF'
+		S|2|1|0|||5000000000
+		S|0|1|0|||1
+		S|4|1|0|||2.5
+	EOF
+	pt-encode -o out.speedscope.json in.pts
+	[[ $(jq -c '.profiles[] | [.type, .unit, .name, .samples, .weights, .endValue]' out.speedscope.json) == \
+		'["sampled","bytes","main",[[0,1],[],[0,2,3]],[5000000000,1,2.5],5000000003.5]' ]]
+	[[ $(jq -r '[.shared.frames[].name] | join("")' out.speedscope.json) == abcd ]]
+}
+
+@test "Chrome JSON has thread names, labels, counters, bookmarks and waits" {
+	stream 'wall|nanoseconds' 'calls|count' >in.pts <<-'EOF'
+		L|1|cat=io|file=x"y|file=z|size#bytes=7
+		S|1|1|1|1500|2001|2001|1
+		C|2|1|2000|f64[]|0.5,-3
+		C|3|1|2100|f64|nan
+		W|1|2200|300|to=9
+		K|0|2500|boss fight
+	EOF
+	pt-encode -o out.json in.pts
+	jq -c '.traceEvents[] | [.ph, .name, .ts, .dur, .cat, .args]' out.json >got
+	diff got - <<-'EOF'
+		["M","thread_name",0,null,null,{"name":"main"}]
+		["X","a",1.5,2.001,"io",{"file":"x\"y","file 2":"z","size":7}]
+		["C","b",2,null,null,{"0":0.5,"1":-3}]
+		["i","c",2.1,null,null,{"value":"nan"}]
+		["b","main waits",2.2,null,"wait",{"to":"9"}]
+		["e","main waits",2.5,null,"wait",null]
+		["i","boss fight",2.5,null,null,null]
+	EOF
+}
+
+@test "a Chrome trace keeps its instants and its CPU profiles" {
+	for name in profiles.json node20.json; do
+		pt-encode -o out.json "$DATA/chrome/$name"
+		diff <(slices "$DATA/chrome/$name" | sort) <(slices out.json | sort)
+	done
+	pt-encode -o out.json "$DATA/chrome/profiles.json"
+	diff <(weights -m samples "$DATA/chrome/profiles.json") \
+		<(weights -m samples out.json)
+}
+
+@test "threads of two captures stay apart though their ids are the same" {
+	for format in "${FORMATS[@]}"; do
+		pt-encode --to "$format" "$GAME" "$GAME" | pt-decode >both
+		[[ $(grep -c '^T' both) == 14 ]]
+		[[ $(pt-top --format tsv both | sum self) == 531648404 ]]
+	done
+	[[ $(pt-encode --to easyprof "$GAME" "$GAME" | pt-decode | grep -o 'tid=.*' | sort -u | wc -l) == 14 ]]
+}
+
+@test "a counter that suits no type of easy_profiler's becomes text" {
+	stream 'wall|nanoseconds' 'calls|count' >in.pts <<-'EOF'
+		C|1|1|5|i8|-128
+		C|1|1|6|i8|128
+		C|1|1|4|u16[]|
+	EOF
+	pt-encode -o out.prof in.pts 2>stderr
+	pt-decode out.prof | grep '^C' | cut -f4- |
+		diff - <(tabs <<<$'5|i8|-128\n6|text|128\n6|u16[]|')
+	grep 'wrote 1 counter as text' stderr
+	grep 'moved 1 counter later' stderr
+}
+
+@test "the user is told of a stack that easy_profiler will not load" {
+	run -0 pt-encode -o out.prof "$EASY/deep-2.1.0.prof"
+	[[ $output == *"1001 deep"*"--max-depth"* ]]
+}
+
+@test "negative weights and endless spans are refused" {
+	for format in "${FORMATS[@]}"; do
+		stream 'samples|count' <<<'S|2|1|0|||-1' >in.pts
+		run -2 pt-encode --to "$format" in.pts
+		[[ $output == *"b has a negative weight"* ]]
+		stream 'wall|nanoseconds' <<<'S|1|1|0|0|5|9000000000000000000' >in.pts
+		run -2 pt-encode --to "$format" in.pts
+		[[ $output == *"73 years"* ]]
+	done
+}
+
+@test "a long capture goes through TMPDIR, and a missing one is an error" {
+	awk 'BEGIN {
+		print "S|1|1|0|0|2000000|1000000|1"
+		for (i = 0; i < 100000; i++)
+			print "S|2|1|0|" 20 * i + 5 "|10|10|1"
+	}' | stream 'wall|nanoseconds' 'calls|count' >in.pts
+	for format in "${FORMATS[@]}"; do
+		pt-encode --to "$format" in.pts | weights | diff <(weights in.pts) -
+		TMPDIR=$PWD/missing run -2 pt-encode --to "$format" -o out in.pts
+		[[ $output == *"temporary file in $PWD/missing"* ]]
+	done
+}
