@@ -14,7 +14,8 @@ struct writer {
 	const struct pt_encode_opts *opts;
 	struct pt_pick pick;
 	struct pt_import
-	    import; /* into the tree, whose frames are only names */
+	    import;           /* into the tree, whose frames are only names */
+	struct pt_ids frames; /* the tree's, by the section's name */
 	struct pt_buf text;
 	struct pt_ids sum_ids; /* by node of the tree; most have none */
 	pt_weight *sums;       /* from 1 */
@@ -24,29 +25,43 @@ struct writer {
 	/* The branches from node n are branches[first[n]] to [first[n + 1]]. */
 	struct branch {
 		uint32_t node;
-		bool is_line; /* "NAME COUNT", else all of "NAME;..." */
+		uint32_t
+		    sum; /* for the line "NAME SUM"; 0 for all "NAME;..." */
 	} * branches;
 	uint32_t *first;
 	uint64_t lines, ambiguous, negative;
 };
 
 static uint32_t
+add_name(struct writer *w, struct pt_str name)
+{
+	struct pt_section *tree = w->import.to;
+	struct pt_buf *text = &w->text;
+
+	pt_buf_add(
+	    text, pt_trim_start(name).len > 0 ? name : PT_STR("[unknown]"));
+	for (size_t i = 0; i < text->len; i++)
+		if (text->p[i] == ';')
+			text->p[i] = ':';
+		else if (text->p[i] == '\n' || text->p[i] == '\r')
+			text->p[i] = ' ';
+	return pt_add_frame(
+	    tree, (struct pt_frame){.name = pt_add_buf(tree, text)});
+}
+
+/* A function has a frame for each of its addresses, and they become one. */
+static uint32_t
 map_frame(struct pt_import *import, uint32_t frame)
 {
-	struct pt_buf *text = &PT_OWNER(import, struct writer, import)->text;
-	struct pt_str name =
-	    pt_string(import->from, pt_frame(import->from, frame)->name);
+	struct writer *w = PT_OWNER(import, struct writer, import);
+	uint32_t name = pt_frame(import->from, frame)->name;
 
-	pt_buf_add(text, name);
-	for (char *p = text->p; text->len > 0 && p < text->p + text->len; p++)
-		if (*p == ';' || *p == '\n' || *p == '\r')
-			*p = *p == ';' ? ':' : ' ';
-	if (pt_trim_start(pt_buf_str(text)).len == 0) {
-		text->len = 0;
-		pt_buf_add(text, PT_STR("[unknown]"));
-	}
-	return pt_add_frame(import->to,
-	    (struct pt_frame){.name = pt_add_buf(import->to, text)});
+	if ((frame = pt_ids_get(&w->frames, name)) != 0)
+		return frame;
+	frame = add_name(w, pt_string(import->from, name));
+	if (pt_ids_set(&w->frames, name, frame) == -1)
+		import->to->fault = PT_SECTION_NO_MEMORY;
+	return frame;
 }
 
 static pt_weight
@@ -96,6 +111,7 @@ add_cells(void *context, struct pt_section *s, const struct pt_cells *cells,
 			return pt_nomem(e);
 	}
 	pt_import_free(&w->import);
+	pt_ids_free(&w->frames);
 	return pt_section_check(tree, e);
 }
 
@@ -121,11 +137,11 @@ rename_remarks(struct writer *w, struct pt_error *e)
 static struct pt_str
 ending(const struct writer *w, struct branch b, char room[PT_NUMBER_MAX + 1])
 {
-	if (!b.is_line)
+	if (b.sum == 0)
 		return PT_STR(";");
 	room[0] = ' ';
-	return pt_str(room,
-	    (size_t)(pt_put_weight(room + 1, weight_of(w, b.node)) - room));
+	return pt_str(
+	    room, (size_t)(pt_put_weight(room + 1, w->sums[b.sum]) - room));
 }
 
 /* The byte at this place in a name and its ending, or -1 past them. */
@@ -150,7 +166,7 @@ compare_branches(const void *left, const void *right, void *context)
 	int order;
 
 	if (a->node == b->node)
-		return b->is_line - a->is_line;
+		return (a->sum == 0) - (b->sum == 0);
 	if ((order = memcmp(x.p, y.p, at)) != 0)
 		return order;
 	x_end = ending(w, *a, x_room);
@@ -188,9 +204,10 @@ group_branches(struct writer *w, struct pt_error *e)
 		uint32_t *at = &w->first[nodes[id].caller];
 
 		if (nodes[id].first_callee != 0)
-			w->branches[--*at] = (struct branch){id, false};
+			w->branches[--*at] = (struct branch){id, 0};
 		if (weight_of(w, id) > 0)
-			w->branches[--*at] = (struct branch){id, true};
+			w->branches[--*at] =
+			    (struct branch){id, w->sum_ids.at[id]};
 	}
 	return 0;
 }
@@ -235,7 +252,7 @@ put_lines(struct writer *w, struct pt_error *e)
 			w->text.len -= pt_node_name(tree, node).len + 1;
 			node = tree->nodes[node].caller;
 			at = pt_ids_get(&resume, tree->nodes[node].depth);
-		} else if (w->branches[at].is_line) {
+		} else if (w->branches[at].sum != 0) {
 			put_line(w, w->branches[at++]);
 			status = pt_output_check(w->opts->out, e);
 		} else {
@@ -302,6 +319,7 @@ writer_free(struct pt_sink *sink)
 	pt_sink_free(w->tally);
 	pt_pick_free(&w->pick);
 	pt_import_free(&w->import);
+	pt_ids_free(&w->frames);
 	pt_section_free(w->import.to);
 	pt_buf_free(&w->text);
 	pt_ids_free(&w->sum_ids);
