@@ -3,12 +3,11 @@
  * new one, so the records wait in a temporary file, as a stream. With -m there
  * is one column of values, and nothing waits.
  */
-#include <errno.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "format/stream/stream.h"
 #include "format/tsv/rows.h"
-#include "io/os.h"
 #include "model/import.h"
 
 extern const struct pt_format pt_format_stream;
@@ -18,7 +17,6 @@ struct writer {
 	struct pt_sink *next;     /* one of those two */
 	struct pt_import metrics; /* into the section that is the header */
 	struct pt_output *spool;
-	uint64_t replayed;
 };
 
 static int
@@ -57,22 +55,9 @@ writer_end(struct pt_sink *sink, struct pt_section *s, struct pt_error *e)
 	return pt_sink_end(w->next, s, e);
 }
 
-static ssize_t
-read_spool(void *context, void *p, size_t len, struct pt_error *e)
-{
-	struct writer *w = context;
-	ssize_t n = pt_os_read_at(w->spool->fd, p, len, w->replayed);
-
-	if (n == -1)
-		return pt_fatal(e, "%s: %s", w->spool->name, strerror(errno));
-	w->replayed += (uint64_t)n;
-	return n;
-}
-
 static int
 replay(struct writer *w, struct pt_error *e)
 {
-	static const struct pt_input_ops ops = {.read = read_spool};
 	const struct pt_decode_opts opts = {.max_memory = SIZE_MAX};
 	struct pt_input *in;
 	int status;
@@ -80,8 +65,12 @@ replay(struct writer *w, struct pt_error *e)
 	if (pt_sink_finish(w->stream, e) == -1)
 		return -1;
 	pt_output_flush(w->spool);
-	if (pt_output_check(w->spool, e) == -1 ||
-	    (in = pt_input_new(w->spool->name, &ops, w, e)) == NULL)
+	if (pt_output_check(w->spool, e) == -1)
+		return -1;
+	in = pt_input_of_fd(
+	    lseek(w->spool->fd, 0, SEEK_SET) == -1 ? -1 : dup(w->spool->fd),
+	    w->spool->name, NULL, e);
+	if (in == NULL)
 		return -1;
 	status =
 	    pt_decode(&pt_format_stream, in, &opts, PT_STR(""), w->rows, e);
@@ -115,12 +104,8 @@ writer_free(struct pt_sink *sink)
 static int
 open_spool(struct writer *w, struct pt_error *e)
 {
-	if ((w->spool = pt_output_open(NULL, e)) == NULL ||
-	    (w->spool->fd = pt_temp_open(e)) == -1)
+	if ((w->spool = pt_output_temp(e)) == NULL)
 		return -1;
-	free(w->spool->name);
-	if ((w->spool->name = strdup("temporary file")) == NULL)
-		return pt_nomem(e);
 	w->next = w->stream = pt_stream_writer_new(w->spool, e);
 	return w->stream == NULL ? -1 : 0;
 }
