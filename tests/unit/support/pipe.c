@@ -21,16 +21,21 @@ input_of(struct pt_str bytes)
 }
 
 int
-feed(struct pt_str bytes, struct pt_sink *sink, struct pt_error *e)
+feed_input(struct pt_input *in, struct pt_sink *sink, struct pt_error *e)
 {
 	const struct pt_source_opts opts = {
 	    .decode.max_memory = (size_t)256 << 20};
 	struct pt_source_count count = {0};
-	struct pt_input *in = input_of(bytes);
 	int status = pt_source_read_input(&opts, in, sink, &count, e);
 
 	pt_input_close(in);
 	return status == -1 ? -1 : pt_sink_finish(sink, e);
+}
+
+int
+feed(struct pt_str bytes, struct pt_sink *sink, struct pt_error *e)
+{
+	return feed_input(input_of(bytes), sink, e);
 }
 
 struct pt_output *

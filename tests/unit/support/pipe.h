@@ -9,6 +9,8 @@ struct pt_input *input_of(struct pt_str bytes);
 
 /* Read the bytes, in any format, into the sink and finish it. */
 int feed(struct pt_str bytes, struct pt_sink *, struct pt_error *);
+/* The same from an input, which this closes. */
+int feed_input(struct pt_input *, struct pt_sink *, struct pt_error *);
 
 /* An output, and then all that was written to it. The second closes it. */
 struct pt_output *capture_start(void);

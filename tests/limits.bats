@@ -1,0 +1,91 @@
+#!/usr/bin/env bats
+# Input past a stated limit is refused quickly, and the message names the limit.
+
+load helper
+
+# capped COMMAND...: run it in 1 GB and 20 s of processor time.
+capped() {
+	(
+		[[ -n ${PT_SANITIZED-} ]] || ulimit -v 1000000
+		ulimit -t 20
+		exec "$@"
+	)
+}
+
+# bomb HEAD TEXT: a small file that unpacks to the head and 4 GB of the text.
+bomb() {
+	printf '%b' "$1" | zstd -q >bomb
+	awk -v text="$2" 'BEGIN {
+		while (length(text) < 2 ^ 24) text = text text
+		printf "%s", text
+	}' | zstd -q >part
+	for _ in {1..256}; do echo part; done | xargs cat >>bomb
+	(($(wc -c <bomb) < 1000000))
+}
+
+# A stream's opening, and then what the awk statements print.
+stream() {
+	awk -v OFS='\t' "BEGIN { print \"PT\", 1; $1; print \"END\" }"
+}
+
+@test "gigabytes in one line are refused" {
+	bomb 'PT\t1\nF\t1\t' x
+	run -2 capped pt-top bomb
+	[[ $output == "pt-top: bomb: line 2: longer than the limit of 64 MiB" ]]
+	bomb '' x
+	run -2 capped pt-top bomb
+}
+
+@test "gigabytes of nesting are refused" {
+	bomb '{"traceEvents":[{"ph":"X","args":{"a":' '['
+	run -2 capped pt-top bomb
+	[[ $output == *"limit of 100000"* ]]
+}
+
+@test "gigabytes for a reader that holds its capture are refused" {
+	bomb '{"traceEvents":[' '{"ph":"X","ts":1,"dur":1,"name":"a"},'
+	run -2 capped pt-top --max-memory 20M bomb
+	[[ $output == *"memory limit of 20.0 MiB; raise it with --max-memory" ]]
+	bomb '' $'\x32\x01a'
+	run -2 capped pt-top --from pprof --max-memory 20M bomb
+	[[ $output == *"memory limit of 20.0 MiB; raise it with --max-memory" ]]
+}
+
+@test "running out of memory is a clear error, and leaves no file" {
+	needs_plain_build
+	bomb '' $'\x32\x01a'
+	mkdir out
+	run -2 capped pt-top --from pprof --max-memory 8G -o out/top bomb
+	[[ $output == "pt-top: "*"out of memory" ]]
+	[[ $(ls -A out) == "" ]]
+}
+
+@test "a name, a stack, metrics and attrs each have a limit" {
+	run -2 pt-top < <(stream 'for (s = "x"; length(s) <= 2 ^ 22;) s = s s; print "F", 1, s')
+	[[ $output == *"line 2: a name is longer than the limit of 4 MiB" ]]
+	run -2 pt-top < <(stream 'for (i = 1; i <= 1000001; i++) print "N", i, i - 1, 0')
+	[[ $output == *"line 1000002: a stack is deeper than the limit of 1000000 frames" ]]
+	run -2 pt-top < <(stream 'for (i = 0; i < 1025; i++) print "V", i, "count"')
+	[[ $output == *"line 1026: more metrics than the limit of 1024" ]]
+	run -2 pt-top < <(printf 'PT\t1' && printf '\t%d=1' {1..4096} && echo)
+	[[ $output == *"line 1: more attrs than the limit of 4096" ]]
+}
+
+@test "counts in a header size nothing" {
+	{ head -c 40 "$GAME" && head -c 30 /dev/zero | tr '\0' '\377' && printf '\0\0'; } >boast
+	run -2 capped pt-top boast
+	[[ $output == "pt-top: boast: byte 72: cut short"* ]]
+}
+
+@test "results are the same in any locale" {
+	command -v localedef >/dev/null || skip "no localedef"
+	printf '%s\n' LC_NUMERIC 'decimal_point ","' 'thousands_sep "."' 'grouping 3' \
+		'END LC_NUMERIC' >comma.def
+	localedef -c -i ./comma.def ./comma 2>/dev/null || :
+	[[ $(LOCPATH=$PWD LC_ALL='' LC_NUMERIC=comma env printf %.1f 1) == 1,0 ]]
+	for tool in pt-top pt-tree pt-stat pt-frames pt-flame pt-info pt-decode; do
+		LC_ALL=C.UTF-8 "$tool" "$GAME" >want
+		LC_ALL=C "$tool" "$GAME" | cmp want -
+		LOCPATH=$PWD LC_ALL='' LC_NUMERIC=comma "$tool" "$GAME" | cmp want -
+	done
+}
