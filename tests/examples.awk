@@ -15,7 +15,7 @@ function flush() {
 /^\.Bd -literal/ || /^```console/ { inside = 1; next }
 /^\.Ed/ || /^```/ { flush(); inside = 0 }
 !inside { next }
-FILENAME !~ /\.md$/ { gsub(/\\&/, ""); gsub(/\\e/, "\\\\") }
+FILENAME !~ /\.md$/ { gsub(/\\&/, ""); gsub(/\\e/, "\\") }
 /^\$ / { flush(); command = substr($0, 3); next }
 /^> / && command != "" && output == "" { command = command "\n" substr($0, 3); next }
 command != "" { output = output $0 "\n" }

@@ -66,7 +66,7 @@ flags_of() {
 	for tool in "$BUILD"/bin/pt-*; do
 		flags_of "$tool" | sort -u >help
 		# The flags that a page defines, and those in its paragraph of shared ones.
-		awk '/^describes the shared options/ { shared = 1 }
+		awk '/describes the .*shared options/ { shared = 1 }
 			/^\.(Pp|S[hs])/ { shared = 0 }
 			/^\.It Fl/ || shared && /^\.Fl/ {
 				for (i = 1; i < NF; i++)
