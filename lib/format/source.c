@@ -1,6 +1,7 @@
 #include "format/source.h"
 
 #include <fnmatch.h>
+#include <limits.h>
 #include <stdio.h>
 
 #include "base/limits.h"
@@ -36,6 +37,11 @@ static int read_layers(struct reading, struct pt_input *, struct pt_error *);
 bool
 pt_source_picks(const struct pt_source_opts *opts, const char *path)
 {
+	const size_t len = strlen(path);
+
+	/* No real path is longer, and trying every end of one is quadratic. */
+	if (len > PATH_MAX)
+		path += len - PATH_MAX;
 	for (const char *end = path; end != NULL && opts->nmembers > 0;) {
 		for (size_t i = 0; i < opts->nmembers; i++)
 			if (fnmatch(opts->members[i], end, 0) == 0)
