@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # Bundling the large easy_profiler capture, and checking the bundle.
-make-game $((10000000 * SCALE)) bundled.prof
+make-game $((10000000 * SCALE)) bundled.prof >/dev/null 2>&1
 sum=$(xxhsum -H2 <bundled.prof)
 
 peer "Archive $((10 * SCALE)) million blocks" 'tar --zstd -cf' \
