@@ -323,6 +323,17 @@ paths() {
 	done
 }
 
+@test "verify says no to damage before the manifest, and goes on to the next" {
+	for ending in "${ENDINGS[@]}"; do
+		pt-bundle create "b.$ending" "$DATA/easyprof/ties-2.1.0.prof"
+		head -c 100 "b.$ending" >short
+		[ "$ending" != tar ] || head -c 600 b.tar >short
+		run -1 --separate-stderr pt-bundle verify --format csv short short
+		[ "$(grep -c '^damaged,short,' <<<"$output")" = 2 ]
+		[[ $stderr == "pt-bundle: short"*"cut short"* ]]
+	done
+}
+
 @test "what is no bundle is trouble, not a no" {
 	tar -cf plain.tar -C "$DATA" game.prof
 	zstd -q "$GAME" -o game.zst

@@ -6,6 +6,8 @@
 
 #include "io/gzip.h"
 
+#define TAR_HEADER_SIZE 512
+
 static int
 fail(void *context, enum pt_problem problem, const char *path,
     struct pt_error *e)
@@ -33,15 +35,18 @@ pt_bundle_open(struct pt_bundle_reader *r, const char *path,
 	if (pt_gzip_starts(pt_input_peek(in, 2)) &&
 	    (in = r->unpacked = pt_gzip_open(in, e)) == NULL)
 		return -1;
-	if (pt_input_fill(in, 1, e) == -1)
-		return -1;
-	if (!pt_archive_starts(in))
+	if (!pt_archive_starts(in) && in->failure == NULL)
 		return pt_fail(
 		    e, "%s: not a bundle: it is no tar or zip", in->name);
 	opts.strict = true;
 	if (opts.found == NULL)
 		opts.found = fail;
-	return (r->audit = pt_audit_open(in, opts, e)) == NULL ? -1 : 0;
+	if (pt_input_fill(in, TAR_HEADER_SIZE, e) == 0 &&
+	    (r->audit = pt_audit_open(in, opts, e)) != NULL)
+		return 0;
+	r->damaged =
+	    !e->fatal && (r->unpacked != NULL || pt_input_offset(in) > 0);
+	return -1;
 }
 
 void

@@ -7,6 +7,7 @@
 struct pt_bundle_reader {
 	struct pt_input *file, *unpacked;
 	struct pt_audit *audit;
+	bool damaged; /* opening failed because it does not unpack */
 	/* After pt_bundle_start: */
 	const struct pt_manifest *manifest;
 	struct pt_audited first;

@@ -42,7 +42,7 @@ found(void *context, enum pt_problem problem, const char *path,
 	return 0;
 }
 
-/* Damage to the container is an answer too, once it is known for a bundle. */
+/* Damage to the container is an answer too, even before the manifest. */
 static int
 verify_members(struct verifier *v, struct pt_audit *audit, struct pt_error *e)
 {
@@ -55,15 +55,14 @@ verify_members(struct verifier *v, struct pt_audit *audit, struct pt_error *e)
 			break;
 		if (status == 1 && pt_audit_check(audit, e) != -1)
 			continue;
-		if (e->fatal ||
-		    (pt_audit_bundles(audit) == 0 && pt_audit_is_broken(audit)))
+		if (e->fatal)
 			return -1;
 		pt_warn(v->diag, "%s", e->text);
 		damaged = true;
 		if (pt_audit_is_broken(audit))
 			break;
 	}
-	if (pt_audit_bundles(audit) == 0)
+	if (pt_audit_bundles(audit) == 0 && !damaged)
 		return pt_bundle_refuse(v->bundle, e);
 	if (damaged)
 		add_row(v, "damaged", "");
@@ -77,9 +76,14 @@ verify_packed(struct verifier *v, const char *path, struct pt_error *e)
 	int status = pt_bundle_open(&r, path,
 	    (struct pt_audit_opts){.found = found, .context = v}, v->diag, e);
 
-	if (status == 0) {
+	if (r.file != NULL)
 		v->bundle = r.file->name;
+	if (status == 0) {
 		status = verify_members(v, r.audit, e);
+	} else if (r.damaged) {
+		pt_warn(v->diag, "%s", e->text);
+		add_row(v, "damaged", "");
+		status = 0;
 	}
 	pt_bundle_close(&r);
 	return status;

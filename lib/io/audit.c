@@ -30,7 +30,6 @@ struct pt_audit {
 	struct pt_audit_opts opts;
 	struct bundle bundle;
 	uint64_t bundles;
-	bool too_new; /* a manifest is of a later version */
 	struct pt_audited current;
 	uint32_t current_id; /* among the paths, or 0 */
 	struct pt_strings paths;
@@ -82,13 +81,13 @@ pt_audit_close(struct pt_audit *a)
 bool
 pt_audit_is_broken(const struct pt_audit *a)
 {
-	return a->too_new || pt_archive_is_broken(a->archive);
+	return pt_archive_is_broken(a->archive);
 }
 
 uint64_t
 pt_audit_bundles(const struct pt_audit *a)
 {
-	return a->too_new ? 0 : a->bundles;
+	return a->bundles;
 }
 
 const struct pt_manifest *
@@ -180,7 +179,9 @@ begin_bundle(struct pt_audit *a, struct pt_error *e)
 		const char *damaged = b->manifest.damaged;
 
 		pt_fail_in(e, "%s", a->name);
-		if ((a->too_new = damaged == NULL) || e->fatal)
+		/* Nothing can be said of what follows a later version. */
+		e->fatal |= damaged == NULL;
+		if (e->fatal)
 			return -1;
 		b->usable = pt_manifest_has_sums(&b->manifest);
 		if (a->opts.found(a->opts.context, PT_CHANGED,

@@ -54,7 +54,7 @@ int pt_audit_check(struct pt_audit *, struct pt_error *);
 /* After the last member: report what is missing or unlisted. */
 int pt_audit_end(struct pt_audit *, struct pt_error *);
 
-/* How many bundles there has been any sign of; 0 if one is too new to read. */
+/* How many bundles there has been any sign of. */
 uint64_t pt_audit_bundles(const struct pt_audit *);
 /* The manifest, once both files are read and if they are sound; else NULL. */
 const struct pt_manifest *pt_audit_manifest(const struct pt_audit *);
