@@ -66,7 +66,8 @@ from_first() {
 	for file in "$GAME" "$EASY"/{bookmarks,chrono,clipped,cswitch,deep,overlap,ties}-2.1.0.prof \
 		"$EASY"/{game-1.0.0,cswitch-1.2.0}.prof; do
 		pt-decode <"$file" | sed 's/format_version=[0-9.]*/format_version=2.1.0/' >want
-		pt-encode --to easyprof <want | pt-decode | cmp - want
+		pt-encode -o again.prof <want
+		pt-decode <again.prof | cmp - want
 	done
 }
 

@@ -1,3 +1,4 @@
+# shellcheck shell=bash
 # Writing timelines and .ptrace, and reading that. No other program does these
 # at a command line, so the baseline is a checksum of the larger file.
 blocks=$((2000000 * SCALE))
