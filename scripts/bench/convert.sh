@@ -1,9 +1,9 @@
 # shellcheck shell=bash
 # Writing timelines and .ptrace, and reading that. No other program does these
-# at a command line, so the baseline is a checksum of the larger file.
+# at a command line, so the baseline is a checksum of the converted file.
 blocks=$((2000000 * SCALE))
 
-make-game "$blocks" convert.prof
+make-game "$blocks" convert.prof >/dev/null 2>&1
 self_sum() {
 	pt-top --format tsv "$1" | awk -F'\t' 'NR > 1 { n += $2 } END { printf "%.0f", n }'
 }
