@@ -263,6 +263,14 @@ refuses() {
 	[[ $stderr == *'memory limit'* ]]
 }
 
+@test "a long string that is named again and again meets the memory limit" {
+	for i in {1..30}; do
+		numbers 5 "$i" 1 3
+	done | profile "$(printf '%100000s' '')" >p
+	run -2 --separate-stderr pt-decode --max-memory 2M p
+	[[ $stderr == *'memory limit'* ]]
+}
+
 @test "to its own format a profile loses nothing, and says nothing" {
 	for file in "$PPROF"/{go-{cpu,heap,goroutine},py*,cpp*,node*,run1}.pb.gz; do
 		pt-decode "$file" | pt-encode -o again.pb.gz 2>stderr
@@ -272,7 +280,7 @@ refuses() {
 }
 
 @test "odd parts of a profile survive too" {
-	tabs >in.pts <<-'END'
+	tabs >in.pts <<-'STREAM'
 		PT|1|format=pprof|start=17|clock=unix|default=a|comment=one\n\ntwo|doc_url=http://x|program=/unused|build_id=ab
 		V|a|count
 		V|b|widgets
@@ -283,7 +291,7 @@ refuses() {
 		S|1|0|1|||-9223372036854775808|9223372036854775807
 		S|1|0|1|||0
 		END|total.a=9223372036854775808|total.b=9223372036854775807
-	END
+	STREAM
 	pt-encode --to pprof in.pts | decoded | diff - in.pts
 }
 

@@ -138,7 +138,8 @@ push_samples(struct run *r, uint64_t stacks, struct pt_sink *writer)
 static int64_t
 write_profile(const char *path, uint64_t seed, uint64_t stacks)
 {
-	struct run r = {.s = pt_section_new(SIZE_MAX, &e), .random = seed << 40};
+	struct run r = {
+	    .s = pt_section_new(SIZE_MAX, &e), .random = seed << 40};
 	struct pt_encode_opts opts = {.out = pt_output_open(path, &e)};
 	struct pt_sink *writer = pt_pprof_writer_new(&opts, &e);
 	int64_t sum;

@@ -1,3 +1,4 @@
+# shellcheck shell=bash
 # pprof profiles beside go tool pprof: a fleet, one large, and a million stacks.
 
 # The program itself, so that the go command's start is not held against it.

@@ -102,17 +102,28 @@ own_text(struct pt_pprof_reader *r, unsigned field, struct pt_str *text)
 	return 0;
 }
 
+static bool
+is_metric(const struct pt_section *s, uint32_t name)
+{
+	for (size_t i = 0; i < s->nmetrics; i++)
+		if (s->metrics[i].name == name)
+			return true;
+	return false;
+}
+
 /* Metrics are told apart by name, so a repeated one gets its position. */
 static struct pt_str
-unique_name(struct pt_pprof_reader *r, struct pt_str name)
+unique_name(struct pt_pprof_reader *r, uint64_t index)
 {
-	const struct pt_section *s = r->d->section;
+	struct pt_section *s = r->d->section;
+	uint32_t name = pt_pprof_string(r, index);
 
-	r->text.len = 0;
-	pt_buf_add(&r->text, name);
-	while (!r->text.failed && pt_find_metric(s, pt_buf_str(&r->text)) != -1)
+	while (s->fault == PT_SECTION_SOUND && is_metric(s, name)) {
+		pt_buf_add(&r->text, pt_string(s, name));
 		pt_buf_printf(&r->text, "_%zu", s->nmetrics + 1);
-	return pt_buf_str(&r->text);
+		name = pt_add_buf(s, pt_pprof_spelled(r));
+	}
+	return pt_string(s, name);
 }
 
 static int
@@ -126,8 +137,7 @@ read_metrics(struct pt_pprof_reader *r)
 	for (size_t i = 0; i < types->count; i++)
 		if (pt_pprof_numbers(r, types->at[i], "a sample type", type,
 			TYPE_FIELDS, TYPE_STRINGS) == -1 ||
-		    pt_decoder_metric(r->d,
-			unique_name(r, pt_pprof_text(r, type[TYPE_NAME])),
+		    pt_decoder_metric(r->d, unique_name(r, type[TYPE_NAME]),
 			pt_pprof_text(r, type[TYPE_UNIT]), r->e) == -1)
 			return -1;
 	if (own_text(r, PROFILE_DEFAULT_TYPE, &name) == -1)

@@ -89,6 +89,17 @@ pt_pprof_string(struct pt_pprof_reader *r, uint64_t index)
 	return r->strings.at[index];
 }
 
+/*
+ * The buffer r->text, once it is charged for. A few bytes can name a long
+ * string, so text counts against the limit each time that it is spelled.
+ */
+static inline struct pt_buf *
+pt_pprof_spelled(struct pt_pprof_reader *r)
+{
+	pt_section_charge(r->d->section, r->text.len);
+	return &r->text;
+}
+
 int pt_pprof_read_tables(struct pt_pprof_reader *);
 int pt_pprof_read_samples(struct pt_pprof_reader *);
 

@@ -80,7 +80,7 @@ make_context(struct samples *p, struct pt_str run, struct context *c)
 	while (r->text.len <= PT_MAX_NAME && pt_wire_next(&w, &f))
 		if (f.number == SAMPLE_LABEL && add_label(r, f.bytes) == -1)
 			return -1;
-	c->labels = pt_add_labels(p->s, &r->text);
+	c->labels = pt_add_labels(p->s, pt_pprof_spelled(r));
 	thread = pt_thread_of_labels(p->s, pt_labels(p->s, c->labels));
 	key = pt_pair(thread.name, thread.attrs);
 	c->thread = pt_map_get(&p->threads, key);
@@ -118,6 +118,8 @@ read_locations(struct samples *p, struct pt_str run)
 	size_t depth = p->depth;
 	uint64_t id;
 
+	if (run.len == 0)
+		return 0;
 	if (PT_PPROF_GROW(p->r, p->stack, p->stack_cap, depth + run.len) == -1)
 		return -1;
 	while (w.p < w.end && pt_wire_varint(&w, &id))

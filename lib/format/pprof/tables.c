@@ -25,10 +25,23 @@ struct tables {
 	struct pt_pprof_index mapping_ids, function_ids;
 	struct mapping *mappings;
 	struct function *functions;
-	size_t mappings_cap, functions_cap;
 	struct pt_ids symbols; /* by index: the string, demangled */
 	struct pt_pprof_list lines;
 };
+
+/* Zeroed rows for the list's messages, after row 0; or NULL. */
+static void *
+new_table(
+    struct pt_pprof_reader *r, const struct pt_pprof_list *list, size_t size)
+{
+	void *rows = NULL;
+
+	if (!pt_section_charge(r->d->section, (list->count + 1) * size))
+		pt_decoder_check(r->d, r->e);
+	else if ((rows = calloc(list->count + 1, size)) == NULL)
+		pt_nomem(r->e);
+	return rows;
+}
 
 /* Give the next row this id. */
 static int
@@ -73,7 +86,7 @@ module_attrs(struct tables *t, const uint64_t *m)
 		pt_buf_printf(text, "%s%s", comma, pt_pprof_has_word(i));
 		comma = ",";
 	}
-	return pt_add_buf(t->s, text);
+	return pt_add_buf(t->s, pt_pprof_spelled(t->r));
 }
 
 /* The first mapping is the program, even if no sample is in it. */
@@ -94,10 +107,8 @@ read_mappings(struct tables *t)
 	const struct pt_pprof_list *list = &r->lists[PROFILE_MAPPING];
 	uint64_t m[MAPPING_FIELDS];
 
-	if (PT_PPROF_GROW(r, t->mappings, t->mappings_cap, list->count + 1) ==
-	    -1)
+	if ((t->mappings = new_table(r, list, sizeof(*t->mappings))) == NULL)
 		return -1;
-	t->mappings[0] = (struct mapping){0};
 	for (size_t i = 0; i < list->count; i++) {
 		struct pt_module module;
 
@@ -161,7 +172,7 @@ make_function(struct tables *t, const uint64_t *m)
 		add_start_line(&r->text, (int64_t)m[FUNCTION_START_LINE]);
 	if (system_name != f.name)
 		pt_attr_add(&r->text, "system_name", pt_pprof_text(r, system));
-	f.attrs = pt_add_buf(t->s, &r->text);
+	f.attrs = pt_add_buf(t->s, pt_pprof_spelled(r));
 	if (r->drop != NULL && pt_pprof_drop_marks(r->drop, f.name))
 		f.mark = PT_PPROF_DROPPED;
 	return f;
@@ -178,10 +189,8 @@ read_functions(struct tables *t)
 	uint64_t m[FUNCTION_FIELDS];
 	bool repair = false;
 
-	if (PT_PPROF_GROW(r, t->functions, t->functions_cap, list->count + 1) ==
-	    -1)
+	if ((t->functions = new_table(r, list, sizeof(*t->functions))) == NULL)
 		return -1;
-	t->functions[0] = (struct function){0};
 	for (size_t i = 0; i < list->count; i++) {
 		if (pt_pprof_numbers(r, list->at[i], "a function", m,
 			FUNCTION_FIELDS, strings) == -1)
@@ -209,7 +218,7 @@ placeholder(struct tables *t, struct mapping *m)
 	if (m->placeholder == 0) {
 		pt_pprof_placeholder(&t->r->text,
 		    pt_string(t->s, pt_module(t->s, m->module)->path));
-		m->placeholder = pt_add_buf(t->s, &t->r->text);
+		m->placeholder = pt_add_buf(t->s, pt_pprof_spelled(t->r));
 	}
 	return m->placeholder;
 }
@@ -231,7 +240,7 @@ frame_attrs(struct tables *t, struct function *f, bool inlined, uint64_t column,
 		pt_attr_add_int(text, "column", (int64_t)column);
 	if (folded)
 		pt_attrs_append(text, PT_STR("folded=1"));
-	attrs = pt_add_buf(t->s, text);
+	attrs = pt_add_buf(t->s, pt_pprof_spelled(t->r));
 	if (usual)
 		f->inline_attrs = attrs;
 	return attrs;
