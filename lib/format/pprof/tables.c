@@ -25,7 +25,7 @@ struct tables {
 	struct pt_pprof_index mapping_ids, function_ids;
 	struct mapping *mappings;
 	struct function *functions;
-	struct pt_ids symbols; /* by index: the string, demangled */
+	struct pt_map symbols; /* by index: the string, demangled */
 	struct pt_pprof_list lines;
 };
 
@@ -135,13 +135,15 @@ static uint32_t
 symbol(struct tables *t, uint64_t index)
 {
 	struct pt_str text = pt_pprof_text(t->r, index);
+	uint32_t id;
 
 	if (!pt_looks_mangled(text))
 		return pt_pprof_string(t->r, index);
-	if (pt_ids_get(&t->symbols, (uint32_t)index) == 0)
-		t->r->text.failed |= pt_ids_set(&t->symbols, (uint32_t)index,
-					 pt_add_symbol(t->r->d, text)) == -1;
-	return pt_ids_get(&t->symbols, (uint32_t)index);
+	if ((id = pt_map_get(&t->symbols, index)) != 0)
+		return id;
+	id = pt_add_symbol(t->r->d, text);
+	t->r->text.failed |= pt_map_put(&t->symbols, index, id) == -1;
+	return id;
 }
 
 /* Nearly every function has one, and it needs no escaping. */
@@ -351,7 +353,7 @@ pt_pprof_read_tables(struct pt_pprof_reader *r)
 		status = -1;
 	pt_map_free(&t.mapping_ids.sparse);
 	pt_map_free(&t.function_ids.sparse);
-	pt_ids_free(&t.symbols);
+	pt_map_free(&t.symbols);
 	free(t.mappings);
 	free(t.functions);
 	free(t.lines.at);
