@@ -83,6 +83,9 @@ pt_easy_push(struct pt_easy_reader *r, uint32_t thread, uint32_t *path,
 		uint32_t frame = x->frame, node;
 		struct pt_sample *span;
 
+		/* Another processor may have them, and they are nearly in order. */
+		__builtin_prefetch((const char *)x + 2048);
+		__builtin_prefetch(p + 1024);
 		if (frame == 0 &&
 		    r->sites[pt_load32(p + PT_EASY_ID)].kind == PT_EASY_VALUE) {
 			if (push_value(r, p, thread, caller, x->begin) == -1)
