@@ -95,18 +95,26 @@ match_once(struct pt_pattern *p, struct pt_str name, struct pt_error *e)
 	return code >= 0 ? 1 : regex_fail(p, code, e);
 }
 
-/* Whether the text is the name with its middle elided. */
+/* Whether the text is the name with some parts elided. */
 static bool
 is_elided(const char *text, struct pt_str name)
 {
-	const char *gap = strstr(text, PT_ELLIPSIS);
-	size_t head;
+	const char *gap = strstr(text, PT_ELLIPSIS), *start = name.p;
 
 	if (gap == NULL)
 		return false;
-	head = (size_t)(gap - text);
-	return name.len > head && memcmp(name.p, text, head) == 0 &&
-	    pt_str_ends(pt_str_from(name, head), gap + strlen(PT_ELLIPSIS));
+	for (bool first = true; gap != NULL; first = false) {
+		const struct pt_str part = pt_str(text, (size_t)(gap - text));
+		const char *at =
+		    part.len == 0 ? name.p : pt_str_find(name, part);
+
+		if (at == NULL || (first && at != start))
+			return false;
+		name = pt_str_from(name, (size_t)(at - name.p) + part.len);
+		text = gap + strlen(PT_ELLIPSIS);
+		gap = strstr(text, PT_ELLIPSIS);
+	}
+	return name.len > 0 && pt_str_ends(name, text);
 }
 
 static int
