@@ -80,6 +80,6 @@ flags_of() {
 	for flag in $(comm -12 <(flags_of pt-diff | sort) <(flags_of pt-tree | sort)); do
 		grep -qE "Fl ${flag#-}( |$)" "$ROOT/man/pt.7"
 	done
-	limits=$(grep -c '^#define PT_\(DEFAULT_\)\?MAX' "$ROOT/lib/base/limits.h")
+	limits=$(grep -c '^#define PT_[A-Z_]* ' "$ROOT/lib/base/limits.h")
 	[[ $(sed -n '/^\.Sh LIMITS/,/^\.El/p' "$ROOT/man/pt.7" | grep -c '^\.It [^S]') == "$limits" ]]
 }

@@ -102,6 +102,25 @@ refused() {
 	iconv -t UTF-16 plain | pt-decode | cmp plain -
 }
 
+@test "the quick ways through spans read what the full parser reads" {
+	"$BUILD/bench/make-game" 50000 big.prof
+	# Now and then a field is made empty, longer, or to start with a zero.
+	pt-decode big.prof | awk -F'\t' -v OFS='\t' '$1 == "S" && NR % 7 == 0 {
+		i = 2 + NR % 61 % 7
+		how = NR % 5
+		if (how == 0) $i = ""
+		if (how == 0 && i == 5) $6 = ""
+		if (how == 1) $i = "00" $i
+		if (how > 1 && i > 4) $i = $i substr("123456", 1, 2 * how - 2)
+	} 1' >plain
+	# No quick way takes a line that ends in CR.
+	sed 's/$/\r/' plain | pt-decode >want
+	pt-decode plain | cmp want -
+	sed '30000s/\t1$/x\t1/' plain >bad
+	run -2 pt-top bad
+	[[ $output == "pt-top: bad: line 30000: value "* ]]
+}
+
 @test "empty input is an error" {
 	run -2 pt-top </dev/null
 	[[ $output == "pt-top: standard input: the input is empty" ]]

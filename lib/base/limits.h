@@ -22,6 +22,9 @@
 /* Arrays and objects inside one another in JSON. */
 #define PT_MAX_JSON_DEPTH 100000
 
+/* One string or number in JSON may take this fraction of --max-memory. */
+#define PT_JSON_VALUE_SHARE 16
+
 /* Compression and archives inside one another. */
 #define PT_MAX_LAYERS 8
 

@@ -89,7 +89,7 @@ settle_column(
 {
 	const size_t stride = d->section->nmetrics;
 	struct pt_column_state *state = &d->columns[column];
-	pt_weight *values = d->values + column, total = 0;
+	pt_weight *values = d->values + column, total = 0, negative = 0;
 
 	for (size_t i = 0; state->factor != 1 && i < count; i++) {
 		pt_weight *w = &values[i * stride];
@@ -102,9 +102,13 @@ settle_column(
 				d->section, d->section->metrics[column].name)
 				.p);
 	}
-	for (size_t i = 0; i < count; i++)
-		total += pt_weight_abs(values[i * stride]);
-	state->total += total;
+#pragma GCC unroll 4
+	for (size_t i = 0; i < count; i++) {
+		if (__builtin_expect(values[i * stride] < 0, 0))
+			negative += values[i * stride];
+		total += values[i * stride];
+	}
+	state->total += total - 2 * negative;
 	return 0;
 }
 

@@ -133,4 +133,20 @@ pt_decoder_push(struct pt_decoder *d, struct pt_error *e)
 	return pt_decoder_flush(d, e);
 }
 
+/* Push one whole call, where wall and calls are the only metrics. */
+static inline int
+pt_decoder_span(struct pt_decoder *d, struct pt_sample span, int64_t self,
+    struct pt_error *e)
+{
+	const size_t i = d->count++;
+	struct pt_sample *r = &d->batch[i];
+	pt_weight *values = d->values + 2 * i;
+
+	*r = (struct pt_sample){span.node, span.thread, span.labels, span.time,
+	    span.duration, values, NULL};
+	values[PT_WALL] = pt_weight_of(self);
+	values[PT_CALLS] = PT_WEIGHT_ONE;
+	return i + 1 < PT_BATCH ? 0 : pt_decoder_flush(d, e);
+}
+
 #endif

@@ -81,9 +81,10 @@ pt_easy_push(struct pt_easy_reader *r, uint32_t thread, uint32_t *path,
 		const uint32_t caller = path[x->depth - 1];
 		const uint8_t *p = bytes + x->at;
 		uint32_t frame = x->frame, node;
-		struct pt_sample *span;
+		struct pt_sample span = {.thread = thread};
 
-		/* Another processor may have them, and they are nearly in order. */
+		/* Another processor may have them, and they are nearly in
+		 * order. */
 		__builtin_prefetch((const char *)x + 2048);
 		__builtin_prefetch(p + 1024);
 		if (frame == 0 &&
@@ -94,15 +95,10 @@ pt_easy_push(struct pt_easy_reader *r, uint32_t thread, uint32_t *path,
 		}
 		node = node_of(
 		    r, caller, frame != 0 ? frame : pt_easy_frame(r, p));
-		path[x->depth] = node;
-		span = pt_decoder_sample(d);
-		span->node = node;
-		span->thread = thread;
-		span->time = x->begin;
-		span->duration = x->end - x->begin;
-		span->values[PT_WALL] = pt_weight_of(x->self);
-		span->values[PT_CALLS] = PT_WEIGHT_ONE;
-		if (pt_decoder_push(d, r->e) == -1)
+		span.node = path[x->depth] = node;
+		span.time = x->begin;
+		span.duration = x->end - x->begin;
+		if (pt_decoder_span(d, span, x->self, r->e) == -1)
 			return -1;
 	}
 	return 0;

@@ -40,8 +40,34 @@ pt_marks_portable(const char *p)
 	return m;
 }
 
-/* Every x86-64 processor has SSE2, so there is nothing to choose at run time.
- */
+/* What leaves the values of the n <= 8 digits that end a word. */
+static inline const void *
+pt_digit_mask(size_t n)
+{
+	static const uint8_t bytes[16] = {[8] = 15, 15, 15, 15, 15, 15, 15, 15};
+
+	return bytes + n;
+}
+
+/* Every x86-64 processor has SSE2, so nothing is chosen at run time. */
+#ifdef __SSE2__
+static inline uint64_t
+pt_byte_bits(__m128i bytes, char c)
+{
+	return (unsigned)_mm_movemask_epi8(
+	    _mm_cmpeq_epi8(bytes, _mm_set1_epi8(c)));
+}
+
+static inline uint64_t
+pt_digit_bits(__m128i bytes)
+{
+	/* This moves the digits to the top of the signed range. */
+	bytes = _mm_add_epi8(bytes, _mm_set1_epi8(127 - '9'));
+	return (unsigned)_mm_movemask_epi8(
+	    _mm_cmpgt_epi8(bytes, _mm_set1_epi8(117)));
+}
+#endif
+
 static inline struct pt_marks
 pt_marks(const char *p)
 {
@@ -51,14 +77,9 @@ pt_marks(const char *p)
 #pragma GCC unroll 4
 	for (int i = 0; i < 64; i += 16) {
 		const __m128i bytes = _mm_loadu_si128((const void *)(p + i));
-		const __m128i tab = _mm_cmpeq_epi8(bytes, _mm_set1_epi8('\t'));
-		/* This moves the digits to the top of the signed range. */
-		const __m128i moved =
-		    _mm_add_epi8(bytes, _mm_set1_epi8(127 - '9'));
-		const __m128i digit = _mm_cmpgt_epi8(moved, _mm_set1_epi8(117));
 
-		tabs |= (uint64_t)(unsigned)_mm_movemask_epi8(tab) << i;
-		digits |= (uint64_t)(unsigned)_mm_movemask_epi8(digit) << i;
+		tabs |= pt_byte_bits(bytes, '\t') << i;
+		digits |= pt_digit_bits(bytes) << i;
 	}
 	return (struct pt_marks){tabs, ~(tabs | digits)};
 #else

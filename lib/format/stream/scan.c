@@ -1,6 +1,7 @@
 #include "format/stream/scan.h"
 
 #include "format/stream/marks.h"
+#include "format/stream/spans.h"
 
 /* The bytes before a field's end that are loaded with it. */
 #define LOOK_BACK 8
@@ -18,11 +19,7 @@ struct cursor {
 static inline uint64_t
 value8(const char *end, size_t n)
 {
-	static const uint64_t masks[] = {0, 0x0f00000000000000,
-	    0x0f0f000000000000, 0x0f0f0f0000000000, 0x0f0f0f0f00000000,
-	    0x0f0f0f0f0f000000, 0x0f0f0f0f0f0f0000, 0x0f0f0f0f0f0f0f00,
-	    0x0f0f0f0f0f0f0f0f};
-	uint64_t digits = pt_load64(end - 8) & masks[n];
+	uint64_t digits = pt_load64(end - 8) & pt_load64(pt_digit_mask(n));
 
 	/* Join neighbours thrice, all of them with one multiply. */
 	digits = digits * (10 << 8 | 1) >> 8 & 0x00ff00ff00ff00ff;
@@ -115,23 +112,30 @@ pt_stream_scan(struct pt_decoder *d, const struct pt_stream_tables *tables,
 {
 	const struct pt_stream_tables t = *tables;
 	struct pt_input *in = d->in;
-	uint64_t lines = 0;
-	char *p = in->p;
-	int status = 0;
 
-	if (p < in->buffer + LOOK_BACK)
+	if (in->p < in->buffer + LOOK_BACK)
 		return 0;
-	while (p < end && pt_load16(p) == ('S' | '\t' << 8) && status == 0) {
-		size_t length = scan_line(
-		    p, &t, d->section->nmetrics, pt_decoder_sample(d));
+	while (in->p < end && pt_load16(in->p) == ('S' | '\t' << 8)) {
+		int64_t spans;
+		const char *line = in->p;
+		struct pt_sample *r = pt_decoder_sample(d), sample;
+		const size_t length =
+		    scan_line(line, &t, d->section->nmetrics, r);
 
 		if (length == 0)
 			break;
-		p += length;
-		lines++;
-		status = pt_decoder_push(d, e);
+		in->p += length;
+		in->line++;
+		sample = *r;
+		if (pt_decoder_push(d, e) == -1)
+			return -1;
+		if (!pt_is_span(&sample) || d->section->nmetrics != 2)
+			continue;
+		spans = pt_stream_scan_spans(
+		    d, &t.nodes, line, sample, &in->p, end, e);
+		if (spans == -1)
+			return -1;
+		in->line += (uint64_t)spans;
 	}
-	in->p = p;
-	in->line += lines;
-	return status;
+	return 0;
 }
