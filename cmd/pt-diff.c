@@ -2,7 +2,7 @@
 #include "render/diff.h"
 
 static struct pt_by by;
-static struct pt_compare compare = {.by = &by};
+static struct pt_compare compare = {.by = &by, .side = PT_BASE};
 static struct pt_gate gate = {
     .fail_above = -1, .alpha = 0.05, .min_share = 0.5};
 static const char *keys = "function", *frame;

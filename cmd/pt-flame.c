@@ -35,8 +35,7 @@ static void
 read_side(struct run *run, struct pt_tree *tree, enum pt_side side,
     struct pt_pick *pick)
 {
-	const struct words *inputs =
-	    side == PT_SIDE_BASE ? &bases : &run->operands;
+	const struct words *inputs = side == PT_BASE ? &bases : &run->operands;
 	struct pt_tally_opts tally_opts = pt_tree_tally(tree, pick);
 	struct pt_sink *tally = pt_tally_new(&tally_opts, &run->e);
 
@@ -63,8 +62,8 @@ main(int argc, char *argv[])
 		tool_misuse(
 		    run, "a picture is no use on a terminal; add -o FILE.svg");
 	if (bases.count > 0)
-		read_side(run, &tree, PT_SIDE_BASE, &base);
-	read_side(run, &tree, PT_SIDE_NEW, &pick);
+		read_side(run, &tree, PT_BASE, &base);
+	read_side(run, &tree, PT_NEW, &pick);
 	tool_check(run, pt_tree_finish(&tree, &run->e));
 	tool_check(run, pt_flame_write(run->report.out, &tree, &opts, &run->e));
 	pt_tree_free(&tree);

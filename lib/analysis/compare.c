@@ -94,7 +94,7 @@ pt_compare_tally(struct pt_compare *c, struct pt_pick *pick)
 int
 pt_compare_end(struct pt_compare *c, struct pt_error *e)
 {
-	for (int side = PT_BASE; side <= PT_NEW; side++) {
+	for (enum pt_side side = PT_SIDES; side-- > 0;) {
 		const struct pt_ratio mean = {1, (pt_weight)c->runs[side]};
 
 		if (c->runs[side] == 0)

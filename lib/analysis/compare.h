@@ -4,15 +4,11 @@
 
 #include "analysis/divisor.h"
 #include "analysis/flat.h"
-
-enum pt_side {
-	PT_BASE,
-	PT_NEW
-};
+#include "analysis/side.h"
 
 struct pt_compare_row {
-	pt_weight mean[2]; /* by side; a sum until pt_compare_end */
-	bool present[2];
+	pt_weight mean[PT_SIDES]; /* by side; a sum until pt_compare_end */
+	bool present[PT_SIDES];
 	uint32_t last; /* its newest observation, or 0 */
 
 	/* For analysis/gate.h to fill. */
@@ -27,7 +23,7 @@ struct pt_compare {
 	bool total;        /* compare total, not self */
 	enum pt_side side; /* of the sections now being read */
 
-	size_t runs[2];              /* sections, by side */
+	size_t runs[PT_SIDES];       /* sections, by side */
 	bool merged;                 /* whether one stood for several runs */
 	struct pt_compare_row *rows; /* row 0 is the whole */
 	size_t count, cap;

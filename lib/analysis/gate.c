@@ -17,7 +17,7 @@ is_worth_testing(const struct pt_gate *g, const struct pt_compare *c, size_t i)
 {
 	if (i == 0)
 		return c->divisor.per != PT_PER_SHARE;
-	for (int side = PT_BASE; side <= PT_NEW; side++)
+	for (enum pt_side side = 0; side < PT_SIDES; side++)
 		if (pt_percent(pt_weight_abs(c->rows[i].mean[side]),
 			pt_weight_abs(c->rows[0].mean[side])) > g->min_share)
 			return true;

@@ -112,7 +112,7 @@ add_cell(struct feed *f, const struct pt_cell *cell, uint32_t thread)
 		t->nodes[node].stack = ++t->nstacks;
 		t->stacks[t->nstacks] =
 		    (struct pt_tree_stack){.node = node, .thread = thread};
-		t->nbase_stacks += t->side == PT_SIDE_BASE;
+		t->nbase_stacks += t->side == PT_BASE;
 	}
 	t->stacks[t->nodes[node].stack].weight += cell->weight;
 }

@@ -8,15 +8,9 @@
 #ifndef PT_ANALYSIS_TREE_H
 #define PT_ANALYSIS_TREE_H
 
+#include "analysis/side.h"
 #include "base/array.h"
 #include "model/tally.h"
-
-/* A tree has two roots, so that a profile can be set beside an earlier one. */
-enum pt_side {
-	PT_SIDE_NEW,
-	PT_SIDE_BASE,
-	PT_SIDES
-};
 
 /* Set by_thread and inverted; the rest starts as zeros. */
 struct pt_tree {
@@ -27,7 +21,7 @@ struct pt_tree {
 	struct pt_strings names;
 	struct pt_ids modules; /* for each name, that of its module */
 
-	/* The roots, then threads and functions, each after its caller. */
+	/* A root a side, then threads and functions, each after its caller. */
 	struct pt_tree_node {
 		uint32_t caller, name;
 		uint32_t stack; /* the one that ends here, or 0 */

@@ -31,7 +31,7 @@ weigh(struct pt_branch *b, const struct pt_tree_stack *stack)
 struct pt_branch
 pt_tree_root(const struct pt_tree *t, enum pt_side side)
 {
-	const bool base = side == PT_SIDE_BASE;
+	const bool base = side == PT_BASE;
 	const uint32_t last = base ? t->nbase_stacks : t->nstacks;
 	struct pt_branch root = {
 	    .depth = -1, .at = base ? 1 : t->nbase_stacks + 1};

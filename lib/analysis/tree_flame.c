@@ -39,7 +39,7 @@ is_of_grade(const struct layout *l, pt_weight width, unsigned grade)
 static pt_weight
 width_of(const struct pair *p)
 {
-	return p->side[PT_SIDE_NEW].size + p->side[PT_SIDE_BASE].size;
+	return p->side[PT_NEW].size + p->side[PT_BASE].size;
 }
 
 static void
@@ -96,9 +96,9 @@ offer_children(struct layout *l, size_t split, size_t rest)
 		    .name = at[i].name, .row = l->pending[rest].row};
 
 		if (i < split)
-			child.side[PT_SIDE_NEW] = at[i];
+			child.side[PT_NEW] = at[i];
 		if (twin != 0) {
-			child.side[PT_SIDE_BASE] = at[twin - 1];
+			child.side[PT_BASE] = at[twin - 1];
 			l->in_base.at[child.name] = 0;
 		}
 		if (offer(l, &child, rest) == -1)
@@ -130,10 +130,10 @@ push_children(struct layout *l, const struct pair *parent, struct pt_error *e)
 	size_t split;
 
 	l->children.count = 0;
-	if (expand(l, parent->side[PT_SIDE_NEW], e) == -1)
+	if (expand(l, parent->side[PT_NEW], e) == -1)
 		return -1;
 	split = l->children.count;
-	if (expand(l, parent->side[PT_SIDE_BASE], e) == -1)
+	if (expand(l, parent->side[PT_BASE], e) == -1)
 		return -1;
 	if (l->children.count == 0)
 		return 0;

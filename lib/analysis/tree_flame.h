@@ -34,7 +34,7 @@ int pt_flame_layout(struct pt_tree *, struct pt_boxes *, struct pt_error *);
 static inline pt_weight
 pt_box_width(const struct pt_box *box)
 {
-	return box->size[PT_SIDE_NEW] + box->size[PT_SIDE_BASE];
+	return box->size[PT_NEW] + box->size[PT_BASE];
 }
 
 #endif

@@ -103,7 +103,7 @@ pt_tree_next(struct pt_tree_walk *w, struct pt_error *e)
 	const size_t before = pending->count;
 
 	if (!w->started)
-		w->row = pt_tree_root(w->tree, PT_SIDE_NEW);
+		w->row = pt_tree_root(w->tree, PT_NEW);
 	w->started = true;
 	if (w->row.left_out == 0 && push_children(w, e) == -1)
 		return -1;

@@ -79,7 +79,7 @@ name_of(struct picture *p, const struct pt_box *box)
 static void
 put_change(struct picture *p, const pt_weight *sides)
 {
-	const pt_weight base = sides[PT_SIDE_BASE], now = sides[PT_SIDE_NEW];
+	const pt_weight base = sides[PT_BASE], now = sides[PT_NEW];
 
 	PUT(p, "%s → %s", amount(p, base).text, amount(p, now).text);
 	if (base == now)
@@ -94,7 +94,7 @@ put_change(struct picture *p, const pt_weight *sides)
 static void
 put_weights(struct picture *p, const char *what, const pt_weight *sides)
 {
-	const pt_weight w = sides[PT_SIDE_NEW];
+	const pt_weight w = sides[PT_NEW];
 
 	PUT(p, "\n%s: ", what);
 	if (p->differential)
@@ -143,13 +143,13 @@ color_of(const struct picture *p, const struct pt_box *box)
 {
 	if (p->differential)
 		return pt_palette_change(
-		    box->total[PT_SIDE_BASE], box->total[PT_SIDE_NEW]);
+		    box->total[PT_BASE], box->total[PT_NEW]);
 	if (box->merged > 0)
 		return 0xe2ded8;
 	if (box->row == 0 || box->thread)
 		return 0xd3d9e0;
-	if (box->total[PT_SIDE_NEW] < 0)
-		return pt_palette_change(0, box->total[PT_SIDE_NEW]);
+	if (box->total[PT_NEW] < 0)
+		return pt_palette_change(0, box->total[PT_NEW]);
 	return pt_palette_function(&p->palette, box->name);
 }
 
@@ -166,7 +166,7 @@ put_box(struct picture *p, const struct pt_box *box)
 	    kind_of(box), box->row, PARTS * share(p, box->x), PARTS * part);
 	if (p->differential)
 		PUT(p, " data-base=\"%.0f\"",
-		    PARTS * share(p, box->size[PT_SIDE_BASE]));
+		    PARTS * share(p, box->size[PT_BASE]));
 	PUT(p, "%s>", box->row < p->rows ? "" : " display=\"none\"");
 	put_tooltip(p, box);
 	PUT(p,
@@ -299,8 +299,8 @@ measure(struct picture *p, struct pt_error *e)
 	for (size_t i = 0; i < p->boxes.count; i++) {
 		const struct pt_box *box = &p->boxes.at[i];
 
-		if (!pt_weight_fits(box->total[PT_SIDE_NEW]) ||
-		    !pt_weight_fits(box->total[PT_SIDE_BASE]))
+		if (!pt_weight_fits(box->total[PT_NEW]) ||
+		    !pt_weight_fits(box->total[PT_BASE]))
 			return pt_fatal(e, "a total overflows 64 bits");
 		if (SPAN * share(p, pt_box_width(box)) >= FAINT)
 			p->rows = PT_MAX(p->rows, box->row + 1);
@@ -334,8 +334,8 @@ int
 pt_flame_write(struct pt_output *out, struct pt_tree *tree,
     const struct pt_flame_opts *opts, struct pt_error *e)
 {
-	const struct pt_pick *base = opts->picks[PT_SIDE_BASE];
-	const struct pt_pick *now = opts->picks[PT_SIDE_NEW];
+	const struct pt_pick *base = opts->picks[PT_BASE];
+	const struct pt_pick *now = opts->picks[PT_NEW];
 	struct picture p = {.out = out,
 	    .tree = tree,
 	    .opts = opts,

@@ -105,7 +105,7 @@ grow(struct pt_tree *t, enum pt_side side, const struct model *m)
 
 	t->side = side;
 	CHECK(feed(pt_buf_str(&m->stream), tally, &e) == 0);
-	CHECK(side == PT_SIDE_BASE || pt_tree_finish(t, &e) == 0);
+	CHECK(side == PT_BASE || pt_tree_finish(t, &e) == 0);
 	CHECK_TEXT(pt_cstr(e.text), "");
 	pt_sink_free(tally);
 	pt_pick_free(&pick);
@@ -188,7 +188,7 @@ each_row_is_the_sum_of_its_stacks_and_self_adds_up_under_any_limit(void)
 			limits.depth = random_below(4);
 		if (seed & 16)
 			limits.least = pt_weight_of(random_below(30));
-		grow(&t, PT_SIDE_NEW, m);
+		grow(&t, PT_NEW, m);
 		check_walk(m, &t, limits, 1);
 		pt_tree_free(&t);
 		model_free(m);
@@ -209,7 +209,7 @@ deep_recursion_inverts_exactly(void)
 			    i == 30 * round + 3 ? 2 : i % (1 + round % 2), 0,
 			    (int64_t)random_below(99) - 9);
 		pt_buf_add(&m->stream, PT_STR("END\n"));
-		grow(&t, PT_SIDE_NEW, m);
+		grow(&t, PT_NEW, m);
 		check_walk(m, &t, (struct pt_tree_limits){0}, 101);
 		CHECK(t.leaps != NULL);
 		pt_tree_free(&t);
@@ -266,7 +266,7 @@ a_peek_counts_each_stack_once_for_each_call_in_it(void)
 		struct model *m;
 
 		random_seed(seed);
-		grow(&t, PT_SIDE_NEW, m = random_model(seed & 1));
+		grow(&t, PT_NEW, m = random_model(seed & 1));
 		CHECK(pt_peek_match(&peek, pattern, &e) == 0);
 		if (pt_tree_next(&walk, &e) == 1)
 			CHECK(pt_peek_thread(&peek, walk.row, &e) == 0);
@@ -292,7 +292,7 @@ check_boxes(struct model *const *m, const struct pt_tree *t,
 {
 	const struct pt_box *open[MOST_DEPTH] = {boxes->at};
 	pt_weight free_from[MOST_DEPTH] = {0};
-	pt_weight rest = boxes->at[0].total[PT_SIDE_BASE];
+	pt_weight rest = boxes->at[0].total[PT_BASE];
 	char path[MOST_DEPTH];
 
 	for (const struct pt_box *b = boxes->at + 1;
@@ -306,7 +306,7 @@ check_boxes(struct model *const *m, const struct pt_tree *t,
 		free_from[b->row + 1] = b->x;
 		open[b->row] = b;
 		path[depth] = *pt_tree_name(t, b->name).p;
-		rest -= b->self[PT_SIDE_BASE];
+		rest -= b->self[PT_BASE];
 		for (int side = 0; side < PT_SIDES; side++) {
 			struct pt_branch want =
 			    weigh_path(m[side], t, path, depth);
@@ -329,14 +329,14 @@ boxes_nest_and_have_the_weights_of_both_profiles(void)
 		struct pt_error e;
 
 		random_seed(seed);
-		grow(&t, PT_SIDE_BASE, m[PT_SIDE_BASE] = random_model(false));
-		grow(&t, PT_SIDE_NEW, m[PT_SIDE_NEW] = random_model(false));
+		grow(&t, PT_BASE, m[PT_BASE] = random_model(false));
+		grow(&t, PT_NEW, m[PT_NEW] = random_model(false));
 		if (CHECK(pt_flame_layout(&t, &boxes, &e) == 0))
 			check_boxes(m, &t, &boxes);
 		free(boxes.at);
 		pt_tree_free(&t);
-		model_free(m[PT_SIDE_BASE]);
-		model_free(m[PT_SIDE_NEW]);
+		model_free(m[PT_BASE]);
+		model_free(m[PT_NEW]);
 	}
 }
 
