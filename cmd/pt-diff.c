@@ -52,9 +52,9 @@ check_flags(struct run *run)
 		tool_misuse(run, "--alpha must be between 0 and 1");
 	if (frame == NULL)
 		return;
-	if (compare.divisor.per > PT_PER_FRAME)
+	if (compare.divisor.per > PT_OVER_FRAMES)
 		tool_misuse(run, "--frame goes with --per frame");
-	compare.divisor.per = PT_PER_FRAME;
+	compare.divisor.per = PT_OVER_FRAMES;
 	compare.divisor.frame =
 	    pt_pattern_new(frame, run->pattern_flags, &run->e);
 	if (compare.divisor.frame == NULL)

@@ -102,23 +102,23 @@ pt_divisor_scale(struct pt_divisor *d, const struct pt_section *s,
 {
 	*r = (struct pt_ratio){1, 0};
 	switch (d->per) {
-	case PT_PER_RUN:
+	case PT_OVER_RUNS:
 		r->over = PT_MAX(pt_section_get_int(s, "runs", 1), 1);
 		break;
-	case PT_PER_SECOND:
+	case PT_OVER_SECONDS:
 		*r = (struct pt_ratio){
 		    1000000000, pt_section_get_int(s, "duration", 0)};
 		if (r->over <= 0)
 			return pt_fatal(e,
 			    "--per second needs a duration, and it records none");
 		break;
-	case PT_PER_SHARE:
+	case PT_OVER_WHOLE:
 		r->times = pt_weight_of(100);
 		for (size_t i = 0; i < cells->count; i++)
 			r->over += pt_weight_abs(cells->at[i].weight);
 		r->over += r->over == 0;
 		break;
-	case PT_PER_FRAME:
+	case PT_OVER_FRAMES:
 		if ((d->frame != NULL ? count_matches : count_top_level)(
 			d, s, cells, &r->over, e) == -1)
 			return -1;

@@ -8,10 +8,10 @@
 /* Set per and frame; the rest starts as zeros. */
 struct pt_divisor {
 	enum pt_per {
-		PT_PER_RUN,
-		PT_PER_FRAME,
-		PT_PER_SECOND,
-		PT_PER_SHARE
+		PT_OVER_RUNS,
+		PT_OVER_FRAMES,
+		PT_OVER_SECONDS,
+		PT_OVER_WHOLE
 	} per;
 	/*
 	 * The functions whose calls are frames; it is owned. If NULL, that is

@@ -42,7 +42,7 @@ human_count(const struct pt_compare *c, pt_weight w)
 	char *end;
 
 	if (c->runs[PT_BASE] + c->runs[PT_NEW] == 2 && !c->merged &&
-	    c->divisor.per == PT_PER_RUN)
+	    c->divisor.per == PT_OVER_RUNS)
 		return pt_human(w, PT_UNIT_COUNT);
 	/* A last digit keeps the zeros before it, and is then cut off. */
 	w = pt_scale(w, (struct pt_ratio){1, step}) * step;
@@ -57,7 +57,7 @@ human_amount(const struct pt_compare *c, pt_weight w, bool sign)
 {
 	struct pt_short s;
 
-	if (c->divisor.per == PT_PER_SHARE)
+	if (c->divisor.per == PT_OVER_WHOLE)
 		snprintf(s.text, sizeof(s.text), "%.2f%%", pt_weight_real(w));
 	else if (c->pick->kind == PT_UNIT_COUNT)
 		s = human_count(c, w);
