@@ -1,3 +1,4 @@
+#include "common/pattern.h"
 #include "common/tool.h"
 #include "render/diff.h"
 
@@ -55,10 +56,7 @@ check_flags(struct run *run)
 	if (compare.divisor.per > PT_OVER_FRAMES)
 		tool_misuse(run, "--frame goes with --per frame");
 	compare.divisor.per = PT_OVER_FRAMES;
-	compare.divisor.frame =
-	    pt_pattern_new(frame, run->pattern_flags, &run->e);
-	if (compare.divisor.frame == NULL)
-		tool_fail(run);
+	compare.divisor.frame = tool_pattern(run, frame);
 }
 
 static void

@@ -1,5 +1,6 @@
 #include <inttypes.h>
 
+#include "base/shell.h"
 #include "common/tool.h"
 #include "format/stream/stream.h"
 #include "transform/filter.h"
@@ -118,22 +119,6 @@ static const struct tool tool = {
     .shared = TOOL_READS | TOOL_PATTERNS | TOOL_STREAMS,
 };
 
-/* Append a word as a shell would need it. */
-static void
-add_word(struct pt_buf *line, const char *word)
-{
-	static const char plain[] = "abcdefghijklmnopqrstuvwxyz0123456789"
-				    "ABCDEFGHIJKLMNOPQRSTUVWXYZ%+,-./:=@_";
-	const bool quoted = *word == '\0' || word[strspn(word, plain)] != '\0';
-
-	pt_buf_repeat(line, ' ', line->len > 0);
-	pt_buf_repeat(line, '\'', quoted);
-	for (; *word != '\0'; word++)
-		pt_buf_add(
-		    line, *word == '\'' ? PT_STR("'\\''") : pt_str(word, 1));
-	pt_buf_repeat(line, '\'', quoted);
-}
-
 static void
 add_option(struct pt_buf *line, const struct flag *f, const char *argument)
 {
@@ -143,7 +128,7 @@ add_option(struct pt_buf *line, const struct flag *f, const char *argument)
 	else
 		pt_buf_printf(line, "--%s", f->name);
 	if (argument != NULL)
-		add_word(line, argument);
+		pt_shell_word(line, argument);
 }
 
 /* The options that were given, always spelled the same way. */
@@ -167,11 +152,11 @@ describe(struct pt_buf *line)
 		}
 	}
 	if (line->len > 0 && (opts.pattern_flags & PT_PATTERN_REGEX))
-		add_word(line, "-E");
+		pt_shell_word(line, "-E");
 	if (line->len > 0 && (opts.pattern_flags & PT_PATTERN_IGNORE_CASE))
-		add_word(line, "-i");
+		pt_shell_word(line, "-i");
 	if (line->len > 0 && (opts.pattern_flags & PT_PATTERN_EXACT))
-		add_word(line, "--exact");
+		pt_shell_word(line, "--exact");
 }
 
 int

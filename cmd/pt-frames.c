@@ -1,3 +1,4 @@
+#include "common/pattern.h"
 #include "common/tool.h"
 #include "render/frametimes.h"
 #include "render/worst.h"
@@ -65,10 +66,7 @@ main(int argc, char *argv[])
 		tool_misuse(run, "choose one of --summary, --list and --paths");
 	if (opts.budget != PT_NO_TIME && opts.budget < 0)
 		tool_misuse(run, "--budget cannot be negative");
-	if (frame != NULL &&
-	    (opts.frame = pt_pattern_new(frame, run->pattern_flags, &run->e)) ==
-		NULL)
-		tool_fail(run);
+	opts.frame = tool_pattern(run, frame);
 	if (summary || list)
 		opts.keep = list ? PT_KEEP_ALL : PT_KEEP_NONE;
 	opts.worst = tool_rows(run, rows, TEXT_FRAMES);

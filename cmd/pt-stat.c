@@ -1,3 +1,4 @@
+#include "common/pattern.h"
 #include "common/tool.h"
 #include "render/counters.h"
 #include "render/shares.h"
@@ -64,19 +65,6 @@ check_flags(struct run *run)
 		    "--threads, --counters and --list take no --histogram or --sort");
 }
 
-static struct pt_pattern *
-compile(struct run *run, const char *text)
-{
-	struct pt_pattern *pattern;
-
-	if (text == NULL)
-		return NULL;
-	if ((pattern = pt_pattern_new(text, run->pattern_flags, &run->e)) ==
-	    NULL)
-		tool_fail(run);
-	return pattern;
-}
-
 static void
 report_counters(struct run *run)
 {
@@ -113,7 +101,7 @@ report_spans(struct run *run)
 	found = !stat->framing.unmatched &&
 	    (view.histogram == NULL ||
 		!pt_pattern_warn_unmatched(
-		    view.histogram, waits ? "process" : "block", run->diag));
+		    view.histogram, waits ? "process" : "span", run->diag));
 	pt_sink_free(&stat->sink);
 	return found;
 }
@@ -129,8 +117,8 @@ main(int argc, char *argv[])
 		opts.rows = waits ? PT_OF_WAITS : PT_NO_ROWS;
 	opts.metric = run->metric;
 	opts.diag = run->diag;
-	opts.frame = compile(run, frame);
-	view.histogram = compile(run, histogram);
+	opts.frame = tool_pattern(run, frame);
+	view.histogram = tool_pattern(run, histogram);
 	view.limit = tool_rows(run, rows, TEXT_ROWS);
 	tool_output(run, NULL);
 	if (counters)

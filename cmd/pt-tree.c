@@ -1,3 +1,4 @@
+#include "common/pattern.h"
 #include "common/tool.h"
 #include "render/tree.h"
 
@@ -65,11 +66,8 @@ match_patterns(struct run *run, struct pt_peek *peek)
 	bool found = peeks.count == 0;
 
 	for (size_t i = 0; i < peeks.count; i++) {
-		struct pt_pattern *pattern =
-		    pt_pattern_new(peeks.at[i], run->pattern_flags, &run->e);
+		struct pt_pattern *pattern = tool_pattern(run, peeks.at[i]);
 
-		if (pattern == NULL)
-			tool_fail(run);
 		if (peek != NULL) {
 			tool_check(run, pt_peek_match(peek, pattern, &run->e));
 			found |= !pt_pattern_warn_unmatched(

@@ -109,7 +109,7 @@ first_command() {
 	[[ $(<got) == "120 262317 Mix;Decode ogg" ]]
 	pt-filter -t Audio "$GAME" | pt-frames | grep 'name them with --frame'
 	run -1 pt-frames --frame Rendr "$GAME"
-	[[ $output == *"no block matches 'Rendr'; nearest: 'Render'"* ]]
+	[[ $output == *"no span matches 'Rendr'; nearest: 'Render'"* ]]
 }
 
 @test "--frame takes the outermost match, under any caller" {

@@ -90,7 +90,7 @@ tsv() {
 	[[ $(cell Reverb frames <got) == 151 ]]
 	[[ $(columns thread <got | sort -u) == Audio ]]
 	run -1 pt-stat --per frame --frame Mixx "$GAME"
-	[[ $output == *"no block matches 'Mixx'; nearest: 'Mix'"* ]]
+	[[ $output == *"no span matches 'Mixx'; nearest: 'Mix'"* ]]
 }
 
 @test "a hidden or clipped span is no call, but its self time stays" {
@@ -120,7 +120,7 @@ tsv() {
 	[[ $(tsv --histogram Mark --per frame "$GAME" | sum count) == 151 ]]
 	pt-stat --histogram Mark "$GAME" | grep '█'
 	run -1 pt-stat --histogram Marc "$GAME"
-	[[ $output == *"no block matches 'Marc'"* ]]
+	[[ $output == *"no span matches 'Marc'"* ]]
 }
 
 @test "--threads gives profiled time, frames and time switched out" {

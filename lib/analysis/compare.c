@@ -74,6 +74,9 @@ add_run(void *compare, struct pt_section *s, const struct pt_cells *cells,
 	if (pt_divisor_scale(&c->divisor, s, cells, &scale, e) == 0 &&
 	    pt_flat_add(&flat, s, cells, e) == 0)
 		status = observe_run(c, &flat, scale, e);
+	if (c->divisor.frame != NULL)
+		pt_pattern_warn_unmatched(
+		    c->divisor.frame, "span", c->pick->diag);
 	pt_flat_free(&flat);
 	c->merged |= pt_section_get_int(s, "runs", 1) > 1;
 	c->runs[c->side]++;

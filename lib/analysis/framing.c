@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "model/attrs.h"
+#include "transform/stage.h"
 
 void
 pt_framing_init(struct pt_framing *f, const char *metric,
@@ -36,15 +37,9 @@ pt_framing_batch(struct pt_framing *f, const struct pt_section *s,
 		    .end = PT_NO_TIME, .last_start = PT_NO_TIME};
 	while (spans < *count && pt_is_span(&samples[spans]))
 		spans++;
-	/* Swap, since each record has room for values that is its own. */
-	for (size_t i = spans; i < *count; i++) {
-		const struct pt_sample record = samples[i];
-
-		if (pt_is_span(&record)) {
-			samples[i] = samples[spans];
-			samples[spans++] = record;
-		}
-	}
+	for (size_t i = spans; i < *count; i++)
+		if (pt_is_span(&samples[i]))
+			samples[spans++] = samples[i];
 	f->has_spans |= spans > 0;
 	f->has_samples |= spans < *count;
 	*count = f->pick.column == -1 && f->pick.wanted != NULL ? 0 : spans;
@@ -104,9 +99,9 @@ pt_framing_charge(struct pt_section *s, size_t bytes, struct pt_error *e)
 {
 	if (pt_section_charge(s, bytes))
 		return 0;
-	pt_section_check(s, e);
+	pt_stage_check(s, e);
 	e->fatal = true;
-	return pt_fail_in(e, "%s", pt_section_source(s));
+	return -1;
 }
 
 int
@@ -131,7 +126,7 @@ pt_framing_finish(struct pt_framing *f, struct pt_error *e)
 	if (pt_pick_finish(&f->pick, e) == -1)
 		return -1;
 	f->unmatched = f->pattern != NULL &&
-	    pt_pattern_warn_unmatched(f->pattern, "block", f->pick.diag);
+	    pt_pattern_warn_unmatched(f->pattern, "span", f->pick.diag);
 	return 0;
 }
 

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "analysis/order.h"
 #include "base/array.h"
 
 /* Steps of the exact test: a few milliseconds. */
@@ -19,7 +20,7 @@ compare_values(const void *left, const void *right)
 {
 	const struct observation *a = left, *b = right;
 
-	return (a->value > b->value) - (a->value < b->value);
+	return PT_ORDER(a->value, b->value);
 }
 
 /* Rank them, and return the sum of t^3 - t over the ties, of t each. */
@@ -124,29 +125,26 @@ pt_rank_least(size_t nbase, size_t nnew, double *p, struct pt_error *e)
 }
 
 static int
-compare_chances(const void *left, const void *right, void *chances)
+compare_chances(const void *chances, uint32_t a, uint32_t b)
 {
 	const double *p = chances;
-	const double a = p[*(const size_t *)left],
-		     b = p[*(const size_t *)right];
 
-	return (a > b) - (a < b);
+	return PT_ORDER(p[a - 1], p[b - 1]);
 }
 
 int
 pt_holm(double *p, size_t count, struct pt_error *e)
 {
-	size_t *order = calloc(count + 1, sizeof(*order));
+	uint32_t *order = pt_sorted_ids(count, compare_chances, p, e);
 	double highest = 0;
 
 	if (order == NULL)
-		return pt_nomem(e);
-	for (size_t i = 0; i < count; i++)
-		order[i] = i;
-	qsort_r(order, count, sizeof(*order), compare_chances, p);
+		return -1;
 	for (size_t i = 0; i < count; i++) {
-		highest = fmax(highest, p[order[i]] * (double)(count - i));
-		p[order[i]] = fmin(highest, 1);
+		double *chance = &p[order[i] - 1];
+
+		highest = fmax(highest, *chance * (double)(count - i));
+		*chance = fmin(highest, 1);
 	}
 	free(order);
 	return 0;

@@ -2,11 +2,9 @@
 #ifndef PT_ANALYSIS_ROSTER_H
 #define PT_ANALYSIS_ROSTER_H
 
+#include "analysis/order.h"
 #include "base/array.h"
 #include "model/section.h"
-
-/* -1, 0 or 1, as qsort wants. */
-#define PT_ORDER(a, b) (((a) > (b)) - ((a) < (b)))
 
 struct pt_member {
 	uint32_t name, tid, source; /* ids of names; tid may be 0 */

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "analysis/order.h"
+
 /* Up to so many values, sorting them is the quickest way to a rank. */
 #define FEW 48
 /* From so many, it pays to set aside first those that are far from any rank. */
@@ -21,7 +23,7 @@ compare_narrow(const void *left, const void *right)
 {
 	const uint32_t *a = left, *b = right;
 
-	return (*a > *b) - (*a < *b);
+	return PT_ORDER(*a, *b);
 }
 
 static int
@@ -29,7 +31,7 @@ compare_wide(const void *left, const void *right)
 {
 	const int64_t *a = left, *b = right;
 
-	return (*a > *b) - (*a < *b);
+	return PT_ORDER(*a, *b);
 }
 
 /* The top of a float is a logarithm with 128 steps to the octave. */

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "render/spans.h"
+#include "render/table.h"
 
 /* From here on, a whole number is too long for people. */
 #define LONG_NUMBER 1e9

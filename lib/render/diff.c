@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "analysis/order.h"
 #include "render/table.h"
 
 #define NO_STATISTICS \
@@ -17,13 +18,12 @@ struct diff {
 };
 
 static int
-compare_rows(const void *left, const void *right, void *diff)
+compare_rows(const void *compare, uint32_t a, uint32_t b)
 {
-	const struct pt_compare *c = ((const struct diff *)diff)->c;
-	const size_t a = *(const size_t *)left, b = *(const size_t *)right;
+	const struct pt_compare *c = compare;
 	const pt_weight x = pt_weight_abs(pt_compare_delta(&c->rows[a]));
 	const pt_weight y = pt_weight_abs(pt_compare_delta(&c->rows[b]));
-	int order = (x < y) - (x > y);
+	int order = PT_ORDER(y, x);
 
 	for (size_t i = 0; i < c->by->count && order == 0; i++)
 		order = pt_str_compare(
@@ -191,11 +191,11 @@ write_verdict(const struct diff *d)
 }
 
 static void
-write_rows(const struct diff *d, const size_t *order, uint64_t limit)
+write_rows(const struct diff *d, const uint32_t *order, uint64_t limit)
 {
 	size_t shown = 0, cut = 0, same = 0;
 
-	for (size_t i = 1; i < d->c->count; i++) {
+	for (size_t i = 0; i + 1 < d->c->count; i++) {
 		const struct pt_compare_row *row = &d->c->rows[order[i]];
 
 		if (pt_report_is_human(d->report) &&
@@ -207,10 +207,7 @@ write_rows(const struct diff *d, const size_t *order, uint64_t limit)
 			write_row(d, order[i]);
 	}
 	write_row(d, 0);
-	if (cut > 0)
-		pt_table_line(d->table, PT_DIM,
-		    "%s more row%s changed less; -n 0 shows all",
-		    pt_human_count(cut).text, pt_plural(cut));
+	pt_table_more(d->table, cut, "row", " changed less");
 	if (same > 0)
 		pt_table_line(d->table, PT_DIM, "%s row%s did not change",
 		    pt_human_count(same).text, pt_plural(same));
@@ -248,13 +245,10 @@ pt_diff_write(const struct pt_report *report, const struct pt_compare *c,
 {
 	struct diff d = {report, c, gate, NULL};
 	struct pt_column columns[PT_MAX_KEYS + 9];
-	size_t *order = calloc(c->count, sizeof(*order));
+	uint32_t *order = pt_sorted_ids(c->count - 1, compare_rows, c, e);
 
 	if (order == NULL)
-		return pt_nomem(e);
-	for (size_t i = 0; i < c->count; i++)
-		order[i] = i;
-	qsort_r(order + 1, c->count - 1, sizeof(*order), compare_rows, &d);
+		return -1;
 	d.table = pt_table_new(report, columns, list_columns(&d, columns), e);
 	if (d.table != NULL) {
 		write_heading(&d);

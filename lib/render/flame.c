@@ -5,7 +5,6 @@
 #include "render/flame.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "render/heading.h"
@@ -46,7 +45,7 @@ struct picture {
 	struct pt_palette palette;
 	pt_weight whole;
 	uint32_t rows;
-	char more[sizeof(struct pt_short) + sizeof("[ more]")];
+	struct pt_short more;
 };
 
 #define PUT(p, ...) pt_buf_printf(&(p)->text, __VA_ARGS__)
@@ -71,9 +70,8 @@ name_of(struct picture *p, const struct pt_box *box)
 		return PT_STR("all");
 	if (box->merged == 0)
 		return pt_tree_name(p->tree, box->name);
-	snprintf(p->more, sizeof(p->more), "[%s more]",
-	    pt_human_count(box->merged).text);
-	return pt_cstr(p->more);
+	p->more = pt_name_of_more(box->merged);
+	return pt_cstr(p->more.text);
 }
 
 static void
@@ -205,15 +203,10 @@ put_summary(struct picture *p)
 	}
 	pt_svg_text(&p->text, pt_buf_str(&pick->name), 40);
 	PUT(p, ": ");
-	if (p->differential) {
+	if (p->differential)
 		put_change(p, p->boxes.at[0].total);
-		return;
-	}
-	PUT(p, "%s", amount(p, pick->seen).text);
-	if (pick->filtered || pick->seen != pick->capture)
-		PUT(p, ", %.1f%% of the capture's %s",
-		    pt_percent(pick->seen, pick->capture),
-		    amount(p, pick->capture).text);
+	else
+		PUT(p, "%s", pt_extent(pick).text);
 }
 
 /* Add to the legend at x, if there is room, and return the next x. */

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "render/spans.h"
+#include "render/member.h"
 
 /* An overview has the kinds of the worst frames, and others up to so many. */
 #define OVERVIEW_KINDS 3
@@ -18,11 +18,10 @@ struct writer {
 
 /* The kinds that repeat come first, by their time. */
 static int
-compare_kinds(const void *left, const void *right, void *frames)
+compare_kinds(const void *frames, uint32_t left, uint32_t right)
 {
 	const struct pt_frames *f = frames;
-	const struct pt_frame_kind *a = &f->kinds[*(const uint32_t *)left];
-	const struct pt_frame_kind *b = &f->kinds[*(const uint32_t *)right];
+	const struct pt_frame_kind *a = &f->kinds[left], *b = &f->kinds[right];
 	int order = PT_ORDER(a->count == 1, b->count == 1);
 
 	if (order == 0)
@@ -141,16 +140,13 @@ write_kinds(const struct pt_report *report, const struct pt_frames *f,
 	    {"over_budget", over.text, budgeted ? 0 : PT_COLUMN_MACHINE_ONLY},
 	    PT_ORIGIN_COLUMNS(&f->roster),
 	};
-	uint32_t *order = calloc((size_t)f->nkinds + 1, sizeof(*order));
+	uint32_t *order = pt_sorted_ids(f->nkinds, compare_kinds, f, e);
 	struct writer w = {.report = report, .frames = f};
 
 	if (order == NULL)
-		return pt_nomem(e);
+		return -1;
 	snprintf(over.text, sizeof(over.text), ">%.20s",
-	    pt_human_time(f->opts.budget).text);
-	for (uint32_t i = 0; i < f->nkinds; i++)
-		order[i] = i + 1;
-	qsort_r(order, f->nkinds, sizeof(*order), compare_kinds, (void *)f);
+	    pt_human_time(budgeted ? f->opts.budget : 0).text);
 	w.table = pt_table_new(report, columns, PT_COUNT(columns), e);
 	if (w.table != NULL && overview && f->nkinds > 0)
 		write_overview(&w, order);

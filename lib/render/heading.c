@@ -1,21 +1,45 @@
 #include "render/heading.h"
 
+#include <stdio.h>
+
+static bool
+is_partial(const struct pt_pick *pick)
+{
+	return pick->filtered || pick->seen != pick->capture;
+}
+
+struct pt_extent
+pt_extent(const struct pt_pick *pick)
+{
+	struct pt_extent extent;
+
+	snprintf(extent.text, sizeof(extent.text),
+	    is_partial(pick) ? "%s, %.1f%% of the capture's %s" : "%s",
+	    pt_human(pick->seen, pick->kind).text,
+	    pt_percent(pick->seen, pick->capture),
+	    pt_human(pick->capture, pick->kind).text);
+	return extent;
+}
+
+struct pt_short
+pt_name_of_more(uint32_t count)
+{
+	struct pt_short name;
+
+	snprintf(name.text, sizeof(name.text), "[%.20s more]",
+	    pt_human_count(count).text);
+	return name;
+}
+
 void
 pt_table_heading(
     struct pt_table *t, const struct pt_pick *pick, bool of_capture)
 {
-	struct pt_str name = pt_buf_str(&pick->name);
-	struct pt_short seen = pt_human(pick->seen, pick->kind);
-
 	if (!pick->found)
 		pt_table_line(t, PT_BOLD, "no records");
-	else if (!pick->filtered && pick->seen == pick->capture)
-		pt_table_line(
-		    t, PT_BOLD, "%.*s: %s", PT_STR_ARG(name), seen.text);
 	else
-		pt_table_line(t, PT_BOLD,
-		    "%.*s: %s, %.1f%% of the capture's %s%s", PT_STR_ARG(name),
-		    seen.text, pt_percent(pick->seen, pick->capture),
-		    pt_human(pick->capture, pick->kind).text,
-		    of_capture ? " (the base of the percentages)" : "");
+		pt_table_title(t, "", pt_buf_str(&pick->name), ": %s",
+		    pt_extent(pick).text);
+	if (of_capture && is_partial(pick))
+		pt_table_line(t, PT_DIM, "percentages are of the capture");
 }

@@ -1,4 +1,4 @@
-/* The line above a report that says what its numbers are. */
+/* The words that say what a report's numbers are. */
 #ifndef PT_RENDER_HEADING_H
 #define PT_RENDER_HEADING_H
 
@@ -12,7 +12,17 @@ pt_percent_base(const struct pt_pick *pick, bool of_capture)
 	return of_capture ? pick->capture : pick->seen;
 }
 
-/* "wall: 1.20 s", and after a filter how much of the capture that is. */
+struct pt_extent {
+	char text[3 * sizeof(struct pt_short)];
+};
+
+/* "1.20 s", and after a filter how much of the capture that is. */
+struct pt_extent pt_extent(const struct pt_pick *);
+
+/* "[3 more]", for siblings in a tree that are shown as one. */
+struct pt_short pt_name_of_more(uint32_t count);
+
+/* The line above a report: the metric and its extent. */
 void pt_table_heading(
     struct pt_table *, const struct pt_pick *, bool of_capture);
 

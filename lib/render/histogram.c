@@ -1,7 +1,6 @@
 #include "render/histogram.h"
 
 #include "analysis/histogram.h"
-#include "render/spans.h"
 
 #define BAR_WIDTH 40
 /* The most that the three numbers before a bar take. */
@@ -54,7 +53,7 @@ write_title(struct pt_histograms *h, const struct pt_stat_row *row)
 	pt_buf_add(&h->text, pt_roster_name(names, row->key.name));
 	if (h->count > 0)
 		pt_table_break(h->table);
-	pt_table_title(h->table, h->report, pt_buf_str(&h->text), "%s", "");
+	pt_table_title(h->table, "", pt_buf_str(&h->text), "%s", "");
 	pt_table_line(h->table, PT_PLAIN,
 	    "%s %.*s: min %s, median %s, p99 %s, max %s",
 	    pt_human_count(s->count).text,
@@ -63,23 +62,16 @@ write_title(struct pt_histograms *h, const struct pt_stat_row *row)
 	    pt_human_time(s->p99).text, pt_human_time(s->max).text);
 }
 
-/* A rare slow call is what people look for, so any count shows. */
 static void
 write_bar(struct pt_histograms *h, uint64_t count, uint64_t tallest)
 {
-	size_t room = BAR_WIDTH, cells;
+	size_t room = BAR_WIDTH;
 
 	if (h->report->width > 0)
 		room = PT_MIN(room,
 		    PT_MAX(h->report->width, NUMBERS_WIDTH + 8) -
 			NUMBERS_WIDTH);
-	cells = (size_t)((pt_uint128)count * room / tallest);
-	h->text.len = 0;
-	for (size_t i = 0; i < cells; i++)
-		pt_buf_add(&h->text, PT_STR("█"));
-	if (cells == 0 && count > 0)
-		pt_buf_add(&h->text, PT_STR("▏"));
-	pt_table_text(h->table, pt_buf_str(&h->text));
+	pt_table_bar(h->table, (double)room * (double)count / (double)tallest);
 }
 
 void

@@ -28,9 +28,8 @@ struct info {
 static void
 start_kind(struct info *in, const char *kind, bool limited)
 {
-	if (in->limited && in->rows > in->limit)
-		pt_table_line(in->table, PT_DIM, "%s more; -n 0 shows all",
-		    pt_human_count(in->rows - in->limit).text);
+	if (in->limited && in->rows > 0)
+		pt_table_rest(in->table, in->rows, in->limit, in->kind);
 	in->kind = kind;
 	in->rows = 0;
 	in->limited = limited && in->limit > 0;
@@ -321,7 +320,7 @@ info_end(struct pt_sink *sink, struct pt_section *s, struct pt_error *e)
 		return -1;
 	if (in->captures++ > 0)
 		pt_table_break(in->table);
-	pt_table_line(in->table, PT_BOLD, "%s", pt_section_source(s));
+	pt_table_title(in->table, "", pt_cstr(pt_section_source(s)), "%s", "");
 	write_attrs(in);
 	write_metrics(in);
 	if (write_counts(in, e) == -1 || write_threads(in, e) == -1 ||

@@ -1,6 +1,6 @@
 #include "render/shares.h"
 
-#include "render/spans.h"
+#include "render/member.h"
 
 /* It is not yet known whether more captures follow, so source is always there.
  */

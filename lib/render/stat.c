@@ -5,7 +5,6 @@
 
 #include "render/heading.h"
 #include "render/histogram.h"
-#include "render/spans.h"
 
 /* What text keeps of a terminal's width for names, and gives each number. */
 #define NAME_WIDTH 20
@@ -45,7 +44,6 @@ struct writer {
 	struct pt_column columns[COLUMNS];
 	struct pt_buf
 	    dropped; /* the columns that the terminal has no room for */
-	struct pt_buf text;
 	struct pt_table *table;
 };
 
@@ -267,19 +265,16 @@ static void
 write_thread_title(struct writer *w, uint32_t name)
 {
 	const struct pt_stat_thread *t = &w->stat->named[name];
-	struct pt_short waits = {""};
+	struct pt_short waits = {""}, lead = {"thread "};
 
 	if (t->waits > 0)
 		snprintf(waits.text, sizeof(waits.text), ", %.20s switched out",
 		    pt_human(t->switched_out, PT_UNIT_TIME).text);
-	w->text.len = 0;
-	if (t->threads == 1)
-		pt_buf_add(&w->text, PT_STR("thread "));
-	else
-		pt_buf_printf(
-		    &w->text, "%s threads ", pt_human_count(t->threads).text);
-	pt_buf_add(&w->text, pt_roster_name(&w->stat->roster, name));
-	pt_table_title(w->table, w->report, pt_buf_str(&w->text),
+	if (t->threads > 1)
+		snprintf(lead.text, sizeof(lead.text), "%.20s threads ",
+		    pt_human_count(t->threads).text);
+	pt_table_title(w->table, lead.text,
+	    pt_roster_name(&w->stat->roster, name),
 	    ": %s profiled, %s frame%s%s",
 	    pt_human(t->profiled, PT_UNIT_TIME).text,
 	    pt_human_count(t->frames).text, pt_plural(t->frames), waits.text);
@@ -294,20 +289,13 @@ write_group(struct writer *w, size_t first, size_t end)
 	pt_table_break(w->table);
 	if (first == 0 || w->entries[first - 1].row->key.thread != key.thread)
 		write_thread_title(w, key.thread);
-	if (w->stat->opts.rows == PT_PER_PARENT) {
-		w->text.len = 0;
-		pt_buf_add(&w->text, PT_STR("in "));
-		pt_buf_add(
-		    &w->text, pt_roster_name(&w->stat->roster, key.parent));
-		pt_table_title(w->table, w->report, pt_buf_str(&w->text), ":");
-	}
+	if (w->stat->opts.rows == PT_PER_PARENT)
+		pt_table_title(w->table, "in ",
+		    pt_roster_name(&w->stat->roster, key.parent), ":");
 	for (size_t i = first; i < stop; i++)
 		write_row(w, w->entries[i].row);
-	if (stop < end)
-		pt_table_line(w->table, PT_DIM,
-		    "%s more row%s with a sum of %s; -n 0 shows all",
-		    pt_human_count(end - stop).text, pt_plural(end - stop),
-		    pt_human(sum_between(w, stop, end), PT_UNIT_TIME).text);
+	pt_table_more(w->table, end - stop, "row", " with a sum of %s",
+	    pt_human(sum_between(w, stop, end), PT_UNIT_TIME).text);
 }
 
 static void
@@ -373,10 +361,9 @@ pt_stat_write(const struct pt_report *report, const struct pt_stat *stat,
 	if (status == 0)
 		status = view->histogram != NULL ? write_histograms(&w, e) :
 						   write_table(&w, e);
-	if (w.text.failed || w.dropped.failed)
+	if (w.dropped.failed)
 		status = pt_nomem(e);
 	free(w.entries);
 	pt_buf_free(&w.dropped);
-	pt_buf_free(&w.text);
 	return status;
 }

@@ -1,10 +1,19 @@
 #include "render/table.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/array.h"
 #include "base/text.h"
+#include "model/record.h"
 #include "render/grid.h"
+
+/* Text is held until its widths are known, so a long table is many pages. */
+#define PAGE_ROWS 20000
+
+/* The columns that a title's name gets, however long the rest is. */
+#define LEAST_NAME 12
 
 struct pt_table {
 	const struct pt_report *report;
@@ -175,6 +184,15 @@ open_cell(struct pt_table *t)
 }
 
 static void
+turn_page(struct pt_table *t)
+{
+	if (t->overflow == NULL)
+		pt_grid_write(&t->grid, t->report, t->shown, t->nshown);
+	pt_grid_free(&t->grid);
+	t->titled = false;
+}
+
+static void
 close_cell(struct pt_table *t, const struct pt_buf *opened)
 {
 	static const char *const ends[] = {"", "\n", "\n", "}", " |\n"};
@@ -191,6 +209,8 @@ close_cell(struct pt_table *t, const struct pt_buf *opened)
 	t->in_rows = true;
 	pt_buf_add(&t->line, pt_cstr(ends[t->report->style]));
 	pt_output_drain(t->report->out, &t->line);
+	if (t->report->style == PT_TEXT && t->rows % PAGE_ROWS == 0)
+		turn_page(t);
 }
 
 void
@@ -247,6 +267,32 @@ pt_table_time(struct pt_table *t, int64_t nanoseconds)
 }
 
 void
+pt_table_moment(struct pt_table *t, int64_t time)
+{
+	char bare[PT_NUMBER_MAX];
+
+	if (time == PT_NO_TIME) {
+		pt_table_blank(t);
+		return;
+	}
+	*pt_put_int(bare, time) = '\0';
+	pt_table_number(t, pt_exact_time(time).text, bare);
+}
+
+void
+pt_table_bar(struct pt_table *t, double columns)
+{
+	static const char *const eighths[] = {
+	    "▏", "▎", "▍", "▌", "▋", "▊", "▉", "█"};
+	struct pt_buf *to = open_cell(t);
+	long left = PT_MAX(lround(columns * 8), columns > 0);
+
+	for (; to != NULL && left > 0; left -= 8)
+		pt_buf_add(to, pt_cstr(eighths[PT_MIN(left, 8) - 1]));
+	close_cell(t, to);
+}
+
+void
 pt_table_percent(struct pt_table *t, double percent)
 {
 	struct pt_short s;
@@ -279,6 +325,54 @@ pt_table_line(struct pt_table *t, enum pt_color color, const char *format, ...)
 	}
 	t->line.failed |= raw.failed;
 	pt_buf_free(&raw);
+}
+
+void
+pt_table_title(struct pt_table *t, const char *lead, struct pt_str name,
+    const char *format, ...)
+{
+	const size_t width = t->report->width;
+	struct pt_buf escaped = {0}, fitted = {0};
+	char rest[256];
+	size_t taken;
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(rest, sizeof(rest), format, args);
+	va_end(args);
+	taken = strlen(lead) + strlen(rest);
+	pt_escape(&escaped, name);
+	pt_text_fit(&fitted, pt_buf_str(&escaped),
+	    width == 0 ? SIZE_MAX : PT_MAX(width, taken + LEAST_NAME) - taken);
+	pt_table_line(t, PT_BOLD, "%s%s%s", lead, pt_buf_cstr(&fitted), rest);
+	t->line.failed |= escaped.failed || fitted.failed;
+	pt_buf_free(&escaped);
+	pt_buf_free(&fitted);
+}
+
+void
+pt_table_more(struct pt_table *t, uint64_t count, const char *noun,
+    const char *format, ...)
+{
+	char rest[256];
+	va_list args;
+
+	if (count == 0)
+		return;
+	va_start(args, format);
+	vsnprintf(rest, sizeof(rest), format, args);
+	va_end(args);
+	pt_table_line(t, PT_DIM, "%s more %s%s%s; -n 0 shows all",
+	    pt_human_count(count).text, noun, pt_plural(count), rest);
+}
+
+void
+pt_table_rest(
+    struct pt_table *t, uint64_t count, uint64_t limit, const char *noun)
+{
+	if (count == 0)
+		pt_table_line(t, PT_BOLD, "no %ss", noun);
+	pt_table_more(t, count - pt_rows_shown(count, limit), noun, "%s", "");
 }
 
 void
@@ -316,7 +410,7 @@ pt_table_end(struct pt_table *t, struct pt_error *e)
 		    e, "a sum in the column %s overflows 64 bits", t->overflow);
 	} else {
 		if (t->report->style == PT_TEXT)
-			pt_grid_write(&t->grid, t->report, t->shown, t->nshown);
+			turn_page(t);
 		if (t->report->style == PT_JSON)
 			pt_buf_add(&t->line,
 			    t->rows == 0 ? PT_STR("[]\n") : PT_STR("\n]\n"));
@@ -325,6 +419,14 @@ pt_table_end(struct pt_table *t, struct pt_error *e)
 	}
 	pt_table_free(t);
 	return status;
+}
+
+int
+pt_table_end_with(struct pt_table *t, struct pt_buf *text, struct pt_error *e)
+{
+	t->line.failed |= text->failed;
+	pt_buf_free(text);
+	return pt_table_end(t, e);
 }
 
 void

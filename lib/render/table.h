@@ -35,11 +35,27 @@ enum pt_color {
 
 struct pt_table;
 
+/* How many rows a limit leaves; a limit of 0 is none. */
+static inline uint64_t
+pt_rows_shown(uint64_t count, uint64_t limit)
+{
+	return limit == 0 || count < limit ? count : limit;
+}
+
+/* The colour of a share that is worth a look. */
+static inline enum pt_color
+pt_heat(double percent)
+{
+	return percent >= 20 ? PT_RED : percent >= 5 ? PT_YELLOW : PT_PLAIN;
+}
+
 /* The report and the columns must outlive the table. */
 struct pt_table *pt_table_new(const struct pt_report *,
     const struct pt_column *, size_t count, struct pt_error *);
 /* Write what is held back, and free the table. */
 int pt_table_end(struct pt_table *, struct pt_error *);
+/* The same, and free the buffer that its text was made in, and check that. */
+int pt_table_end_with(struct pt_table *, struct pt_buf *, struct pt_error *);
 /* Free a table that is not to be ended. */
 void pt_table_free(struct pt_table *);
 
@@ -49,9 +65,13 @@ void pt_table_text(struct pt_table *, struct pt_str);
 void pt_table_amount(struct pt_table *, pt_weight, enum pt_unit);
 void pt_table_count(struct pt_table *, int64_t);
 void pt_table_time(struct pt_table *, int64_t nanoseconds);
+/* A time that people can give to pt-filter; blank for PT_NO_TIME. */
+void pt_table_moment(struct pt_table *, int64_t);
 void pt_table_percent(struct pt_table *, double);
 /* One text for people, and a number as JSON spells it for machines. */
 void pt_table_number(struct pt_table *, const char *human, const char *bare);
+/* A bar that is so many columns long. Any length above 0 shows. */
+void pt_table_bar(struct pt_table *, double columns);
 /* No value: empty, or null. */
 void pt_table_blank(struct pt_table *);
 
@@ -60,6 +80,15 @@ void pt_table_blank(struct pt_table *);
 /* A line of prose, which may hold names. The titles go above the first row. */
 void pt_table_line(struct pt_table *, enum pt_color, const char *format, ...)
     PT_PRINTF(3, 4);
+/* A bold line: the lead, the name cut so that all fits, then the rest. */
+void pt_table_title(struct pt_table *, const char *lead, struct pt_str name,
+    const char *format, ...) PT_PRINTF(4, 5);
+/* Unless count is 0: "3 more NOUNs", then the rest, and how to see them. */
+void pt_table_more(struct pt_table *, uint64_t count, const char *noun,
+    const char *format, ...) PT_PRINTF(4, 5);
+/* "no NOUNs", or "3 more NOUNs" if the limit left some out. */
+void pt_table_rest(
+    struct pt_table *, uint64_t count, uint64_t limit, const char *noun);
 /* A blank line, after which the titles come again above the next row. */
 void pt_table_break(struct pt_table *);
 /* The colour of the next cell. */

@@ -2,13 +2,11 @@
 
 #include <stdlib.h>
 
-#include "render/spans.h"
+#include "render/member.h"
 
 static int
-compare_members(const void *left, const void *right, void *stat)
+compare_members(const void *stat, uint32_t a, uint32_t b)
 {
-	const uint32_t a = *(const uint32_t *)left,
-		       b = *(const uint32_t *)right;
 	const struct pt_stat *st = stat;
 	int order = PT_ORDER(st->members[b].profiled, st->members[a].profiled);
 
@@ -44,15 +42,12 @@ pt_threads_write(const struct pt_report *report, const struct pt_stat *st,
 	    PT_ORIGIN_COLUMNS(&st->roster),
 	};
 	const uint32_t count = st->roster.count;
-	uint32_t *order = calloc((size_t)count + 1, sizeof(*order));
+	uint32_t *order = pt_sorted_ids(count, compare_members, st, e);
 	struct pt_buf label = {0};
 	struct pt_table *t;
 
 	if (order == NULL)
-		return pt_nomem(e);
-	for (uint32_t i = 0; i < count; i++)
-		order[i] = i + 1;
-	qsort_r(order, count, sizeof(*order), compare_members, (void *)st);
+		return -1;
 	if ((t = pt_table_new(report, columns, PT_COUNT(columns), e)) != NULL) {
 		for (uint32_t i = 0; i < pt_rows_shown(count, limit); i++)
 			write_row(t, st, order[i], &label);

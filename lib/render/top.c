@@ -156,10 +156,7 @@ write_row(
 	for (size_t i = 0; i <= t->last; i++)
 		pt_table_text(table, pt_flat_key(t->flat, row, i));
 	pt_table_amount(table, row->self, t->pick->kind);
-	pt_table_color(table,
-	    share >= 20    ? PT_RED :
-		share >= 5 ? PT_YELLOW :
-			     PT_PLAIN);
+	pt_table_color(table, pt_heat(share));
 	pt_table_percent(table, share);
 	pt_table_amount(table, row->total, t->pick->kind);
 	pt_table_percent(table, pt_percent(row->total, base));
@@ -172,8 +169,7 @@ static void
 write_group(const struct top *t, struct pt_table *table, const struct group *g)
 {
 	pt_weight base = pt_percent_base(t->pick, t->opts->of_capture);
-	size_t shown =
-	    t->opts->limit == 0 ? g->count : PT_MIN(g->count, t->opts->limit);
+	const size_t shown = pt_rows_shown(g->count, t->opts->limit);
 	pt_weight rest = g->self;
 
 	pt_table_break(table);
@@ -184,12 +180,9 @@ write_group(const struct top *t, struct pt_table *table, const struct group *g)
 		write_row(t, table, t->rows[i]);
 		rest -= pt_weight_abs(t->rows[i]->self);
 	}
-	if (shown < g->count)
-		pt_table_line(table, PT_DIM,
-		    "%s more row%s with %s of self (%.1f%%); -n 0 shows all",
-		    pt_human_count(g->count - shown).text,
-		    pt_plural(g->count - shown),
-		    pt_human(rest, t->pick->kind).text, pt_percent(rest, base));
+	pt_table_more(table, g->count - shown, "row",
+	    " with %s of self (%.1f%%)", pt_human(rest, t->pick->kind).text,
+	    pt_percent(rest, base));
 }
 
 static int

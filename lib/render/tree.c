@@ -1,7 +1,6 @@
 #include "render/tree.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "analysis/tree_walk.h"
@@ -9,9 +8,6 @@
 #include "render/heading.h"
 
 #define BAR_WIDTH 8
-
-/* Text is held until its widths are known, so a long tree is many tables. */
-#define PAGE_ROWS 20000
 
 /* The name of a row for what was left out, where a script may read it. */
 #define LEFT_OUT PT_STR("[left out]")
@@ -25,7 +21,6 @@ struct writer {
 	struct pt_tree_limits limits;
 	struct pt_column columns[9];
 	struct pt_table *table;
-	uint64_t rows;
 	struct pt_str thread, function; /* those of the current row */
 	bool too_deep, too_small;       /* whether anything was */
 };
@@ -43,7 +38,7 @@ list_columns(struct writer *w)
 	    {"total_pct", "total%", 0},
 	    {"bar", "",
 		w->report->out->terminal && w->report->width >= 60 ?
-		    PT_COLUMN_HUMAN_ONLY :
+		    PT_COLUMN_HUMAN_ONLY | PT_COLUMN_LEFT :
 		    PT_COLUMN_ABSENT},
 	    /* A tree is read by its totals, so people get those first. */
 	    {"self", NULL,
@@ -57,37 +52,16 @@ list_columns(struct writer *w)
 }
 
 static void
-write_bar(struct pt_table *table, double percent)
-{
-	static const char *const eighths[] = {
-	    " ", "▏", "▎", "▍", "▌", "▋", "▊", "▉", "█"};
-	long left = lround(fabs(percent) / 100 * BAR_WIDTH * 8);
-	char bar[BAR_WIDTH * sizeof("█")], *p = bar;
-
-	for (int i = 0; i < BAR_WIDTH; i++, left -= 8)
-		p = stpcpy(p, eighths[PT_MAX(0, PT_MIN(left, 8))]);
-	pt_table_color(table,
-	    percent >= 20    ? PT_RED :
-		percent >= 5 ? PT_YELLOW :
-			       PT_PLAIN);
-	pt_table_number(table, bar, "");
-}
-
-static void
 write_name(struct writer *w, const struct pt_branch *b, struct pt_str guide)
 {
-	char more[sizeof(struct pt_short) + sizeof("[ more]")];
-
 	pt_table_prefix(w->table, guide);
-	if (b->left_out == 0) {
+	if (b->left_out == 0)
 		pt_table_text(w->table, pt_tree_name(w->tree, b->name));
-	} else if (pt_report_is_human(w->report)) {
-		snprintf(more, sizeof(more), "[%s more]",
-		    pt_human_count(b->left_out).text);
-		pt_table_text(w->table, pt_cstr(more));
-	} else {
+	else if (pt_report_is_human(w->report))
+		pt_table_text(
+		    w->table, pt_cstr(pt_name_of_more(b->left_out).text));
+	else
 		pt_table_text(w->table, LEFT_OUT);
-	}
 }
 
 static void
@@ -109,28 +83,14 @@ write_cells(struct writer *w, const struct pt_branch *b, struct pt_str guide)
 	pt_table_amount(table, b->total, w->pick->kind);
 	pt_table_color(table, color);
 	pt_table_percent(table, percent);
-	if (human)
-		write_bar(table, percent);
-	else
-		pt_table_blank(table);
+	pt_table_color(table, pt_heat(percent));
+	pt_table_bar(table, fmin(fabs(percent), 100) / 100 * BAR_WIDTH);
 	pt_table_color(table, color);
 	if (human && b->self != 0 && b->left_out == 0)
 		pt_table_amount(table, b->self, w->pick->kind);
 	else
 		pt_table_blank(table);
 	pt_table_text(table, w->function);
-}
-
-static int
-turn_page(struct writer *w, struct pt_error *e)
-{
-	struct pt_table *full = w->table;
-
-	w->table = NULL;
-	if (full != NULL && pt_table_end(full, e) == -1)
-		return -1;
-	w->table = pt_table_new(w->report, w->columns, PT_COUNT(w->columns), e);
-	return w->table == NULL ? -1 : 0;
 }
 
 static int
@@ -143,18 +103,14 @@ write_row(struct writer *w, const struct pt_branch *b, struct pt_str guide,
 	else if (b->left_out > 0)
 		w->too_small = true;
 	write_cells(w, b, guide);
-	if (++w->rows % PAGE_ROWS != 0)
-		return 0;
-	if (w->report->style == PT_TEXT)
-		return turn_page(w, e);
 	return pt_output_check(w->report->out, e);
 }
 
 static void
 write_heading(struct writer *w, const struct pt_branch *thread)
 {
-	pt_table_line(w->table, PT_BOLD, "thread %.*s: %s (%.1f%%)",
-	    PT_STR_ARG(w->thread), pt_human(thread->total, w->pick->kind).text,
+	pt_table_title(w->table, "thread ", w->thread, ": %s (%.1f%%)",
+	    pt_human(thread->total, w->pick->kind).text,
 	    pt_percent(thread->total, w->base));
 }
 
@@ -315,7 +271,8 @@ pt_tree_write(const struct pt_report *report, struct pt_tree *tree,
 	int status;
 
 	list_columns(&w);
-	if (turn_page(&w, e) == -1)
+	w.table = pt_table_new(report, w.columns, PT_COUNT(w.columns), e);
+	if (w.table == NULL)
 		return -1;
 	pt_table_heading(w.table, pick, opts->of_capture);
 	status = opts->peek != NULL ? write_peek(&w, tree, e) :

@@ -3,9 +3,10 @@
 #include <inttypes.h>
 
 #include "analysis/worst.h"
+#include "base/shell.h"
 #include "base/text.h"
 #include "render/frametimes.h"
-#include "render/spans.h"
+#include "render/member.h"
 
 /* The main paths are at most so many, and stop at this share of the excess. */
 #define MAIN_PATHS 5
@@ -118,7 +119,7 @@ write_title(struct writer *w, const struct pt_timed_frame *frame)
 	const struct pt_frames *f = w->frames;
 
 	pt_member_label(&w->text, &f->roster, f->kinds[frame->kind].member);
-	pt_table_title(w->table, w->report, pt_buf_str(&w->text),
+	pt_table_title(w->table, "", pt_buf_str(&w->text),
 	    " frame %" PRIu64 ": %s, %s over the median", frame->index,
 	    pt_human_time(frame->duration).text,
 	    pt_human_time(pt_frame_excess(f, frame)).text);
@@ -141,20 +142,6 @@ write_rest(struct writer *w, const struct pt_timed_frame *frame, size_t shown,
 		    pt_plural(causes - shown));
 }
 
-/* Append escaped text as one word of a shell command. */
-static void
-add_word(struct pt_buf *line, const char *word)
-{
-	static const char plain[] = "abcdefghijklmnopqrstuvwxyz"
-				    "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_./:-";
-	const bool quoted = word[strspn(word, plain)] != '\0';
-
-	pt_buf_repeat(line, '\'', quoted);
-	for (const char *p = word; *p != '\0'; p++)
-		pt_buf_add(line, *p == '\'' ? PT_STR("'\\''") : pt_str(p, 1));
-	pt_buf_repeat(line, '\'', quoted);
-}
-
 static void
 write_command(struct writer *w, const struct pt_timed_frame *frame)
 {
@@ -167,7 +154,7 @@ write_command(struct writer *w, const struct pt_timed_frame *frame)
 		pt_buf_add(&w->word, pt_roster_name(r, m->tid));
 	else
 		pt_escape(&w->word, pt_roster_name(r, m->name));
-	add_word(&w->text, pt_buf_cstr(&w->word));
+	pt_shell_word(&w->text, pt_buf_cstr(&w->word));
 	w->text.failed |= w->word.failed;
 	pt_table_line(w->table, PT_DIM,
 	    "  pt-filter --since %s --until %s --exact -t %s",

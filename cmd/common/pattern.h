@@ -1,0 +1,11 @@
+/* Patterns from the command line. */
+#ifndef CMD_COMMON_PATTERN_H
+#define CMD_COMMON_PATTERN_H
+
+#include "base/pattern.h"
+#include "tool.h"
+
+/* Compile it as -E, -i and --exact say, or fail. NULL gives NULL. */
+struct pt_pattern *tool_pattern(struct run *, const char *text);
+
+#endif

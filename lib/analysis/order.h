@@ -1,0 +1,18 @@
+/* Putting things in order. */
+#ifndef PT_ANALYSIS_ORDER_H
+#define PT_ANALYSIS_ORDER_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "base/error.h"
+
+/* -1, 0 or 1, as qsort wants. */
+#define PT_ORDER(a, b) (((a) > (b)) - ((a) < (b)))
+
+/* The ids from 1 to count, sorted, or NULL. The caller frees them. */
+uint32_t *pt_sorted_ids(size_t count,
+    int (*compare)(const void *context, uint32_t, uint32_t),
+    const void *context, struct pt_error *);
+
+#endif
