@@ -100,6 +100,31 @@ tree() {
 	EOF
 }
 
+@test "an E just before its own B, at the same time, makes a slice of no length" {
+	trace >t <<-'EOF'
+		B 0 a
+		E 1 b
+		B 1 b
+		E 2 c
+		B 2 c
+		E 4 c
+		E 5 d
+		B 6 d
+		E 8 a
+		E 9 e
+		B 9 e
+		X 10 f 1
+	EOF
+	same_as records t <<-'EOF'
+		a|0|8000|4000|1
+		a;b|1000|0|0|1
+		a;c|2000|2000|2000|1
+		a;d|6000|2000|2000|1
+		e|9000|0|0|1
+		f|10000|1000|1000|1
+	EOF
+}
+
 @test "a slice that was still running ends with the last of its thread" {
 	echo '[{"ph":"B","ts":0,"name":"a"},{"ph":"X","ts":1,"name":"b"},
 		{"ph":"X","ts":2,"name":"c","dur":-1},{"ph":"X","ts":3,"name":"d","tdur":2},
@@ -196,6 +221,22 @@ tree() {
 		[root];render|0||1
 		[root]|10000||1
 	EOF
+}
+
+@test "samples are the default where no slice has a length" {
+	sed '1s/\[/[{"ph":"X","ts":0,"dur":0,"name":"js"},/' "$CHROME/hermes.json" >t
+	[[ $(pt-top --format tsv t | cell '[root]' total) == 2 ]]
+	sed 's/"dur":0/"dur":7/' t >timed
+	[[ $(pt-top --format tsv timed | cell js total) == 7000 ]]
+}
+
+@test "an ftrace log inside a trace is left out, with a warning" {
+	echo '{"traceEvents":[],"systemTraceEvents":"# tracer: nop"}' >t
+	same_as records t 2>warning </dev/null
+	grep -q 'left out its systemTraceEvents' warning
+	echo '{"traceEvents":[],"systemTraceEvents":""}' >t
+	same_as records t 2>warning </dev/null
+	[[ ! -s warning ]]
 }
 
 @test "the array form may lack its bracket, and either form end in a comma" {

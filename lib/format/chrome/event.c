@@ -127,6 +127,7 @@ keep_slice(struct pt_trace *t, const struct event *v, enum pt_trace_kind kind)
 	thread->latest = PT_MAX(thread->latest, reach);
 	thread->needs_pairing |= !complete;
 	t->slices += kind != PT_TRACE_END;
+	t->has_wall |= kind != PT_TRACE_END && (!complete || dur > 0);
 	pt_trace_reach(t, v->ts);
 	pt_trace_reach(t, reach);
 }

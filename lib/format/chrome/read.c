@@ -95,6 +95,10 @@ read_object_form(struct pt_trace *t)
 			pt_trace_read_stack_frames(t);
 		else if (pt_json_at(j, "samples"))
 			pt_trace_read_samples(t);
+		else if (pt_json_at(j, "systemTraceEvents") &&
+		    j->item->text.len > 0)
+			pt_decoder_warn(j->d,
+			    "left out its systemTraceEvents, an ftrace log");
 	}
 	if (!is_trace)
 		pt_json_fail(j, "not a Chrome trace: it has no traceEvents");
@@ -113,7 +117,8 @@ add_metrics(struct pt_trace *t)
 	t->samples_column = -1;
 	if (!sampled)
 		return 0;
-	if (t->slices == 0)
+	/* Hermes names each thread with a slice of no length. */
+	if (!t->has_wall)
 		pt_section_set(t->s, "default", PT_STR("samples"));
 	t->samples_column =
 	    pt_decoder_metric(d, PT_STR("samples"), PT_STR("count"), t->j.e);
@@ -136,8 +141,8 @@ push(struct pt_trace *t)
 		    t->untimed, pt_plural(t->untimed));
 	if (t->async > 0 && t->slices == 0 && t->samples_column == -1)
 		pt_decoder_warn(d,
-		    "it has no slices, and its %" PRIu64
-		    " async event%s belong to no thread's stack",
+		    "it has no slices; left out %" PRIu64
+		    " async event%s, which no thread's stack holds",
 		    t->async, pt_plural(t->async));
 	if (pt_trace_push_events(t) == -1)
 		return -1;

@@ -10,6 +10,7 @@
 struct open_slice {
 	size_t at; /* an index of events */
 	uint32_t node;
+	bool follows_end; /* an E of its name and time came first */
 };
 
 struct pusher {
@@ -20,7 +21,10 @@ struct pusher {
 	int64_t *self; /* by event */
 	struct open_slice *stack;
 	size_t spare_cap, self_cap, stack_cap;
-	struct pt_ids open_count;                   /* by name */
+	struct pt_ids open_count; /* by name */
+	struct pt_ids
+	    lone_ends;   /* by name: the last moment of an E with no B */
+	uint32_t moment; /* counts the distinct times */
 	struct pt_ids frames[PT_TRACE_COUNTER + 1]; /* by kind, then name */
 	uint64_t cut;
 };
@@ -44,26 +48,56 @@ unite_labels(struct pt_trace *t, uint32_t begin, uint32_t end)
 	return pt_add_labels(t->s, &t->scratch);
 }
 
+static int
+open_slice(
+    struct pusher *u, struct pt_trace_event *events, size_t at, size_t *height)
+{
+	struct pt_trace_event *begin = &events[at];
+	const bool follows_end =
+	    pt_ids_get(&u->lone_ends, begin->name) == u->moment;
+
+	if (PT_DECODER_GROW(u->d, u->stack, u->stack_cap, *height + 1, u->e) ==
+	    -1)
+		return -1;
+	if (pt_ids_set(&u->open_count, begin->name,
+		pt_ids_get(&u->open_count, begin->name) + 1) == -1)
+		return pt_nomem(u->e);
+	u->stack[(*height)++] =
+	    (struct open_slice){.at = at, .follows_end = follows_end};
+	begin->kind = PT_TRACE_SLICE;
+	/* Unless its own E comes, that one was it, and a sort swapped them. */
+	if (follows_end)
+		begin->end = begin->time;
+	return 0;
+}
+
 /*
  * An E closes the innermost B of its name, and all inside that; without a name
  * it closes the innermost. The counts spare a search that would find none.
  */
-static size_t
-close_slices(struct pusher *u, struct pt_trace_event *events, size_t height,
-    const struct pt_trace_event *end)
+static int
+close_slices(struct pusher *u, struct pt_trace_event *events,
+    const struct pt_trace_event *end, size_t *height)
 {
-	struct pt_trace_event *begin;
+	if (end->name != 0 && pt_ids_get(&u->open_count, end->name) == 0)
+		return pt_ids_set(&u->lone_ends, end->name, u->moment) == -1 ?
+		    pt_nomem(u->e) :
+		    0;
+	while (*height > 0) {
+		const struct open_slice *top = &u->stack[--*height];
+		struct pt_trace_event *begin = &events[top->at];
 
-	if (height == 0 ||
-	    (end->name != 0 && pt_ids_get(&u->open_count, end->name) == 0))
-		return height;
-	do {
-		begin = &events[u->stack[--height].at];
-		begin->end = end->time;
 		u->open_count.at[begin->name]--;
-	} while (end->name != 0 && begin->name != end->name);
-	begin->labels = unite_labels(u->t, begin->labels, end->labels);
-	return height;
+		if (end->name == 0 || begin->name == end->name) {
+			begin->end = end->time;
+			begin->labels =
+			    unite_labels(u->t, begin->labels, end->labels);
+			break;
+		}
+		if (!top->follows_end)
+			begin->end = end->time;
+	}
+	return 0;
 }
 
 /* Give each slice its end, and drop the E events. */
@@ -72,27 +106,24 @@ pair(struct pusher *u, struct pt_trace_thread *thread)
 {
 	struct pt_trace_event *events = thread->events;
 	size_t height = 0, kept = 0;
+	int64_t now = PT_NO_TIME;
 
 	for (size_t i = 0; i < thread->count; i++) {
 		struct pt_trace_event x = events[i];
 
+		u->moment += x.time != now;
+		now = x.time;
 		if (x.kind == PT_TRACE_END) {
-			height = close_slices(u, events, height, &x);
-			continue;
-		}
-		if (x.kind == PT_TRACE_BEGIN) {
-			if (PT_DECODER_GROW(u->d, u->stack, u->stack_cap,
-				height + 1, u->e) == -1)
+			if (close_slices(u, events, &x, &height) == -1)
 				return -1;
-			if (pt_ids_set(&u->open_count, x.name,
-				pt_ids_get(&u->open_count, x.name) + 1) == -1)
-				return pt_nomem(u->e);
-			u->stack[height++].at = kept;
-			x.kind = PT_TRACE_SLICE;
+			continue;
 		}
 		if (x.end == PT_TRACE_RUNNING)
 			x.end = thread->latest;
 		events[kept++] = x;
+		if (x.kind == PT_TRACE_BEGIN &&
+		    open_slice(u, events, kept - 1, &height) == -1)
+			return -1;
 	}
 	while (height > 0)
 		u->open_count.at[events[u->stack[--height].at].name]--;
@@ -221,7 +252,8 @@ push_thread(struct pusher *u, uint32_t index)
 		if (x->kind == PT_TRACE_SLICE) {
 			span->values[PT_WALL] = pt_weight_of(u->self[i]);
 			span->values[PT_CALLS] = PT_WEIGHT_ONE;
-			u->stack[height++] = (struct open_slice){i, span->node};
+			u->stack[height++] =
+			    (struct open_slice){.at = i, .node = span->node};
 		}
 		if (pt_decoder_push(u->d, u->e) == -1)
 			return -1;
@@ -268,6 +300,7 @@ pt_trace_push_events(struct pt_trace *t)
 	free(u.self);
 	free(u.stack);
 	pt_ids_free(&u.open_count);
+	pt_ids_free(&u.lone_ends);
 	for (size_t i = 0; i < PT_COUNT(u.frames); i++)
 		pt_ids_free(&u.frames[i]);
 	return status;

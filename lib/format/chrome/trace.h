@@ -93,6 +93,7 @@ struct pt_trace {
 
 	int64_t first, last; /* of all times; first is the section's origin */
 	uint64_t slices, instants, async, untimed;
+	bool has_wall; /* some slice may have a length */
 	int samples_column;
 };
 
