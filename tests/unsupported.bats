@@ -51,7 +51,25 @@ refused() {
 		Mono log|\x01ZPM\x03\0
 		Tracy|tr\xfdP\0\0
 		perf.data|2ELIFREP\0\0
+		Firefox|{"meta":{"interval":1,"preprocessedProfileVersion":48}}
+		V8 heap|{"snapshot":{"meta":{"node_fields":[]}}}
+		Unreal|2CRT\x04\0
+		simpleperf|SIMPLEPERF\x01\0
+		Android method|*version\n3\ndata-file-overflow=false\n
+		Android method|SLOW\xf3\0
+		systrace|<html><head><title>Android System Trace</title>
+		Safari|{"version":1,"recording":{"instrumentTypes":[]}}
+		stackprof|{"mode":"wall","samples":9,"missed_samples":0}
+		DTrace|CPU     ID      FUNCTION:NAME\n  0  64   :tick-1s\n\n  a`f\n  3\n
+		Instruments|Weight\tSelf Weight\tSymbol Names\n1 s\t0 s\t Worker 2\n
+		xctrace|<?xml version="1.0"?>\n<trace-query-result>\n
+		VTune|Function Stack,CPU Time:Self,Module\n
+		Visual Studio|\xef\xbb\xbfLevel,Function Name,Number of Calls\r\n
 	E
+}
+
+@test "a Perfetto trace is not taken for pprof, whose first field it shares" {
+	printf '\n\x28\x40\x01\x12\x24%036d' 1 2 3 4 | refused '*Perfetto*traceconv json*'
 }
 
 @test "they are known inside compression too" {

@@ -2,9 +2,12 @@
 
 #include "base/array.h"
 #include "base/bytes.h"
+#include "format/pprof/wire.h"
 
 #define VIA_PPROF "; convert it with: pprof -proto BINARY FILE >out.pb.gz"
 #define VIA_SPEEDSCOPE "; open it in speedscope, export it, and read that"
+#define VIA_FLAMEGRAPH "; convert it with FlameGraph's: "
+#define VIA_INFERNO "; convert it with inferno's: "
 #define NOT_READ ", which pt does not read"
 
 /* In a shape, # is one or more digits and * the rest of a word. */
@@ -63,19 +66,6 @@ mentions(struct pt_str s, const char *text)
 }
 
 static bool
-is_ghc_text(struct pt_str s)
-{
-	return mentions(s, "Time and Allocation Profiling Report");
-}
-
-static bool
-is_ghc_json(struct pt_str s)
-{
-	return pt_str_starts(s, "{") && mentions(s, "\"program\"") &&
-	    mentions(s, "\"rts_arguments\"");
-}
-
-static bool
 is_callgrind(struct pt_str s)
 {
 	return pt_str_starts(s, "# callgrind format") ||
@@ -84,39 +74,26 @@ is_callgrind(struct pt_str s)
 		(pt_str_starts(s, "version: ") || mentions(s, "cmd: ")));
 }
 
+/* A message of nothing but field 1, of which pprof has only short ones. */
 static bool
-is_v8_heap(struct pt_str s)
+is_perfetto(struct pt_str s)
 {
-	return pt_str_starts(s, "{") &&
-	    ((mentions(s, "\"head\"") && mentions(s, "\"selfSize\"")) ||
-		(mentions(s, "\"snapshot\"") &&
-		    mentions(s, "\"node_fields\"")));
-}
+	struct pt_wire w = pt_wire(s);
+	struct pt_wire_field f;
+	size_t packets = 0;
 
-static bool
-is_ftrace(struct pt_str s)
-{
-	return pt_str_starts(s, "# tracer: ");
-}
-
-static bool
-is_gecko(struct pt_str s)
-{
-	return pt_str_starts(s, "{") && mentions(s, "\"meta\"") &&
-	    (mentions(s, "\"preprocessedProfileVersion\"") ||
-		mentions(s, "\"stackwalk\""));
+	while (pt_wire_next(&w, &f)) {
+		if (f.number != 1 || f.type != PT_WIRE_BYTES)
+			return false;
+		packets += f.bytes.len > 32;
+	}
+	return packets >= 3;
 }
 
 static bool
 is_jfr(struct pt_str s)
 {
 	return s.len >= 4 && memcmp(s.p, "FLR", 4) == 0;
-}
-
-static bool
-is_massif(struct pt_str s)
-{
-	return pt_str_starts(s, "desc: ") && mentions(s, "\ntime_unit: ");
 }
 
 static bool
@@ -145,81 +122,126 @@ has_bare_returns(struct pt_str s)
 	return returns > 0;
 }
 
-static const struct {
-	const char *shapes[4];
-	bool (*test)(struct pt_str);
+/* A format is known by any of the shapes, all of the words, and the test. */
+static const struct sign {
 	const char *refusal;
-} known[] = {
-    {{"PERFILE2", "2ELIFREP"}, NULL,
-	"this is a binary perf.data; convert it with: perf script -i FILE"},
-    {{NULL}, is_pstats,
-	"this is Python cProfile (pstats) data" NOT_READ
-	"; convert it with: flameprof --format=log FILE"},
-    {{NULL}, is_perf_report,
-	"this is a table from perf report; pt reads the output of: perf script -i perf.data"},
-    {{NULL}, is_ghc_text,
-	"this is a GHC (Haskell) text report" NOT_READ
-	"; record with +RTS -pj, open that in speedscope, export it, and read that"},
-    {{NULL}, is_ghc_json,
-	"this is a GHC (Haskell) profile" NOT_READ VIA_SPEEDSCOPE},
-    {{"gmon\1"}, NULL,
-	"this is gprof data (gmon.out)" NOT_READ "; see: gprof BINARY FILE"},
-    {{NULL}, is_legacy_cpu,
-	"this is a legacy gperftools CPU profile" VIA_PPROF},
-    {{"heap profile: "}, NULL,
-	"this is a legacy heap profile of gperftools or Go (debug=1)" VIA_PPROF},
-    {{"heap_v2/#"}, NULL,
-	"this is a jemalloc heap profile; convert it with: jeprof --collapsed BINARY FILE"},
-    {{"* profile: total #", "--- mutex:", "--- contention:"}, NULL,
-	"this is a legacy text profile of Go (debug=1); fetch it again without debug=, or convert it with: go tool pprof -proto BINARY FILE >out.pb.gz"},
-    {{"--- contentionz ", "--- threadz #", "--- Thread ", "--- heapz #"}, NULL,
-	"this is a legacy text profile" VIA_PPROF},
-    {{"goroutine # ["}, NULL,
-	"this is a Go stack dump (debug=2); fetch the goroutine profile without debug="},
-    {{"go #.# trace"}, NULL,
-	"this is a Go execution trace; take a profile from it with: go tool trace -pprof=sched FILE"},
-    {{"Nettrace"}, NULL,
-	"this is a .NET EventPipe trace (nettrace); convert it with: dotnet-trace convert --format speedscope FILE"},
-    {{NULL}, is_callgrind, "this is callgrind output" NOT_READ VIA_SPEEDSCOPE},
-    {{"v8-version,"}, NULL,
-	"this is a V8 log (node --prof); record with node --cpu-prof instead"},
-    {{NULL}, is_v8_heap, "this is a V8 heap profile or snapshot" NOT_READ},
-    {{"tr\xfdP", "tlZ\4", "tZst"}, NULL, "this is a Tracy capture" NOT_READ},
-    {{NULL}, is_jfr,
-	"this is a Java Flight Recorder (JFR) file; convert it with async-profiler's: jfrconv -o pprof FILE out.pb.gz"},
-    {{"JAVA PROFILE #.#"}, NULL, "this is a Java heap dump (HPROF)" NOT_READ},
-    {{NULL}, is_gecko, "this is a Firefox Profiler (Gecko) profile" NOT_READ},
-    {{NULL}, is_massif,
-	"this is massif output" NOT_READ "; see: ms_print FILE"},
-    {{NULL}, is_ftrace,
-	"this is an ftrace log" NOT_READ
-	"; record the same events with: perf record -e EVENT"},
-    {{"Attaching # probe"}, NULL,
-	"this is bpftrace output; convert it with FlameGraph's: stackcollapse-bpftrace.pl FILE"},
-    {{"Analysis of sampling ", "Sampling process # for "}, NULL,
-	"this is a report of macOS's sample; convert it with FlameGraph's: stackcollapse-sample.awk FILE"},
-    {{"\x81rforpl\xff", "\xfflprofi\x81"}, NULL,
-	"this is an LLVM instrumentation profile" NOT_READ
-	"; see: llvm-profdata show FILE"},
-    {{"\1ZPM"}, NULL,
-	"this is a Mono log profile (mlpd)" NOT_READ
-	"; see: mprof-report FILE"},
-    {{"Easy\2\1", "Easy\1\3"}, NULL,
-	"this is an easy_profiler capture from a big-endian machine" NOT_READ},
-    {{NULL}, has_bare_returns,
-	"its lines end in CR alone; convert it with: tr '\\r' '\\n' <FILE"},
+	const char *shapes[4]; /* of its first bytes */
+	const char *words[2];  /* near its start */
+	bool (*test)(struct pt_str);
+} signs[] = {
+    {"this is a binary perf.data; convert it with: perf script -i FILE",
+	.shapes = {"PERFILE2", "2ELIFREP"}},
+    {"this is Python cProfile (pstats) data" NOT_READ
+     "; convert it with: flameprof --format=log FILE",
+	.test = is_pstats},
+    {"this is a table from perf report; pt reads the output of: perf script -i perf.data",
+	.test = is_perf_report},
+    {"this is a GHC (Haskell) text report" NOT_READ
+     "; record with +RTS -pj, open that in speedscope, export it, and read that",
+	.words = {"Time and Allocation Profiling Report"}},
+    {"this is a GHC (Haskell) profile" NOT_READ VIA_SPEEDSCOPE, .shapes = {"{"},
+	.words = {"\"program\"", "\"rts_arguments\""}},
+    {"this is gprof data (gmon.out)" NOT_READ "; see: gprof BINARY FILE",
+	.shapes = {"gmon\1"}},
+    {"this is a legacy gperftools CPU profile" VIA_PPROF,
+	.test = is_legacy_cpu},
+    {"this is a legacy heap profile of gperftools or Go (debug=1)" VIA_PPROF,
+	.shapes = {"heap profile: "}},
+    {"this is a jemalloc heap profile; convert it with: jeprof --collapsed BINARY FILE",
+	.shapes = {"heap_v2/#"}},
+    {"this is a legacy text profile of Go (debug=1); fetch it again without debug=, or convert it with: go tool pprof -proto BINARY FILE >out.pb.gz",
+	.shapes = {"* profile: total #", "--- mutex:", "--- contention:"}},
+    {"this is a legacy text profile" VIA_PPROF,
+	.shapes = {"--- contentionz ", "--- threadz #", "--- Thread ",
+	    "--- heapz #"}},
+    {"this is a Go stack dump (debug=2); fetch the goroutine profile without debug=",
+	.shapes = {"goroutine # ["}},
+    {"this is a Go execution trace; take a profile from it with: go tool trace -pprof=sched FILE",
+	.shapes = {"go #.# trace"}},
+    {"this is a .NET EventPipe trace (nettrace); convert it with: dotnet-trace convert --format speedscope FILE",
+	.shapes = {"Nettrace"}},
+    {"this is callgrind output" NOT_READ VIA_SPEEDSCOPE, .test = is_callgrind},
+    {"this is a V8 log (node --prof); record with node --cpu-prof instead",
+	.shapes = {"v8-version,", "shared-library,"}},
+    {"this is a V8 heap profile" NOT_READ VIA_SPEEDSCOPE, .shapes = {"{"},
+	.words = {"\"head\"", "\"selfSize\""}},
+    {"this is a V8 heap snapshot" NOT_READ, .shapes = {"{"},
+	.words = {"\"snapshot\"", "\"node_fields\""}},
+    {"this is a Tracy capture" NOT_READ,
+	.shapes = {"tr\xfdP", "tlZ\4", "tZst"}},
+    {"this is an Unreal Insights trace (utrace)" NOT_READ, .shapes = {"2CRT"}},
+    {"this is a Perfetto trace; convert it with: traceconv json FILE out.json",
+	.test = is_perfetto},
+    {"this is simpleperf's protobuf report; pt reads the output of its: report_sample.py -i perf.data",
+	.shapes = {"SIMPLEPERF\1"}},
+    {"this is an Android method trace" NOT_READ,
+	.shapes = {"SLOW\xf2", "SLOW\xf3", "*\n#\ndata-file-overflow="}},
+    {"this is an Android systrace" NOT_READ, .shapes = {"<"},
+	.words = {"<title>Android System Trace"}},
+    {"this is a Java Flight Recorder (JFR) file; convert it with async-profiler's: jfrconv -o pprof FILE out.pb.gz",
+	.test = is_jfr},
+    {"this is a Java heap dump (HPROF)" NOT_READ,
+	.shapes = {"JAVA PROFILE #.#"}},
+    {"this is a Firefox Profiler (Gecko) profile" NOT_READ, .shapes = {"{"},
+	.words = {"\"meta\"", "\"stackwalk\""}},
+    {"this is a Firefox Profiler (processed) profile" NOT_READ, .shapes = {"{"},
+	.words = {"\"preprocessedProfileVersion\""}},
+    {"this is a Safari timeline recording" NOT_READ VIA_SPEEDSCOPE,
+	.shapes = {"{"}, .words = {"\"recording\"", "\"instrumentTypes\""}},
+    {"this is a Ruby stackprof profile" NOT_READ VIA_SPEEDSCOPE,
+	.shapes = {"{"}, .words = {"\"mode\"", "\"missed_samples\""}},
+    {"this is massif output" NOT_READ "; see: ms_print FILE",
+	.shapes = {"desc: "}, .words = {"\ntime_unit: "}},
+    {"this is an ftrace log" NOT_READ
+     "; record the same events with: perf record -e EVENT",
+	.shapes = {"* tracer: "}, .words = {"# tracer: "}},
+    {"this is bpftrace output" VIA_FLAMEGRAPH "stackcollapse-bpftrace.pl FILE",
+	.shapes = {"Attaching # probe"}},
+    {"this is DTrace output" VIA_FLAMEGRAPH "stackcollapse.pl FILE",
+	.shapes = {"CPU "}, .words = {" FUNCTION:NAME"}},
+    {"this is a report of macOS's sample" VIA_FLAMEGRAPH
+     "stackcollapse-sample.awk FILE",
+	.shapes = {"Analysis of sampling ", "Sampling process # for "}},
+    {"this is a call tree copied from Instruments" NOT_READ VIA_SPEEDSCOPE,
+	.words = {"\tSymbol Name"}},
+    {"this is an export of Instruments (xctrace)" VIA_INFERNO
+     "inferno-collapse-xctrace FILE",
+	.shapes = {"<"}, .words = {"<trace-query-result>"}},
+    {"this is a VTune report" VIA_INFERNO "inferno-collapse-vtune FILE",
+	.words = {"Function Stack,CPU Time:Self"}},
+    {"this is a Visual Studio call tree" VIA_INFERNO
+     "inferno-collapse-vsprof FILE",
+	.shapes = {"Level,Function Name,"}},
+    {"this is an LLVM instrumentation profile" NOT_READ
+     "; see: llvm-profdata show FILE",
+	.shapes = {"\x81rforpl\xff", "\xfflprofi\x81"}},
+    {"this is a Mono log profile (mlpd)" NOT_READ "; see: mprof-report FILE",
+	.shapes = {"\1ZPM"}},
+    {"this is an easy_profiler capture from a big-endian machine" NOT_READ,
+	.shapes = {"Easy\2\1", "Easy\1\3"}},
+    {"its lines end in CR alone; convert it with: tr '\\r' '\\n' <FILE",
+	.test = has_bare_returns},
 };
+
+static bool
+shows(struct pt_str head, const struct sign *sign)
+{
+	bool shaped = sign->shapes[0] == NULL;
+
+	for (size_t i = 0; i < PT_COUNT(sign->shapes); i++)
+		shaped |=
+		    sign->shapes[i] != NULL && has_shape(head, sign->shapes[i]);
+	for (size_t i = 0; i < PT_COUNT(sign->words); i++)
+		if (sign->words[i] != NULL && !mentions(head, sign->words[i]))
+			return false;
+	return shaped && (sign->test == NULL || sign->test(head));
+}
 
 const char *
 pt_unsupported(struct pt_str head)
 {
-	for (size_t i = 0; i < PT_COUNT(known); i++) {
-		if (known[i].test != NULL && known[i].test(head))
-			return known[i].refusal;
-		for (size_t k = 0; k < PT_COUNT(known[i].shapes); k++)
-			if (known[i].shapes[k] != NULL &&
-			    has_shape(head, known[i].shapes[k]))
-				return known[i].refusal;
-	}
+	for (size_t i = 0; i < PT_COUNT(signs); i++)
+		if (shows(head, &signs[i]))
+			return signs[i].refusal;
 	return NULL;
 }
