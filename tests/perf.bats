@@ -198,7 +198,9 @@ split_layouts() {
 		expand "$file" >expanded
 		unexpand "$file" >unexpanded
 		sed 's/ *$//' "$file" >trimmed
-		for copy in crlf utf16 expanded unexpanded trimmed; do
+		sed $'s/  /\xc2\xa0 /g' expanded >some-no-break
+		sed $'s/ /\xc2\xa0/g' "$file" >all-no-break
+		for copy in crlf utf16 expanded unexpanded trimmed {some,all}-no-break; do
 			echo "$file $copy"
 			stacks "$copy" | diff want -
 		done

@@ -11,8 +11,7 @@ enum {
 /* What a held line costs besides its text. */
 #define HELD_BYTES 96
 
-/* Equal lines that end in two numbers, while it is unknown what the first is.
- */
+/* Equal lines that end in two numbers, while the first is in doubt. */
 struct held {
 	uint32_t caller;
 	uint32_t leaf; /* in `leaves`, with the first number */

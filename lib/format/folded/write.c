@@ -13,9 +13,8 @@ struct writer {
 	struct pt_sink sink, *tally;
 	const struct pt_encode_opts *opts;
 	struct pt_pick pick;
-	struct pt_import
-	    import;           /* into the tree, whose frames are only names */
-	struct pt_ids frames; /* the tree's, by the section's name */
+	struct pt_import import; /* into the tree, a section of bare names */
+	struct pt_ids frames;    /* the tree's, by the section's name */
 	struct pt_buf text;
 	struct pt_ids sum_ids; /* by node of the tree; most have none */
 	pt_weight *sums;       /* from 1 */
@@ -25,8 +24,7 @@ struct writer {
 	/* The branches from node n are branches[first[n]] to [first[n + 1]]. */
 	struct branch {
 		uint32_t node;
-		uint32_t
-		    sum; /* for the line "NAME SUM"; 0 for all "NAME;..." */
+		uint32_t sum; /* of the line "NAME SUM"; 0 for "NAME;..." */
 	} * branches;
 	uint32_t *first;
 	uint64_t lines, ambiguous, negative;

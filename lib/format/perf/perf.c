@@ -9,6 +9,8 @@
 #define FRAME_COLUMN 18
 #define TAB_WIDTH 8
 
+#define NO_BREAK_SPACE PT_STR("\xc2\xa0")
+
 struct votes {
 	size_t heads, shapes[PT_PERF_SHAPES];
 	size_t bare, padded; /* heads without ids, and with perf's own */
@@ -23,6 +25,25 @@ struct votes {
 	} after; /* what the line before was */
 	struct pt_perf_head doubtful;
 };
+
+struct pt_str
+pt_perf_plain_spaces(struct pt_str text, struct pt_buf *copy)
+{
+	const char *at;
+
+	if (memchr(text.p, NO_BREAK_SPACE.p[0], text.len) == NULL)
+		return text;
+	copy->len = 0;
+	while ((at = pt_str_find(text, NO_BREAK_SPACE)) != NULL) {
+		const size_t before = (size_t)(at - text.p);
+
+		pt_buf_add(copy, pt_str(text.p, before));
+		pt_buf_char(copy, ' ');
+		text = pt_str_from(text, before + NO_BREAK_SPACE.len);
+	}
+	pt_buf_add(copy, text);
+	return pt_buf_str(copy);
+}
 
 bool
 pt_perf_is_plain_frame(struct pt_str line)
@@ -138,8 +159,10 @@ pt_perf_survey(struct pt_str text, bool whole)
 {
 	struct pt_perf_survey survey = {0};
 	struct votes votes = {0};
+	struct pt_buf copy = {0};
 	struct pt_str line;
 
+	text = pt_perf_plain_spaces(text, &copy);
 	while (pt_str_split(&text, '\n', &line) && (whole || text.p != NULL)) {
 		line = pt_trim_end(line);
 		if (pt_is_remark(line))
@@ -147,6 +170,7 @@ pt_perf_survey(struct pt_str text, bool whole)
 		else
 			survey_line(&survey, &votes, line);
 	}
+	pt_buf_free(&copy);
 	survey.heads = votes.heads;
 	survey.layout = count_votes(&votes);
 	return survey;

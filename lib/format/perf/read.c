@@ -32,7 +32,7 @@ struct reader {
 	struct pt_perf_stack stack;
 	struct record record;
 	struct memo threads, cpus, events;
-	struct pt_buf scratch;
+	struct pt_buf scratch, line;
 	struct pt_strays strays;
 	int64_t start, duration; /* start is PT_NO_TIME until a time comes */
 	bool any_usable;
@@ -267,12 +267,15 @@ read_comment(struct reader *r, struct pt_str line)
 static int
 read_line(struct reader *r, struct pt_str text, struct pt_error *e)
 {
-	struct pt_str line = pt_trim_end(pt_drop_bom(text));
+	struct pt_str line =
+	    pt_trim_end(pt_perf_plain_spaces(pt_drop_bom(text), &r->line));
 	struct pt_perf_source source;
 	struct pt_perf_frame frame;
 	struct pt_perf_head head;
 	uint32_t call;
 
+	if (r->line.failed)
+		return pt_nomem(e);
 	if (line.len == 0)
 		return close_record(r, e);
 	if (pt_is_remark(line)) {
@@ -385,5 +388,6 @@ pt_perf_decode(struct pt_decoder *d, struct pt_error *e)
 	memo_free(&r.cpus);
 	memo_free(&r.events);
 	pt_buf_free(&r.scratch);
+	pt_buf_free(&r.line);
 	return status;
 }

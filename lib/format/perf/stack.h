@@ -1,5 +1,4 @@
-/* The stack of one record, which comes a frame at a time with the leaf first.
- */
+/* The stack of one record, which comes a frame at a time, leaf first. */
 #ifndef PT_FORMAT_PERF_STACK_H
 #define PT_FORMAT_PERF_STACK_H
 
