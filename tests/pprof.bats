@@ -187,6 +187,23 @@ refuses() {
 	[[ $(stacks p) == "$name() 1" ]]
 }
 
+@test "a linker name that would overflow the demangler's stack stays as it is" {
+	name=_Z1fIiEvN1a$(printf 'IE%.0s' {1..900})E$(printf 'RT_%.0s' {1..740})
+	{ named 2 && sample 1 2 1; } | profile "$name" _Z1gv >p
+	[[ $(stacks p) == "$name;g() 1" ]]
+}
+
+@test "a linker name that would never be demangled is given up, with a warning" {
+	conversions=_Z$(printf 'N1acvT_I%.0s' {1..40})i$(printf 'EE%.0s' {1..40})v
+	for name in _RMINvC1a1bFGzzzzzzzzzz_EuEu "$conversions"; do
+		{ named 3 && sample 1 3 2 1; } | profile _Z1fv "$name" _Z1gv >p
+		[[ $(stacks p 2>stderr) == "f();$name;_Z1gv 1" ]]
+		grep -q '^pt-decode: p: demangling took over 250 ms' stderr
+	done
+	pt-merge -j 2 p p >merged 2>stderr
+	[[ $(grep -c 'demangling took' stderr) == 2 ]]
+}
+
 @test "drop_frames cuts at the first marked frame under an unmarked one" {
 	{
 		named 6 && number 7 9 && number 8 7 && location 7 4 3 2

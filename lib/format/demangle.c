@@ -5,66 +5,102 @@
 #define HAVE_DECL_BASENAME 1
 #include <libiberty/demangle.h>
 
+#include "io/deadline.h"
+
 /*
  * libiberty refuses C++ names of over 1,024 bytes, which templates often make,
- * to bound its stack. This bounds it instead, at about a megabyte.
+ * to bound its stack. These two bound it instead, at about two megabytes.
  */
 #define MANGLED_MAX ((size_t)4 << 10)
+#define SCOPES_MAX ((size_t)32 << 10)
 
 /* Back-references let a short name stand for gigabytes. */
 #define DEMANGLED_MAX ((size_t)64 << 10)
 
+/*
+ * Others take years and print nothing: packs of doubling types, nested
+ * conversions, Rust's binders. A real name takes microseconds.
+ */
+#define MILLISECONDS_MAX 250
+
 struct attempt {
-	struct pt_buf text;
+	char symbol[MANGLED_MAX + 1];
+	char text[DEMANGLED_MAX + MANGLED_MAX];
+	size_t len; /* 0 unless it succeeded */
 	jmp_buf too_long;
 };
 
-static void
-collect(const char *piece, size_t len, void *context)
+/* The stack gets room for each template at each reference to a parameter. */
+static size_t
+count_scopes(const char *symbol)
 {
-	struct attempt *a = context;
+	size_t templates = 0, references = 0;
 
-	pt_buf_add(&a->text, pt_str(piece, len));
-	/* The demangler keeps its state on the stack, so it may be left. */
-	if (a->text.len > DEMANGLED_MAX)
-		longjmp(a->too_long, 1);
+	for (const char *p = symbol; *p != '\0'; p++) {
+		templates += *p == 'I';
+		references +=
+		    (*p == 'R' || *p == 'O') && (p[1] == 'T' || p[1] == 'S');
+	}
+	return templates * references;
 }
 
-static bool
-demangle(struct attempt *a, const char *name)
+static void
+collect(const char *piece, size_t len, void *attempt)
 {
-	if (setjmp(a->too_long) != 0)
-		return false;
-	/* Rust first: its older names are valid C++ ones too. */
-	if (rust_demangle_callback(name, DMGL_PARAMS, collect, a))
-		return true;
-	a->text.len = 0;
-	return cplus_demangle_v3_callback(
-	    name, DMGL_PARAMS | DMGL_ANSI | DMGL_NO_RECURSE_LIMIT, collect, a);
+	struct attempt *a = attempt;
+
+	/* The demangler keeps its state on the stack, so it may be left. */
+	if (len > DEMANGLED_MAX - a->len)
+		longjmp(a->too_long, 1);
+	if (len > 0)
+		memcpy(a->text + a->len, piece, len);
+	a->len += len;
+}
+
+static void
+demangle(void *attempt)
+{
+	struct attempt *a = attempt;
+
+	a->len = 0;
+	if (setjmp(a->too_long) == 0) {
+		/* Rust first: its older names are valid C++ ones too. */
+		if (rust_demangle_callback(a->symbol, DMGL_PARAMS, collect, a))
+			return;
+		a->len = 0;
+		if (count_scopes(a->symbol) <= SCOPES_MAX &&
+		    cplus_demangle_v3_callback(a->symbol,
+			DMGL_PARAMS | DMGL_ANSI | DMGL_NO_RECURSE_LIMIT,
+			collect, a))
+			return;
+	}
+	a->len = 0;
 }
 
 uint32_t
 pt_add_symbol(struct pt_decoder *d, struct pt_str name)
 {
-	struct pt_buf symbol = {0};
-	struct attempt attempt;
-	struct pt_str version = name, bare;
-	uint32_t id;
+	struct pt_str version = name, bare, symbol;
+	struct attempt a;
 
 	if (d->opts->no_demangle || !pt_looks_mangled(name) ||
-	    name.len > MANGLED_MAX || memchr(name.p, '\0', name.len) != NULL)
+	    name.len > MANGLED_MAX || memchr(name.p, '\0', name.len) != NULL ||
+	    pt_section_get(d->section, "mangled").p != NULL)
 		return pt_add_string(d->section, name);
 	/* What the linker added, as in @plt or @@GLIBCXX_3.4, stays. */
 	pt_str_split(&version, '@', &bare);
-	pt_buf_add(&symbol, pt_str_from(bare, pt_str_starts(bare, "__")));
-	attempt.text = (struct pt_buf){0};
-	if (demangle(&attempt, pt_buf_cstr(&symbol))) {
-		pt_buf_add(&attempt.text, pt_str_from(name, bare.len));
-		id = pt_add_buf(d->section, &attempt.text);
-	} else {
-		id = pt_add_string(d->section, name);
+	symbol = pt_str_from(bare, pt_str_starts(bare, "__"));
+	*(char *)mempcpy(a.symbol, symbol.p, symbol.len) = '\0';
+	if (!pt_run_within(MILLISECONDS_MAX, demangle, &a)) {
+		pt_decoder_warn(d,
+		    "demangling took over %d ms, so this name and all later ones stay as they are: %.*s",
+		    MILLISECONDS_MAX, PT_STR_ARG(name));
+		pt_section_set_int(d->section, "mangled", 1);
+		a.len = 0;
 	}
-	pt_buf_free(&attempt.text);
-	pt_buf_free(&symbol);
-	return id;
+	if (a.len == 0)
+		return pt_add_string(d->section, name);
+	memcpy(a.text + a.len, name.p + bare.len, name.len - bare.len);
+	return pt_add_string(
+	    d->section, pt_str(a.text, a.len + name.len - bare.len));
 }
