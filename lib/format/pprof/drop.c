@@ -40,8 +40,10 @@ compile(struct pt_pprof_drop *p, struct rule *rule, struct pt_str text)
 
 	if (text.len == 0)
 		return;
-	pt_buf_add(&rule->text, PT_STR(STEP_LIMIT));
+	/* In a group, it cannot set a limit of its own. */
+	pt_buf_add(&rule->text, PT_STR(STEP_LIMIT "(?:"));
 	pt_buf_add(&rule->text, text);
+	pt_buf_char(&rule->text, ')');
 	rule->pattern = pt_pattern_new(
 	    pt_buf_cstr(&rule->text), PT_PATTERN_REGEX | PT_PATTERN_EXACT, &e);
 	if (rule->pattern == NULL)
