@@ -131,6 +131,18 @@ part() {
 	pt-filter --exact -t 'Render worker' out.ptrace >worker
 }
 
+@test "a span's samples are spread over it, and a period of 1 ns is no period" {
+	tabs >in.pts <<-'EOF'
+		PT|1|period=1|period_unit=nanoseconds
+		V|wall|nanoseconds
+		S|0|0|0|0|8000000|2000000
+		END
+	EOF
+	run -0 pt-encode -o out.ptrace in.pts
+	[[ $output == *"a sample for each 10 ns of wall"* ]]
+	[[ $(pt-filter --since 6ms out.ptrace | pt-top --format tsv | sum self) == 50000 ]]
+}
+
 @test "a long name is cut between characters, with a warning" {
 	printf 'é%.0s' {1..300} | sed 's/$/ 1/' >long.folded
 	run -0 pt-encode -o out.ptrace long.folded

@@ -77,7 +77,8 @@ pt_ptrace_load(
     struct pt_decoder *d, struct pt_ptrace_layout *layout, struct pt_error *e)
 {
 	struct pt_input *in = d->in;
-	size_t header, length, ntables;
+	size_t header, length;
+	unsigned ntables;
 
 	if (pt_input_take(in, SIGN_SIZE, "the header", e) == NULL)
 		return -1;

@@ -9,8 +9,7 @@
 #define CLIMBING UINT32_MAX
 
 struct function {
-	struct pt_frame
-	    frame; /* without an address; no name until it is read */
+	struct pt_frame frame; /* no address; no name until it is read */
 	uint64_t base;
 };
 

@@ -10,9 +10,9 @@
  */
 struct pt_ptrace_tables {
 	const struct pt_section *section;
-	uint64_t
-	    counts[PT_PTRACE_TABLES]; /* all but the samples', once settled */
-	uint64_t cut;                 /* names, once written */
+	/* The caller counts the samples, and settling counts the rest. */
+	uint64_t counts[PT_PTRACE_TABLES];
+	uint64_t cut; /* names, once written */
 
 	struct pt_ids frame_of, function_of; /* by node, and by frame */
 	struct pt_ids function_named;        /* by string */

@@ -14,11 +14,14 @@
 /* Time with no period of its own is divided into at most so many samples. */
 #define RESAMPLED 200000
 
+/* No sampler is quicker: a period below this only stands for "unknown". */
+#define SHORTEST_PERIOD 1000
+
 #define MAX_SAMPLES (INT32_MAX / PT_PTRACE_SAMPLE_SIZE)
 
 struct record {
 	pt_weight weight;
-	int64_t time;
+	int64_t time, duration;
 	uint64_t address; /* as sampled, if has_address */
 	uint32_t node, thread;
 	uint32_t function; /* the name of the one sampled, or 0 */
@@ -70,6 +73,7 @@ ptrace_samples(struct pt_sink *sink, struct pt_section *s,
 	for (const struct pt_sample *x = samples; x < samples + count; x++) {
 		struct record r = {.weight = x->values[column],
 		    .time = x->time,
+		    .duration = x->duration,
 		    .node = pt_nonempty_stack(s, x->node),
 		    .thread = x->thread};
 
@@ -107,7 +111,8 @@ choose_unit(struct writer *w, const struct pt_section *s)
 	w->unit = PT_WEIGHT_ONE;
 	if (w->kind != PT_UNIT_TIME)
 		return;
-	if (w->period == 0 || w->total / pt_weight_of(w->period) > MAX_SAMPLES)
+	if (w->period < SHORTEST_PERIOD ||
+	    w->total / pt_weight_of(w->period) > MAX_SAMPLES)
 		for (w->period = 1; w->period < INT64_MAX / 10 &&
 		     w->total / pt_weight_of(w->period) > RESAMPLED;)
 			w->period *= 10;
@@ -154,10 +159,19 @@ put_milliseconds(char *field, double ns)
 	pt_store64(field, bits);
 }
 
+/* A span's self time may be anywhere in it, so its samples are spread out. */
+static double
+step_of(const struct writer *w, const struct record *r, int64_t count)
+{
+	if (r->duration != PT_NO_TIME)
+		return (double)r->duration / (double)count;
+	return w->kind == PT_UNIT_TIME ? (double)w->period : 0;
+}
+
 static void
 write_samples(struct writer *w, const struct record *r, int64_t count)
 {
-	const double step = w->kind == PT_UNIT_TIME ? (double)w->period : 0;
+	const double step = step_of(w, r, count);
 	char p[PT_PTRACE_SAMPLE_SIZE] = {0};
 
 	pt_ptrace_place_sample(&w->tables, r->node, r->thread, p);
