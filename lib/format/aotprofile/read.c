@@ -62,11 +62,12 @@ counts_characters(struct pt_input *in, size_t length, bool last)
 
 	if (ahead.len < length || can_follow(pt_str_from(ahead, length), last))
 		return false;
-	for (size_t units = 0; units<length; units += c> 0xffff ? 2 : 1) {
+	for (size_t units = 0; units < length; units++) {
 		if (bytes == ahead.len ||
 		    (n = pt_utf8_next(pt_str_from(ahead, bytes), &c)) == 0)
 			return false;
 		bytes += n;
+		units += c > 0xffff;
 	}
 	return bytes > length && can_follow(pt_str_from(ahead, bytes), last);
 }

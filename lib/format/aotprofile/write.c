@@ -10,12 +10,18 @@ struct pending {
 	size_t first;       /* of its arguments */
 };
 
+enum sort {
+	UNSEEN,
+	OTHER,
+	METHOD
+};
+
 struct writer {
 	struct pt_sink sink;
 	const struct pt_encode_opts *opts;
 	struct pt_ids frames; /* of the methods, in order */
 	uint32_t nframes;
-	struct pt_ids is_method; /* by frame: 1 if not, 2 if so */
+	struct pt_ids sorts; /* by frame */
 	uint64_t others;
 
 	/* Records are known by their bytes, without the id. */
@@ -258,12 +264,16 @@ write_method(struct writer *w, const struct pt_section *s, uint32_t frame,
 	return 0;
 }
 
-static bool
-has_record(struct pt_str attrs)
+static enum sort
+sort_of(const struct pt_section *s, uint32_t frame)
 {
-	return pt_attr_get(attrs, "method").p != NULL &&
-	    pt_attr_get(attrs, "signature").p != NULL &&
-	    pt_attr_get(attrs, "type").p != NULL;
+	const struct pt_str attrs = pt_string(s, pt_frame(s, frame)->attrs);
+
+	if (pt_attr_get(attrs, "method").p == NULL ||
+	    pt_attr_get(attrs, "signature").p == NULL ||
+	    pt_attr_get(attrs, "type").p == NULL)
+		return OTHER;
+	return METHOD;
 }
 
 static int
@@ -275,13 +285,10 @@ aot_samples(struct pt_sink *sink, struct pt_section *s,
 	for (size_t i = 0; i < count; i++) {
 		const uint32_t frame = s->nodes[samples[i].node].frame;
 
-		if (pt_ids_get(&w->is_method, frame) == 0 &&
-		    pt_ids_set(&w->is_method, frame,
-			1 +
-			    has_record(
-				pt_string(s, pt_frame(s, frame)->attrs))) == -1)
+		if (pt_ids_get(&w->sorts, frame) == UNSEEN &&
+		    pt_ids_set(&w->sorts, frame, sort_of(s, frame)) == -1)
 			return pt_nomem(e);
-		if (w->is_method.at[frame] == 1)
+		if (w->sorts.at[frame] == OTHER)
 			w->others++;
 		else if (w->nframes == INT32_MAX ||
 		    pt_ids_set(&w->frames, w->nframes++, frame) == -1)
@@ -323,7 +330,7 @@ aot_free(struct pt_sink *sink)
 	struct writer *w = (struct writer *)sink;
 
 	pt_ids_free(&w->frames);
-	pt_ids_free(&w->is_method);
+	pt_ids_free(&w->sorts);
 	pt_strings_free(&w->bodies);
 	pt_ids_free(&w->ids);
 	pt_ids_free(&w->body_of);
