@@ -140,6 +140,42 @@ from_first() {
 	EOF
 }
 
+@test "the user is told of spans that were added, resized or moved" {
+	for format in "${FORMATS[@]}"; do
+		nested | pt-filter -k -f b -f d | via "$format" >got
+		grep 'added 3 spans .* each will count as a call' stderr
+		nested | pt-filter -x b | via "$format" >got
+		grep 'resized or moved 3 spans' stderr
+		nested | pt-filter --hide c | via "$format" >got
+		run -1 grep span stderr
+	done
+}
+
+@test "spans are not drawn in a metric that is not theirs" {
+	stream 'wall|nanoseconds' 'calls|count' 'samples|count' >in.pts <<-'EOF'
+		S|1|1|0|500|9000|9000|1
+		S|3|1|0|1000||0|0|1
+		S|3|1|0|2000||0|0|1
+	EOF
+	pt-encode -m samples -o out.prof in.pts 2>stderr
+	slices out.prof | diff - <(printf '%s\n' 'a 1000 2000' 'c 1000 2000')
+	grep 'the metrics wall, calls$' stderr
+}
+
+@test "a filtered capture is read back with its own totals and version" {
+	pt-filter -t Main "$EASY/game-1.0.0.prof" >filtered
+	pt-encode --to easyprof filtered | pt-decode >again
+	[[ $(head -n 1 again) == *format_version=2.1.0* ]]
+	[[ $(tail -n 1 again) == *"total.wall=$(pt-top --format tsv filtered | sum self)"$'\t'* ]]
+}
+
+@test "speedscope keeps its own frames apart, and its threads on one axis" {
+	pt-decode <"$DATA/speedscope/pyspy.speedscope.json" >want
+	pt-encode --to speedscope want | pt-decode | cmp - want
+	pt-encode --to speedscope "$GAME" 2>stderr | slices | sort >got
+	slices "$GAME" | sort | cmp - got
+}
+
 @test "samples with times become a flame chart, by function, with gaps" {
 	stream 'samples|count' >in.pts <<-'EOF'
 		S|2|1|0|0||1

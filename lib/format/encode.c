@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "format/sampling.h"
 #include "model/census.h"
 #include "model/join.h"
 #include "model/pick.h"
@@ -87,7 +88,8 @@ holds_metric(const struct encode *en, const struct pt_section *s, int column)
 	if ((holds & PT_HOLDS_METRICS) || column == en->pick.column)
 		return true;
 	if (column == en->pick.calls_column)
-		return (holds & PT_HOLDS_CALLS) && en->census.spans > 0;
+		return (holds & PT_HOLDS_CALLS) && en->census.spans > 0 &&
+		    pt_measures_spans(s, en->pick.column);
 	return (holds & PT_HOLDS_SAMPLES) && en->opts->metric == NULL &&
 	    en->pick.calls_column != -1 && en->census.timed > 0 &&
 	    column == pt_find_metric(s, PT_STR("samples"));
@@ -138,9 +140,12 @@ report_losses(const struct encode *en)
 	for (size_t i = 0; i < PT_COUNT(names); i++)
 		if ((en->found & ~en->format->holds) >> i & 1)
 			pt_buf_printf(&lost, ", %s", names[i]);
-	for (uint32_t id = 1; id <= metrics->count; id++)
+	if (metrics->count > 0)
 		pt_buf_printf(
-		    &lost, ", the metric %.*s", PT_STR_ARG(metrics->at[id]));
+		    &lost, ", the metric%s", pt_plural(metrics->count));
+	for (uint32_t id = 1; id <= metrics->count; id++)
+		pt_buf_printf(&lost, "%s %.*s", id > 1 ? "," : "",
+		    PT_STR_ARG(metrics->at[id]));
 	if (lost.len > 0 && !lost.failed)
 		pt_warn(en->opts->diag, "lost, as %s cannot hold them: %s",
 		    en->format->name, pt_buf_cstr(&lost) + strlen(", "));

@@ -13,6 +13,15 @@ pt_time_period(const struct pt_section *s)
 	return period;
 }
 
+bool
+pt_measures_spans(const struct pt_section *s, int column)
+{
+	const int wall = pt_find_metric(s, PT_STR("wall"));
+
+	return wall != -1 ? column == wall :
+			    column != pt_find_metric(s, PT_STR("calls"));
+}
+
 uint32_t
 pt_nonempty_stack(struct pt_section *s, uint32_t node)
 {

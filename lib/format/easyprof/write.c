@@ -22,8 +22,7 @@ struct descriptor {
 	uint32_t line, color, kind;
 };
 
-/* How a frame is written: by descriptor, from 1, and perhaps a run-time name.
- */
+/* How a frame is written: a descriptor, from 1, and any run-time name. */
 struct site {
 	uint32_t descriptor, name;
 };
@@ -472,7 +471,7 @@ struct pt_sink *
 pt_easy_writer_new(const struct pt_encode_opts *opts, struct pt_error *e)
 {
 	static const struct pt_timeline_format format = {
-	    .write = write_easyprof, .notes = true};
+	    .write = write_easyprof, .notes = true, .lines = true};
 
 	return pt_timeline_new(&format, opts, e);
 }

@@ -66,7 +66,7 @@ write_evented(struct writer *w, uint32_t thread, struct pt_error *e)
 	begin_profile(w, thread, "evented");
 	pt_output_printf(w->out,
 	    ",\"startValue\":%" PRId64 ",\"endValue\":%" PRId64 ",\"events\":[",
-	    track->layout.first, track->layout.now);
+	    w->t->first, track->layout.now);
 	while (pt_edges_next(&edges)) {
 		char *p = pt_output_reserve(w->out, 64 + 2 * PT_NUMBER_MAX);
 
@@ -191,8 +191,7 @@ write_profiles(struct writer *w, struct pt_error *e)
 			    write_sampled(w, i, e) == -1)))
 			return -1;
 	}
-	/* An empty profile says what the metric is, and speedscope needs one.
-	 */
+	/* speedscope needs a profile, and its unit says what the metric is. */
 	if (!w->any_profile) {
 		begin_profile(w, 0, "sampled");
 		pt_output_write(w->out,
@@ -224,7 +223,7 @@ struct pt_sink *
 pt_speedscope_writer_new(const struct pt_encode_opts *opts, struct pt_error *e)
 {
 	static const struct pt_timeline_format format = {
-	    .write = write_speedscope, .samples = true};
+	    .write = write_speedscope, .lines = true, .samples = true};
 
 	return pt_timeline_new(&format, opts, e);
 }

@@ -81,6 +81,7 @@ move_to(struct pt_layout *l, uint32_t node, enum pt_role role, uint32_t labels)
 			slice.mark = role == PT_ROLE_MARK;
 		}
 		l->calls += top->call;
+		l->uncalled += !top->call;
 		pt_reel_add(l->spool, &l->slices, &slice, sizeof(slice));
 	}
 	l->max_depth = PT_MAX(l->max_depth, depth);
@@ -112,7 +113,10 @@ finish_span(struct pt_layout *l)
 	const struct pt_layout_span *span = &l->spans[--l->nspans];
 
 	spend(l, span->node, span->left);
-	if (span->call && is_open(l, span->node))
+	if (!span->call)
+		return;
+	l->altered += span->shift != 0 || l->now != span->end;
+	if (is_open(l, span->node))
 		close_to(l, l->section->nodes[span->node].depth - 1);
 }
 
@@ -160,8 +164,7 @@ pt_layout_sample(
 {
 	if (failed(l))
 		return;
-	/* Less than one sample's length is jitter, and would break the boxes.
-	 */
+	/* A gap under one sample's length is jitter, and would break boxes. */
 	if (time != PT_NO_TIME && (!l->started || time - l->now >= length))
 		idle_until(l, time);
 	l->started = true;

@@ -42,6 +42,8 @@ struct pt_layout {
 	uint64_t count;
 	int64_t first, now; /* the extent of the slices, if there are any */
 	size_t max_depth;
+	uint64_t uncalled; /* slices that are no span's own */
+	uint64_t altered;  /* spans whose slice has other times */
 
 	struct pt_layout_span *spans; /* open, as they nest in time */
 	struct pt_layout_slice *path; /* open, by depth */

@@ -1,5 +1,6 @@
 #include "format/timeline/timeline.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 #include "format/sampling.h"
@@ -54,8 +55,10 @@ find_function(struct pt_timeline *t, uint32_t id)
 	const uint64_t key = pt_pair(from.name, from.file);
 	uint32_t frame = pt_map_get(&t->function_frames, key);
 
-	/* An instrumented block's place is its identity. */
-	if (pt_attr_get(attrs, "color").p != NULL)
+	/* An instrumented block's place is its identity, as in speedscope. */
+	if (pt_attr_get(attrs, "color").p != NULL ||
+	    (t->format->samples &&
+		pt_str_is(pt_section_get(s, "format"), "speedscope")))
 		return id;
 	if (frame == 0) {
 		frame = pt_add_frame(s,
@@ -197,6 +200,7 @@ find_columns(struct pt_timeline *t)
 		t->calls_column != -1 ?
 	    pt_find_metric(s, PT_STR("samples")) :
 	    -1;
+	t->boxes = pt_measures_spans(s, t->column);
 	if (t->column != -1)
 		t->unit = s->metrics[t->column].kind;
 }
@@ -237,7 +241,7 @@ timeline_samples(struct pt_sink *sink, struct pt_section *s,
 			    "%s: %.*s has a negative weight, which no timeline can show; pprof and folded can hold it",
 			    pt_section_source(s),
 			    PT_STR_ARG(pt_node_name(s, r->node)));
-		if (!pt_is_span(r) || t->column == t->calls_column)
+		if (!pt_is_span(r) || !t->boxes)
 			add_sample(t, track, r, weight);
 		else if (add_span(t, track, r, weight, e) == -1)
 			return -1;
@@ -312,9 +316,13 @@ pt_timeline_note(struct pt_reel_reader *r, struct pt_timeline_note *to)
 static int
 settle(struct pt_timeline *t, struct pt_error *e)
 {
-	for (size_t i = 0; i < t->ntracks; i++)
-		if (t->tracks[i] != NULL)
-			pt_layout_close(&t->tracks[i]->layout);
+	for (size_t i = 0; i < t->ntracks; i++) {
+		if (t->tracks[i] == NULL)
+			continue;
+		pt_layout_close(&t->tracks[i]->layout);
+		t->uncalled += t->tracks[i]->layout.uncalled;
+		t->altered += t->tracks[i]->layout.altered;
+	}
 	t->charted = t->sampled > 0 && !t->format->samples;
 	if (t->charted && pt_chart_samples(t, e) == -1)
 		return -1;
@@ -333,18 +341,22 @@ settle(struct pt_timeline *t, struct pt_error *e)
 	return check(t, e);
 }
 
-static int
-timeline_end(struct pt_sink *sink, struct pt_section *s, struct pt_error *e)
+static void
+report_changes(const struct pt_timeline *t)
 {
-	struct pt_timeline *t = (struct pt_timeline *)sink;
 	const struct pt_diag *diag = t->opts->diag;
 
-	(void)s;
-	find_columns(t);
-	if (settle(t, e) == -1 || t->format->write(t, e) == -1 ||
-	    check(t, e) == -1)
-		return -1;
-	if (t->lost_lines)
+	if (t->altered > 0)
+		pt_warn(diag,
+		    "resized or moved %" PRIu64
+		    " span%s, so that each stack keeps its self time",
+		    t->altered, pt_plural(t->altered));
+	if (t->uncalled > 0)
+		pt_warn(diag,
+		    "added %" PRIu64
+		    " span%s for callers or time whose call a filter removed; each will count as a call",
+		    t->uncalled, pt_plural(t->uncalled));
+	if (t->lost_lines && t->format->lines)
 		pt_warn(
 		    diag, "lost: the lines of samples, which go by function");
 	if (t->lost_labels && t->format->labels)
@@ -355,6 +367,19 @@ timeline_end(struct pt_sink *sink, struct pt_section *s, struct pt_error *e)
 	if (t->lost_profile)
 		pt_warn(
 		    diag, "lost: the metric samples, where it has no times");
+}
+
+static int
+timeline_end(struct pt_sink *sink, struct pt_section *s, struct pt_error *e)
+{
+	struct pt_timeline *t = (struct pt_timeline *)sink;
+
+	(void)s;
+	find_columns(t);
+	if (settle(t, e) == -1 || t->format->write(t, e) == -1 ||
+	    check(t, e) == -1)
+		return -1;
+	report_changes(t);
 	return pt_output_check(t->opts->out, e);
 }
 

@@ -11,7 +11,7 @@
 #include "format/format.h"
 #include "format/timeline/layout.h"
 
-/* A record that is no span.  */
+/* A record that is no span. */
 struct pt_timeline_sample {
 	pt_weight weight;
 	int64_t time;
@@ -35,6 +35,7 @@ struct pt_timeline_format {
 	int (*write)(struct pt_timeline *, struct pt_error *);
 	bool notes;   /* keep counters, waits, bookmarks and marks */
 	bool labels;  /* it writes those of slices */
+	bool lines;   /* it writes those of frames */
 	bool samples; /* leave samples as they are; else they become slices */
 	bool profile; /* keep the metric samples apart, beside that of spans */
 };
@@ -55,9 +56,11 @@ struct pt_timeline {
 	/* The earliest time, 0 at most, and the latest; bookmarks aside. */
 	int64_t first, last;
 	size_t max_depth;
-	bool charted; /* some samples became slices */
+	bool charted;               /* some samples became slices */
+	uint64_t uncalled, altered; /* of the spans: see layout.h */
 
 	int column, calls_column, profile_column;
+	bool boxes;                    /* spans are laid out as spans */
 	struct pt_ids functions, path; /* nodes to those of their functions */
 	struct pt_map function_frames; /* by name and file */
 	struct pt_ids function_of, kinds; /* by frame; 2 for an event */
