@@ -16,10 +16,10 @@ capped() {
 bomb() {
 	printf '%b' "$1" | zstd -q >bomb
 	awk -v text="$2" 'BEGIN {
-		while (length(text) < 2 ^ 24) text = text text
+		while (length(text) < 2 ^ 21) text = text text
 		printf "%s", text
 	}' | zstd -q >part
-	for _ in {1..256}; do echo part; done | xargs cat >>bomb
+	printf 'part\n%.0s' {1..2048} | xargs cat >>bomb
 	(($(wc -c <bomb) < 1000000))
 }
 
@@ -55,7 +55,7 @@ stream() {
 	needs_plain_build
 	bomb '' $'\x32\x01a'
 	mkdir out
-	run -2 capped pt-top --from pprof --max-memory 8G -o out/top bomb
+	run -2 bash -c 'ulimit -v 200000 && pt-top --from pprof --max-memory 8G -o out/top bomb'
 	[[ $output == "pt-top: "*"out of memory" ]]
 	[[ $(ls -A out) == "" ]]
 }
@@ -69,6 +69,13 @@ stream() {
 	[[ $output == *"line 1026: more metrics than the limit of 1024" ]]
 	run -2 pt-top < <(printf 'PT\t1' && printf '\t%d=1' {1..4096} && echo)
 	[[ $output == *"line 1: more attrs than the limit of 4096" ]]
+}
+
+@test "a regular expression has a limit on its memory" {
+	stream 'for (s = "a"; length(s) < 2 ^ 22;) s = s s; print "V", "n", "count"
+		print "F", 1, s; print "N", 1, 0, 1; print "S", 1, 0, 0, "", "", 1' >long
+	run -2 capped pt-filter -E -f '(a|b)*[xy]' -o out long
+	[[ $output == "pt-filter: pattern '(a|b)*[xy]': heap limit exceeded" ]]
 }
 
 @test "counts in a header size nothing" {

@@ -8,12 +8,16 @@
 #include "base/nearest.h"
 #include "base/text.h"
 
+/* For backtracking in one name. PCRE2's own limit is 20 GB. */
+#define HEAP_LIMIT_KIB (256 << 10)
+
 struct pt_pattern {
 	const char *text;
 	unsigned flags;
 	pcre2_code *code; /* NULL where comparing bytes will do */
 	pcre2_match_data *match;
-	struct pt_buf printed;
+	pcre2_match_context *limits;
+	struct pt_buf printed, repaired;
 	bool matched;
 	struct pt_nearest nearest;
 };
@@ -23,6 +27,8 @@ regex_fail(const struct pt_pattern *p, int code, struct pt_error *e)
 {
 	PCRE2_UCHAR cause[256];
 
+	if (code == PCRE2_ERROR_NOMEMORY || code == PCRE2_ERROR_HEAP_FAILED)
+		return pt_nomem(e);
 	pcre2_get_error_message(code, cause, sizeof(cause));
 	return pt_fatal(e, "pattern '%s': %s", p->text, (const char *)cause);
 }
@@ -34,9 +40,9 @@ compile(struct pt_pattern *p, struct pt_error *e)
 	PCRE2_SIZE offset;
 	int code;
 
-	options |= p->flags & PT_PATTERN_REGEX ?
-	    PCRE2_DOTALL | PCRE2_DOLLAR_ENDONLY :
-	    PCRE2_LITERAL;
+	options |= p->flags & PT_PATTERN_REGEX ? PCRE2_DOTALL |
+		PCRE2_DOLLAR_ENDONLY | PCRE2_UCP | PCRE2_NEVER_BACKSLASH_C :
+						 PCRE2_LITERAL;
 	if (p->flags & PT_PATTERN_IGNORE_CASE)
 		options |= PCRE2_CASELESS;
 	if (p->flags & PT_PATTERN_EXACT)
@@ -46,7 +52,11 @@ compile(struct pt_pattern *p, struct pt_error *e)
 	if (p->code == NULL)
 		return regex_fail(p, code, e);
 	p->match = pcre2_match_data_create_from_pattern(p->code, NULL);
-	return p->match == NULL ? pt_nomem(e) : 0;
+	p->limits = pcre2_match_context_create(NULL);
+	if (p->match == NULL || p->limits == NULL)
+		return pt_nomem(e);
+	pcre2_set_heap_limit(p->limits, HEAP_LIMIT_KIB);
+	return 0;
 }
 
 struct pt_pattern *
@@ -74,8 +84,10 @@ pt_pattern_free(struct pt_pattern *p)
 	if (p == NULL)
 		return;
 	pcre2_match_data_free(p->match);
+	pcre2_match_context_free(p->limits);
 	pcre2_code_free(p->code);
 	pt_buf_free(&p->printed);
+	pt_buf_free(&p->repaired);
 	free(p);
 }
 
@@ -88,8 +100,15 @@ match_once(struct pt_pattern *p, struct pt_str name, struct pt_error *e)
 		return p->flags & PT_PATTERN_EXACT ?
 		    pt_str_is(name, p->text) :
 		    pt_str_find(name, pt_cstr(p->text)) != NULL;
+	/* To PCRE2, invalid UTF-8 would cut the name into names of their own.
+	 */
+	p->repaired.len = 0;
+	pt_repair_utf8(&p->repaired, name);
+	if (p->repaired.failed)
+		return pt_nomem(e);
+	name = pt_buf_str(&p->repaired);
 	code = pcre2_match(
-	    p->code, (PCRE2_SPTR)name.p, name.len, 0, 0, p->match, NULL);
+	    p->code, (PCRE2_SPTR)name.p, name.len, 0, 0, p->match, p->limits);
 	if (code == PCRE2_ERROR_NOMATCH)
 		return 0;
 	return code >= 0 ? 1 : regex_fail(p, code, e);
@@ -161,7 +180,7 @@ pt_pattern_replace(struct pt_pattern *p, struct pt_str name, const char *text,
 		if (room == NULL)
 			return pt_nomem(e);
 		code = pcre2_substitute(p->code, (PCRE2_SPTR)name.p, name.len,
-		    0, options, p->match, NULL, (PCRE2_SPTR)text,
+		    0, options, p->match, p->limits, (PCRE2_SPTR)text,
 		    PCRE2_ZERO_TERMINATED, (PCRE2_UCHAR *)room, &size);
 	}
 	if (code < 0)
