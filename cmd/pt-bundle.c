@@ -51,8 +51,7 @@ enum {
 	EXTRACT = 1 << 4,
 };
 
-/* A flag that a command would ignore is a mistake that the user should hear of.
- */
+/* The user should hear of a flag that the command would ignore. */
 static void
 check_flags(struct run *run, const char *name, unsigned command)
 {

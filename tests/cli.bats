@@ -111,7 +111,8 @@ start_waiting() {
 
 @test "a signal leaves no temporary file" {
 	mkdir out
-	for signal in INT TERM HUP; do
+	ulimit -c 0
+	for signal in INT TERM HUP XCPU; do
 		start_waiting
 		kill -s "$signal" "$!"
 		wait "$!" || status=$?
@@ -119,6 +120,15 @@ start_waiting() {
 		[[ $(ls -A out) == "" ]]
 		rm wait
 	done
+}
+
+@test "no file takes the place of a closed standard descriptor" {
+	pt-top -o got --keep-going missing "$GAME" 2>&- || (($? == 2))
+	pt-top "$GAME" | diff - got
+	run -2 sh -c "pt-top '$GAME' >&-"
+	[[ $output == "pt-top: standard output: Bad file descriptor" ]]
+	run -2 sh -c 'pt-top -o got <&-'
+	[[ $output == "pt-top: standard input: Bad file descriptor" ]]
 }
 
 @test "no write error is missed" {
@@ -183,6 +193,16 @@ start_waiting() {
 	pt-top --format json odd.pts | jq -e 'any(.name == "tab\there" and .self == 1)'
 	run -2 pt-top $'\e[31m'
 	[[ $output == 'pt-top: \x1b[31m: No such file or directory' ]]
+}
+
+@test "a regular expression sees a whole name, and letters beyond ASCII" {
+	named 'foo\xffbar' foo größe >odd.pts
+	picked() {
+		pt-filter "$@" odd.pts | pt-top --format tsv | tail -n +2 | cut -f 1
+	}
+	[[ $(picked -i --exact -f FOO) == foo ]]
+	[[ $(picked -E -f 'o.+b') == 'foo\xffbar' ]]
+	[[ $(picked -E -f '^g\w+$') == größe ]]
 }
 
 @test "an empty report is whole in every form" {

@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -79,10 +80,12 @@ const struct pt_diag *
 message_start(const char *tool)
 {
 	static struct pt_diag diag = {.warn = warn};
+	const char *term = getenv("TERM");
 
 	tool_name = tool;
 	next_progress_ms = now_ms() + QUIET_MS;
-	if (isatty(STDERR_FILENO))
+	if (isatty(STDERR_FILENO) &&
+	    (term == NULL || strcmp(term, "dumb") != 0))
 		diag.progress = progress;
 	return &diag;
 }

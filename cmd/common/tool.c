@@ -1,10 +1,12 @@
 #include "tool.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <locale.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/limits.h"
@@ -35,7 +37,8 @@ tool_remove_on_signal(const char *path)
 static void
 catch_signals(void)
 {
-	static const int numbers[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM};
+	static const int numbers[] = {
+	    SIGABRT, SIGALRM, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXCPU};
 
 	for (size_t i = 0; i < PT_COUNT(numbers); i++)
 		if (signal(numbers[i], on_signal) == SIG_IGN)
@@ -44,6 +47,19 @@ catch_signals(void)
 	signal(SIGPIPE, on_signal);
 	/* A limit on file size is then a write error like any other. */
 	signal(SIGXFSZ, SIG_IGN);
+}
+
+/*
+ * A file of ours must not take the place of a closed standard descriptor, or
+ * messages would go into it. These stand-ins fail as the closed ones would.
+ */
+static void
+hold_standard_descriptors(void)
+{
+	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+		if (fcntl(fd, F_GETFD) == -1)
+			open("/dev/null",
+			    fd == STDIN_FILENO ? O_WRONLY : O_RDONLY);
 }
 
 static void
@@ -79,6 +95,7 @@ tool_start(const struct tool *tool, int argc, char *argv[])
 	/* Widths of characters need UTF-8; nothing else may vary by locale. */
 	setlocale(LC_CTYPE, "C.UTF-8");
 	catch_signals();
+	hold_standard_descriptors();
 	run->source.decode.diag = run->diag = message_start(tool->name);
 	run->source.decode.max_memory = PT_DEFAULT_MAX_MEMORY;
 	run->streams = tool->shared & TOOL_STREAMS;
@@ -123,12 +140,13 @@ tool_output(struct run *run, const char *path)
 	const char *no_color = getenv("NO_COLOR"), *term = getenv("TERM");
 	struct pt_output *out;
 	sigset_t all, before;
+	struct stat st;
 
 	if (path == NULL)
 		path = run->output_path;
 	/* No signal may come between making the file and noting its name. */
 	sigfillset(&all);
-	if (path != NULL && access(path, F_OK) == 0)
+	if (path != NULL && stat(path, &st) == 0 && !S_ISREG(st.st_mode))
 		sigemptyset(&all); /* but opening a FIFO may wait for ever */
 	sigprocmask(SIG_BLOCK, &all, &before);
 	if ((out = pt_output_open(path, &run->e)) != NULL)

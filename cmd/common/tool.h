@@ -68,8 +68,7 @@ void tool_feed(
 /* Read all operands into the sink and finish it. NULL fails with run->e. */
 void tool_read(struct run *, struct pt_sink *);
 
-/* What -n said; if it is still TOOL_DEFAULT_ROWS, so many for people, else 0.
- */
+/* What -n said; for TOOL_DEFAULT_ROWS, so many for people and else 0. */
 #define TOOL_DEFAULT_ROWS UINT64_MAX
 uint64_t tool_rows(const struct run *, uint64_t given, uint64_t for_people);
 

@@ -55,6 +55,15 @@ names_descriptor(const char *path)
 	    pt_str_starts(s, "/proc/self/fd/");
 }
 
+/* As far as we may: only root gives a file away, but a team shares a group. */
+static void
+inherit(int fd, const struct stat *old)
+{
+	if (fchown(fd, old->st_uid, old->st_gid) == -1)
+		(void)!fchown(fd, (uid_t)-1, old->st_gid);
+	fchmod(fd, old->st_mode & 0777);
+}
+
 /* Returns -1 with errno set. */
 static int
 open_target(struct pt_output *out, const char *path)
@@ -75,7 +84,7 @@ open_target(struct pt_output *out, const char *path)
 	if (out->target == NULL || (fd = open_beside(out)) == -1)
 		return -1;
 	if (exists)
-		fchmod(fd, st.st_mode & 0777);
+		inherit(fd, &st);
 	return fd;
 }
 
@@ -149,7 +158,9 @@ sync_folder(struct pt_output *out)
 	    out->target);
 	if ((fd = open(folder, O_RDONLY | O_CLOEXEC)) == -1)
 		return;
-	note(out, fsync(fd));
+	/* Some file systems cannot sync a folder. */
+	if (fsync(fd) == -1 && errno != EINVAL)
+		note(out, -1);
 	close(fd);
 }
 
