@@ -3,8 +3,7 @@ load helper
 load packing
 
 @test "a bundle gives its captures and labels, from a file or a pipe" {
-	mkdir d
-	cp "$DATA"/easyprof/{ties,clipped}-2.1.0.prof d
+	two_small_captures
 	table --by label:build,function --set-label build=7 d >want
 	for ending in tar tar.gz tar.xz tar.zst zip; do
 		pt-bundle create "b.$ending" --set-label build=7 d

@@ -78,12 +78,13 @@ resumed() {
 }
 
 @test "a limit on file size leaves the old bundle, in any container" {
+	two_small_captures
 	for ending in tar tar.gz tar.xz tar.zst zip; do
-		rm -rf d
-		old_bundle "b.$ending"
+		pt-bundle create "b.$ending" d/a.prof
+		cp "b.$ending" old
 		for command in create add; do
 			run -2 bash -c 'ulimit -f 8; exec "$@"' - \
-				pt-bundle "$command" "b.$ending" "$GAME"
+				pt-bundle "$command" "b.$ending" "$DATA/before.prof"
 			[ "$output" = "pt-bundle: b.$ending: File too large" ]
 			cmp "b.$ending" old
 			no_temporary_file
@@ -121,8 +122,8 @@ resumed() {
 
 @test "many adds at once all land" {
 	old_bundle b.zip
-	seq 8 | xargs -P 8 -I{} pt-bundle add b.zip --set-label build={} "$GAME"
-	[ "$(builds --member game.prof b.zip)" = "1 2 3 4 5 6 7 8" ]
+	seq 8 | xargs -P 8 -I{} pt-bundle add b.zip --set-label build={} "$DATA/easyprof/ties-2.1.0.prof"
+	[ "$(builds --member 'ties*' b.zip)" = "1 2 3 4 5 6 7 8" ]
 	pt-bundle verify b.zip
 }
 

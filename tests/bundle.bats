@@ -9,7 +9,7 @@ paths() {
 }
 
 @test "each ending gives its container, which opens and checks without pt" {
-	two_captures
+	two_small_captures
 	for ending in "${ENDINGS[@]}"; do
 		run -0 pt-bundle create "b.$ending" d/a.prof d/b.prof
 		[ -z "$output" ]
@@ -191,7 +191,7 @@ paths() {
 }
 
 @test "add labels only the new captures, and gives what create would" {
-	two_captures
+	two_small_captures
 	export SOURCE_DATE_EPOCH=1700000000
 	for ending in "${ENDINGS[@]}"; do
 		pt-bundle create "b.$ending" --set-label build=1 d/a.prof
@@ -248,7 +248,7 @@ paths() {
 }
 
 @test "verify is silent about a sound bundle, from a file, a pipe or a folder" {
-	unpacked
+	unpacked two_small_captures
 	for ending in "${ENDINGS[@]}"; do
 		pt-bundle create "b.$ending" d
 		# shellcheck disable=SC2002
@@ -347,7 +347,7 @@ paths() {
 }
 
 @test "extract gives what tar does, and makes its folder" {
-	unpacked
+	unpacked two_small_captures
 	for ending in "${ENDINGS[@]}"; do
 		pt-bundle create "b.$ending" --set-label build=7 d/*
 		pt-bundle extract "b.$ending" -C "out/$ending"

@@ -201,6 +201,37 @@ rename_in() {
 	[[ $output == *"x.zip(d/a.prof): "*CRC* ]]
 }
 
+@test "a zip member whose header is damaged is an error from a pipe too" {
+	two_captures
+	zip -q x.zip d/a.prof d/b.prof
+	flip x.zip "$(offset_of $'PK\3\4' x.zip 2)"
+	run -2 table x.zip
+	run -2 table < <(cat x.zip)
+	[[ $output == "pt-top: standard input: byte "*damaged* ]]
+}
+
+@test "zips that are joined with cat are refused, not half read" {
+	zip -qj x.zip "$GAME"
+	cat x.zip x.zip >both
+	run -2 table both
+	[[ $output == "pt-top: both: byte $(wc -c <x.zip): "*"cannot be joined with cat" ]]
+	run -2 table < <(cat both)
+}
+
+@test "a file that only ends in a zip is no archive" {
+	echo Words. >README
+	zip -q x.zip README
+	cat README x.zip >tail
+	run -2 table tail
+	[[ $output == "pt-top: tail: byte 0: not a capture"* ]]
+}
+
+@test "a zstd window too wide to read is not called damage" {
+	zstd -q --long=31 < <(cat "$GAME") >wide
+	run -2 table wide
+	[[ $output == *"unpack it with zstd -d --long=31" ]]
+}
+
 @test "an encrypted zip is refused as that" {
 	zip -qj -P secret x.zip "$GAME"
 	run -2 table x.zip
@@ -351,6 +382,15 @@ rename_in() {
 	[ "$output" = "pt-top: no capture matches --member '.prof'" ]
 }
 
+@test "--member does not match the path that leads to a folder" {
+	two_captures
+	mkdir bench
+	mv d bench
+	[ "$(sources --member 'b*' bench/d)" = bench/d/b.prof ]
+	pt-bundle create x.tar --member 'b*' bench/d
+	[ "$(sources x.tar)" = "x.tar(captures/d/b.prof)" ]
+}
+
 @test "--member picks inside the archives of a folder, or picks them whole" {
 	two_captures
 	mkdir nights
@@ -394,7 +434,18 @@ rename_in() {
 	mkdir d
 	run -2 table d
 	[ "$output" = "pt-top: d: no captures in this folder" ]
+	run -2 --separate-stderr table --keep-going d "$GAME"
+	[ "$output" = "$(table "$GAME")" ]
+	[ "$stderr" = "pt-top: d: no captures in this folder; skipped" ]
 	ln -s nowhere d/a.prof
 	run -2 table d
 	[ "$output" = "pt-top: d/a.prof: No such file or directory" ]
+}
+
+@test "a list of files may have a byte-order mark and CRLF, but no NUL" {
+	two_captures
+	printf '\xef\xbb\xbfd/a.prof\r\nd/b.prof\r\n' >list
+	pt-merge --files-from list | cmp <(pt-merge d) -
+	run -2 pt-merge -o merged --files-from <(find d -type f -print0)
+	[[ $output == *"line 1: a path holds a NUL"* ]]
 }

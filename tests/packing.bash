@@ -35,9 +35,16 @@ two_captures() {
 	cp "$DATA/after.prof" d/b.prof
 }
 
-# unpacked: those in the bundle b.tar, and that unpacked in the folder u.
+# two_small_captures: the same, for tests that would only wait for xz.
+two_small_captures() {
+	mkdir d
+	cp "$DATA/easyprof/ties-2.1.0.prof" d/a.prof
+	cp "$DATA/easyprof/clipped-2.1.0.prof" d/b.prof
+}
+
+# unpacked [MAKER]: two captures in the bundle b.tar, and that in the folder u.
 unpacked() {
-	two_captures
+	"${1:-two_captures}"
 	pt-bundle create b.tar --set-label build=7 d/a.prof d/b.prof
 	mkdir u
 	tar -xf b.tar -C u

@@ -148,7 +148,9 @@ admit(struct pt_intake *t, const struct pt_path *path, struct pt_newcomer *n,
 	struct describer d = {.sink = {&ops}};
 	struct pt_source_count count = {0};
 	struct pt_entry entry = {0};
-	int status = look_at(n, t->source->decode.diag, e);
+	int status = path->fault != NULL ?
+	    pt_fail(e, "%s", path->fault) :
+	    look_at(n, t->source->decode.diag, e);
 
 	if (status == 0)
 		status = decode(t, path, n->spool, &d.sink, &count, e);
@@ -158,8 +160,7 @@ admit(struct pt_intake *t, const struct pt_path *path, struct pt_newcomer *n,
 		entry.format = pt_cstr(
 		    count.members > 0 ? PT_ARCHIVE_FORMAT : count.format->name);
 		entry.attrs = pt_buf_str(&d.attrs);
-		/* An archive is stored whole, so nothing in it is passed over.
-		 */
+		/* An archive is stored whole: nothing is passed over. */
 		count.passed = 0;
 		if ((status = sum_up(n, &entry.sum, e)) == 0)
 			status = enlist(t, path, entry, e);
@@ -178,7 +179,8 @@ pt_intake_new(
 	struct pt_newcomer n = {.path = path->name};
 	int status;
 
-	if (path->folder != NULL && !pt_source_picks(t->source, path->name))
+	if (path->folder != NULL &&
+	    !pt_source_picks(t->source, pt_path_own_name(path)))
 		return 0;
 	if ((status = admit(t, path, &n, e)) == 1) {
 		t->newcomers[t->nnewcomers++] = n;

@@ -43,22 +43,12 @@ is_free(struct pt_names *n, const char *path)
 	    pt_strings_find(&n->folders, folded) == 0;
 }
 
-/* A file's base name; in a folder, its path from the folder's base name on. */
-static struct pt_str
+static const char *
 own_name(const struct pt_path *path)
 {
-	struct pt_str name = pt_cstr(path->name);
-	size_t end = path->folder != NULL ? strlen(path->folder) : name.len;
-
 	if (path->entry != NULL)
-		return pt_cstr(path->entry->path + strlen(PT_CAPTURES));
-	if (pt_str_is(name, "-"))
-		return PT_STR("stdin");
-	while (end > 0 && name.p[end - 1] == '/')
-		end--;
-	while (end > 0 && name.p[end - 1] != '/')
-		end--;
-	return pt_str_from(name, end);
+		return path->entry->path + strlen(PT_CAPTURES);
+	return strcmp(path->name, "-") == 0 ? "stdin" : pt_path_own_name(path);
 }
 
 /* With _ for what tar, zip and xxhsum would not spell alike. */
@@ -89,7 +79,7 @@ is_ascii(struct pt_str s)
 static void
 make_name(struct pt_buf *name, const struct pt_path *path)
 {
-	struct pt_str rest = own_name(path), part;
+	struct pt_str rest = pt_cstr(own_name(path)), part;
 
 	name->len = 0;
 	while (pt_str_split(&rest, '/', &part)) {

@@ -109,8 +109,7 @@ verify_file(struct verifier *v, const char *name, const struct pt_entry *entry,
 	return status;
 }
 
-/* The folder is shared with whatever else is there, but its captures/ is not.
- */
+/* The folder may be shared with other files, but its captures/ may not. */
 static int
 find_strays(struct verifier *v, struct pt_str root, struct pt_error *e)
 {

@@ -137,8 +137,7 @@ pt_writer_close(struct pt_writer *w)
 {
 	if (w == NULL)
 		return;
-	/* Freeing ends the archive, and an unfinished one must not look whole.
-	 */
+	/* Freeing ends the archive, which must not look whole if it is not. */
 	w->abandoned = true;
 	archive_write_free(w->archive);
 	free(w);

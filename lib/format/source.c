@@ -73,8 +73,7 @@ enter(struct reading *r, const char *path, const struct pt_entry *entry,
 	    pt_str_is(entry->format, PT_ARCHIVE_FORMAT);
 }
 
-/* Damage is of no concern in what is neither picked nor seen to have members.
- */
+/* Damage does not matter in what is neither picked nor has members. */
 static int
 leave(const struct reading *r, uint64_t members_before, int status,
     const struct pt_error *e)
@@ -149,8 +148,7 @@ read_capture(const struct reading *r, struct pt_input *in, struct pt_error *e)
 
 	if (r->pick == UNPICKED)
 		return 0;
-	if (pt_str_starts(pt_input_peek(in, 3), "\xef\xbb\xbf"))
-		in->p += 3;
+	pt_input_skip_mark(in);
 	if (pt_input_fill(in, 1, e) == -1)
 		return -1;
 	if (pt_input_left(in) == 0 || is_finder_data(in))
@@ -377,9 +375,12 @@ pt_source_read_path(const struct pt_source_opts *opts,
 
 	if (path->fault != NULL)
 		return tolerate(&r, pt_fail(e, "%s", path->fault),
-		    "; no sums are checked or labels applied", e);
+		    path->folder == NULL ?
+			"; skipped" :
+			"; no sums are checked or labels applied",
+		    e);
 	if (path->folder != NULL &&
-	    !enter(&r, path->name, path->entry, path->stray))
+	    !enter(&r, pt_path_own_name(path), path->entry, path->stray))
 		return 0;
 	if ((in = pt_input_open(path->name, r.decode.diag, e)) != NULL)
 		status = path->entry != NULL ?

@@ -30,6 +30,8 @@ struct member {
 struct pt_archive {
 	struct archive *reader;
 	struct pt_input *in;
+	struct pt_input *copy; /* of a zip that is no file */
+	off_t sought;          /* where the latest seek went */
 	struct member member;
 	struct pt_summer summer;
 	struct pt_links links;
@@ -39,23 +41,32 @@ struct pt_archive {
 	struct pt_error breakage;
 };
 
-/* Not filter_all: some of those would run other programs on the input. */
+/*
+ * Not filter_all: some of those would run other programs on the input. Nor the
+ * reader of a zip's directory, which takes any file that has a zip at its end.
+ */
 static struct archive *
 new_reader(void)
 {
+	static int (*const supports[])(struct archive *) = {
+	    archive_read_support_filter_bzip2,
+	    archive_read_support_filter_lz4,
+	    archive_read_support_filter_lzip,
+	    archive_read_support_filter_xz,
+	    archive_read_support_filter_zstd,
+	    archive_read_support_format_empty,
+	    archive_read_support_format_tar,
+	    archive_read_support_format_zip_streamable,
+	    archive_read_support_format_raw,
+	};
 	struct archive *reader = archive_read_new();
 
-	if (reader == NULL)
-		return NULL;
-	archive_read_support_filter_bzip2(reader);
-	archive_read_support_filter_lz4(reader);
-	archive_read_support_filter_lzip(reader);
-	archive_read_support_filter_xz(reader);
-	archive_read_support_filter_zstd(reader);
-	archive_read_support_format_empty(reader);
-	archive_read_support_format_tar(reader);
-	archive_read_support_format_zip(reader);
-	archive_read_support_format_raw(reader);
+	for (size_t i = 0; i < PT_COUNT(supports) && reader != NULL; i++) {
+		if (supports[i](reader) < ARCHIVE_WARN) {
+			archive_read_free(reader);
+			reader = NULL;
+		}
+	}
 	return reader;
 }
 
@@ -68,10 +79,11 @@ pt_archive_starts(struct pt_input *in)
 	bool plain;
 
 	/* To libarchive, any file that starts with zeros is an empty tar. */
-	if (head.len == 0 || *head.p == '\0' || (reader = new_reader()) == NULL)
+	if (head.len == 0 || *head.p == '\0')
 		return false;
-	/* Only something packed can fail here, for lack of its other bytes. */
-	plain =
+	/* This fails for lack of other bytes or of memory: opening tells which.
+	 */
+	plain = (reader = new_reader()) != NULL &&
 	    archive_read_open_memory(reader, head.p, head.len) == ARCHIVE_OK &&
 	    archive_read_next_header(reader, &entry) == ARCHIVE_OK &&
 	    archive_filter_code(reader, 0) == ARCHIVE_FILTER_NONE &&
@@ -103,6 +115,11 @@ complain(const struct pt_archive *a, const char *name, struct pt_error *e)
 
 	if (archive_errno(a->reader) == ENOMEM)
 		return pt_nomem(e);
+	if (pt_str_find(cause, PT_STR("Frame requires too much memory")) !=
+	    NULL)
+		return pt_fail(e,
+		    "%s: its zstd window is over 128 MiB; unpack it with zstd -d --long=31",
+		    name);
 	cause.len -= pt_str_ends(cause, "\n");
 	return pt_fail(e, "%s: byte %" PRId64 ": %s%.*s", name,
 	    (int64_t)PT_MAX(archive_filter_bytes(a->reader, -1), 0),
@@ -142,15 +159,47 @@ supply(struct archive *reader, void *context, const void **p)
 	return (la_ssize_t)block.len;
 }
 
-/* A zip is read best from its directory, which is at the end. */
 static la_int64_t
 seek(struct archive *reader, void *context, la_int64_t offset, int whence)
 {
 	struct pt_archive *a = context;
-	off_t at = pt_input_seek(a->in, offset, whence);
 
 	(void)reader;
-	return at == -1 ? ARCHIVE_FATAL : at;
+	a->sought = pt_input_seek(a->in, offset, whence);
+	return a->sought == -1 ? ARCHIVE_FATAL : a->sought;
+}
+
+/*
+ * A zip is read by its directory, which is at the end. Read in one pass, a
+ * member whose header is damaged would go by unnoticed.
+ */
+static int
+allow_seeking(struct pt_archive *a, struct pt_error *e)
+{
+	if (a->in->fd == -1 &&
+	    (a->in = a->copy = pt_input_copy(a->in, e)) == NULL)
+		return -1;
+	if (archive_read_support_format_zip_seekable(a->reader) != ARCHIVE_OK)
+		return pt_nomem(e);
+	archive_read_set_seek_callback(a->reader, seek);
+	return 0;
+}
+
+static int
+start(struct pt_archive *a, struct pt_error *e)
+{
+	if (pt_str_starts(pt_input_peek(a->in, 4), "PK\3\4") &&
+	    allow_seeking(a, e) == -1)
+		return -1;
+	/*
+	 * Go past a tar's end mark: another tar may follow it, and the checksum
+	 * of any compression does.
+	 */
+	if (archive_read_set_format_option(a->reader, "tar",
+		"read_concatenated_archives", "1") != ARCHIVE_OK ||
+	    archive_read_open(a->reader, a, NULL, supply, NULL) < ARCHIVE_WARN)
+		return break_off(a, a->in->name, e);
+	return 0;
 }
 
 struct pt_archive *
@@ -164,17 +213,7 @@ pt_archive_open(struct pt_input *in, struct pt_error *e)
 		return NULL;
 	}
 	a->in = in;
-	if (in->fd != -1 && pt_str_starts(pt_input_peek(in, 2), "PK"))
-		archive_read_set_seek_callback(a->reader, seek);
-	/*
-	 * Go past a tar's end mark: another tar may follow it, and the checksum
-	 * of any compression does.
-	 */
-	archive_read_set_format_option(
-	    a->reader, "tar", "read_concatenated_archives", "1");
-	if (archive_read_open(a->reader, a, NULL, supply, NULL) <
-	    ARCHIVE_WARN) {
-		break_off(a, in->name, e);
+	if (start(a, e) == -1) {
 		pt_archive_close(a);
 		return NULL;
 	}
@@ -190,6 +229,7 @@ pt_archive_close(struct pt_archive *a)
 	pt_summer_free(&a->summer);
 	pt_links_free(&a->links);
 	archive_read_free(a->reader);
+	pt_input_close(a->copy);
 	free(a);
 }
 
@@ -326,15 +366,28 @@ check_end(struct pt_archive *a, struct pt_error *e)
 	return break_off(a, a->in->name, e);
 }
 
+/* Of zips that are joined, libarchive would read only the last. */
+static int
+check_start(struct pt_archive *a, struct pt_error *e)
+{
+	if (a->sought <= 0)
+		return 0;
+	a->broken = true;
+	pt_fail_at_byte(&a->breakage, a->in, a->sought,
+	    "the zip's directory lists nothing before this; zips cannot be joined with cat");
+	return break_off(a, a->in->name, e);
+}
+
 /* 1, 0 at the end, or -1. */
 static int
 next_header(struct pt_archive *a, struct pt_error *e)
 {
+	const bool is_first = !a->started;
 	int status;
 
 	if (a->broken)
 		return break_off(a, a->in->name, e);
-	if (a->started && is_bare(a))
+	if (!is_first && is_bare(a))
 		return 0;
 	a->started = true;
 	do
@@ -342,6 +395,8 @@ next_header(struct pt_archive *a, struct pt_error *e)
 	while (status == ARCHIVE_RETRY && a->adrift);
 	if (status < ARCHIVE_WARN || a->broken)
 		return break_off(a, a->in->name, e);
+	if (is_first && check_start(a, e) == -1)
+		return -1;
 	if (status == ARCHIVE_EOF)
 		return is_bare(a) ? 1 : check_end(a, e);
 	/* A warning is about a name's encoding or the like. */
@@ -414,7 +469,7 @@ pt_archive_next(struct pt_archive *a, struct pt_member *m, struct pt_error *e)
 {
 	struct archive_entry *entry;
 	struct pt_buf name = {0};
-	int status;
+	int status, layers;
 
 	end_member(a);
 	while ((status = next_header(a, e)) == 1 &&
@@ -423,18 +478,22 @@ pt_archive_next(struct pt_archive *a, struct pt_member *m, struct pt_error *e)
 	if (status != 1 || (status = pt_summer_start(&a->summer, e)) == -1)
 		return status;
 	entry = a->member.entry;
+	/* The count of filters includes our own supply. */
+	layers = archive_filter_count(a->reader) - is_bare(a);
 	*m = (struct pt_member){.mtime = archive_entry_mtime(entry),
-	    .layers = (unsigned)archive_filter_count(a->reader) - 1};
+	    .layers = (unsigned)PT_MAX(layers, 1)};
 	pt_buf_printf(&name, "%s", a->in->name);
 	if (!is_bare(a)) {
-		m->layers++;
 		m->path = plain_path(archive_entry_pathname(entry));
 		pt_buf_printf(&name, "(%s)", m->path);
 	}
 	if (archive_entry_hardlink(entry) != NULL)
 		m->link = plain_path(archive_entry_hardlink(entry));
-	m->in = a->member.in =
-	    pt_input_new(pt_buf_cstr(&name), prepare(a, m), a, e);
+	if (name.failed)
+		pt_nomem(e);
+	else
+		m->in = a->member.in =
+		    pt_input_new(pt_buf_cstr(&name), prepare(a, m), a, e);
 	pt_buf_free(&name);
 	return m->in == NULL ? -1 : 1;
 }

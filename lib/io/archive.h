@@ -16,8 +16,7 @@ struct pt_member {
 	const char *path;
 	/* For a hard link, the path of the earlier member with its bytes. */
 	const char *link;
-	/* The bytes, of a hard link too. Empty for a symbolic link or device.
-	 */
+	/* The bytes, of a hard link too; none for other links and devices. */
 	struct pt_input *in;
 	int64_t mtime;
 	unsigned layers; /* of compression and archive that were round it */

@@ -13,6 +13,8 @@
 
 /* Large enough to spread the cost of a read, small enough to stay in cache. */
 #define BUFFER_SIZE ((size_t)256 << 10)
+/* Less than this is not worth a new temporary file to be rid of. */
+#define SPOOL_SLACK ((size_t)4 << 20)
 
 struct file {
 	int fd;
@@ -64,7 +66,8 @@ pt_input_of_fd(
 
 	if (fd == -1 || fstat(fd, &st) == -1 ||
 	    (f = calloc(1, sizeof(*f))) == NULL) {
-		pt_fail(e, "%s: %s", name, strerror(errno));
+		pt_error_set(
+		    e, errno == ENOMEM, "%s: %s", name, strerror(errno));
 		if (fd > STDIN_FILENO)
 			close(fd);
 		return NULL;
@@ -205,6 +208,13 @@ pt_input_peek(struct pt_input *in, size_t n)
 	return pt_str(in->p, PT_MIN(n, pt_input_left(in)));
 }
 
+void
+pt_input_skip_mark(struct pt_input *in)
+{
+	if (pt_str_starts(pt_input_peek(in, 3), "\xef\xbb\xbf"))
+		in->p += 3;
+}
+
 int
 pt_input_slurp(struct pt_input *in, size_t max, struct pt_error *e)
 {
@@ -309,14 +319,17 @@ pt_input_lines(struct pt_input *in, struct pt_str *lines, struct pt_error *e)
 int
 pt_input_keep(struct pt_input *in, struct pt_error *e)
 {
-	/* An input that is wholly buffered stays so. */
+	/* Bytes that are buffered at the end stay so. */
 	if (in->fd != -1 || in->eof)
 		return 0;
+	if (in->spool != -1) {
+		if (pt_input_offset(in) - in->spool_offset < SPOOL_SLACK)
+			return 0;
+		close(in->spool);
+	}
 	if ((in->spool = pt_temp_open(e)) == -1)
 		return -1;
-	/* Skipped bytes, such as a byte-order mark, keep their offsets. */
-	if (lseek(in->spool, (off_t)pt_input_offset(in), SEEK_SET) == -1)
-		return pt_fatal(e, "temporary file: %s", strerror(errno));
+	in->spool_offset = pt_input_offset(in);
 	return pt_temp_write(in->spool, in->p, pt_input_left(in), e);
 }
 
@@ -331,7 +344,7 @@ pt_input_reread(const struct pt_input *in, uint64_t offset, void *p, size_t len,
 		memcpy(p, in->end - (in->end_offset - offset), len);
 		return 0;
 	}
-	if ((n = pt_os_read_at(fd, p, len, offset)) == -1)
+	if ((n = pt_os_read_at(fd, p, len, offset - in->spool_offset)) == -1)
 		return pt_fail_at_byte(e, in, offset, "%s", strerror(errno));
 	if ((size_t)n < len)
 		return pt_fail_at_byte(e, in, offset + (uint64_t)n,

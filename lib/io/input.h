@@ -31,7 +31,8 @@ struct pt_input {
 	char *buffer;
 	size_t cap;
 	uint64_t end_offset;
-	int spool;
+	int spool; /* a temporary file with the bytes from spool_offset on */
+	uint64_t spool_offset;
 	struct pt_error *failure; /* kept until the bytes before it are used */
 	const struct pt_input_ops *ops;
 	void *context;
@@ -60,6 +61,9 @@ int pt_input_fill(struct pt_input *, size_t n, struct pt_error *);
 /* The same, for as many bytes as can be had; a fault shows at a later read. */
 struct pt_str pt_input_peek(struct pt_input *, size_t n);
 
+/* Consume UTF-8's byte-order mark, if it is next. */
+void pt_input_skip_mark(struct pt_input *);
+
 /* Buffer all that is left, unless it is more than max bytes. */
 int pt_input_slurp(struct pt_input *, size_t max, struct pt_error *);
 
@@ -81,8 +85,9 @@ int pt_input_line(struct pt_input *, struct pt_str *, struct pt_error *);
 int pt_input_lines(struct pt_input *, struct pt_str *, struct pt_error *);
 
 /*
- * Allow pt_input_reread, by copying what is read to $TMPDIR unless the input
- * is a file already. Call it before consuming anything.
+ * Allow pt_input_reread of the bytes from here on, by copying what is read to
+ * $TMPDIR unless the input is a file already. Another call lets go of the bytes
+ * before it.
  */
 int pt_input_keep(struct pt_input *, struct pt_error *);
 /* Copy out bytes that were read before. Threads may do so at once. */

@@ -130,3 +130,18 @@ pt_temp_write(int fd, const void *p, size_t len, struct pt_error *e)
 {
 	return pt_os_write(fd, p, len) == -1 ? temp_fail(errno, e) : 0;
 }
+
+int
+pt_temp_read_at(
+    int fd, void *p, size_t len, uint64_t offset, struct pt_error *e)
+{
+	return pt_os_read_at(fd, p, len, offset) == -1 ? temp_fail(errno, e) :
+							 0;
+}
+
+int
+pt_temp_seek(int fd, uint64_t offset, struct pt_error *e)
+{
+	return lseek(fd, (off_t)offset, SEEK_SET) == -1 ? temp_fail(errno, e) :
+							  0;
+}

@@ -25,5 +25,8 @@ unsigned pt_os_processors(void);
 /* A file in $TMPDIR that has no name, so that nothing can leave it behind. */
 int pt_temp_open(struct pt_error *);
 int pt_temp_write(int fd, const void *, size_t, struct pt_error *);
+/* Bytes that were never written are left as they are. */
+int pt_temp_read_at(int fd, void *, size_t, uint64_t offset, struct pt_error *);
+int pt_temp_seek(int fd, uint64_t offset, struct pt_error *);
 
 #endif

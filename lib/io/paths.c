@@ -27,6 +27,17 @@ append(struct pt_paths *paths, struct pt_path path, struct pt_error *e)
 	return 0;
 }
 
+/* Leave the failure in the error to the reader, which may want to keep going.
+ */
+static int
+append_fault(struct pt_paths *paths, struct pt_path path, struct pt_error *e)
+{
+	if (e->fatal)
+		return -1;
+	path.fault = pt_arena_copy(&paths->arena, pt_cstr(e->text));
+	return path.fault == NULL ? pt_nomem(e) : append(paths, path, e);
+}
+
 static int
 append_listed(struct pt_paths *paths, const struct pt_unpacked *bundle,
     struct pt_path path, struct pt_error *e)
@@ -65,11 +76,7 @@ add_bundle(struct pt_paths *paths, struct pt_path path,
 		*found = bundle;
 		return append_listed(paths, bundle, path, e);
 	}
-	/* Leave the failure to the reader, which may want to keep going. */
-	if (e->fatal)
-		return -1;
-	path.fault = pt_arena_copy(&paths->arena, pt_cstr(e->text));
-	return path.fault == NULL ? pt_nomem(e) : append(paths, path, e);
+	return append_fault(paths, path, e);
 }
 
 /* *bundle is the latest of the walk, whose manifest sorts before its rest. */
@@ -98,13 +105,15 @@ by_name(const FTSENT **a, const FTSENT **b)
 	return strcmp((*a)->fts_name, (*b)->fts_name);
 }
 
-/* A link that leads nowhere counts, so that reading it says so. */
+/* What cannot be looked at or leads nowhere counts, so that reading says why.
+ */
 static bool
-is_file(const FTSENT *entry)
+is_input(const FTSENT *entry)
 {
 	struct stat st;
 
-	return entry->fts_info == FTS_F ||
+	return entry->fts_info == FTS_F || entry->fts_info == FTS_NS ||
+	    entry->fts_info == FTS_DNR ||
 	    (entry->fts_info == FTS_SL &&
 		(stat(entry->fts_path, &st) == -1 || S_ISREG(st.st_mode)));
 }
@@ -128,11 +137,10 @@ add_folder(struct pt_paths *paths, const char *path, struct pt_error *e)
 	while (status == 0 && (entry = fts_read(walk)) != NULL) {
 		if (entry->fts_level > 0 && entry->fts_name[0] == '.')
 			fts_set(walk, entry, FTS_SKIP);
-		else if (entry->fts_info == FTS_DNR ||
-		    entry->fts_info == FTS_ERR || entry->fts_info == FTS_NS)
+		else if (entry->fts_info == FTS_ERR)
 			status = pt_fail(e, "%s: %s", entry->fts_path,
 			    strerror(entry->fts_errno));
-		else if (is_file(entry))
+		else if (is_input(entry))
 			status = add_found(paths,
 			    (struct pt_path){
 				.name = entry->fts_path, .folder = roots[0]},
@@ -141,9 +149,10 @@ add_folder(struct pt_paths *paths, const char *path, struct pt_error *e)
 	if (status == 0 && errno != 0)
 		status = pt_fail(e, "%s: %s", path, strerror(errno));
 	fts_close(walk);
-	if (status == 0 && paths->count == before)
-		return pt_fail(e, "%s: no captures in this folder", path);
-	return status;
+	if (status == -1 || paths->count > before)
+		return status;
+	pt_fail(e, "%s: no captures in this folder", path);
+	return append_fault(paths, (struct pt_path){.name = path}, e);
 }
 
 int
@@ -167,11 +176,15 @@ pt_paths_add_from(struct pt_paths *paths, const char *list, struct pt_error *e)
 
 	if (in == NULL)
 		return -1;
+	pt_input_skip_mark(in);
 	while ((status = pt_input_line(in, &line, e)) == 1) {
 		path.len = 0;
 		pt_buf_add(&path, line);
 		if (path.failed)
 			status = pt_nomem(e);
+		else if (memchr(line.p, '\0', line.len) != NULL)
+			status = pt_fail_at_line(e, in,
+			    "a path holds a NUL; give one path a line, in UTF-8");
 		else if (line.len > 0)
 			status = pt_paths_add(paths, pt_buf_cstr(&path), e);
 		if (status == -1)
@@ -180,6 +193,19 @@ pt_paths_add_from(struct pt_paths *paths, const char *list, struct pt_error *e)
 	pt_buf_free(&path);
 	pt_input_close(in);
 	return status;
+}
+
+const char *
+pt_path_own_name(const struct pt_path *path)
+{
+	const char *name = path->name;
+	size_t end = strlen(path->folder != NULL ? path->folder : name);
+
+	while (end > 0 && name[end - 1] == '/')
+		end--;
+	while (end > 0 && name[end - 1] != '/')
+		end--;
+	return name + end;
 }
 
 void

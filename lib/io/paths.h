@@ -12,10 +12,10 @@ struct pt_paths {
 		const char *name;
 		/* The folder that was named, if the file was found in one. */
 		const char *folder;
+		const char *fault; /* of an empty folder, or of a manifest */
 		/* The rest is for a bundle that was unpacked there. */
 		const struct pt_entry *entry; /* if the file is listed */
 		bool stray; /* it is among the captures, and not listed */
-		const char *fault; /* it is a manifest, and this is wrong */
 	} * at;
 	size_t count, cap;
 	struct pt_unpacked *bundles;
@@ -31,6 +31,9 @@ int pt_paths_add(struct pt_paths *, const char *path, struct pt_error *);
 
 /* The same for each line of a file; "-" is standard input. */
 int pt_paths_add_from(struct pt_paths *, const char *list, struct pt_error *);
+
+/* A file's base name; in a folder, its path from the folder's base name on. */
+const char *pt_path_own_name(const struct pt_path *);
 
 void pt_paths_free(struct pt_paths *);
 

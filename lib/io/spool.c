@@ -1,6 +1,5 @@
 #include "io/spool.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -15,28 +14,21 @@ bytes_of(const struct pt_spool *spool, size_t slot)
 }
 
 static int
-file_fail(struct pt_spool *spool)
-{
-	return pt_fatal(&spool->failure, "temporary file: %s", strerror(errno));
-}
-
-static int
 save_page(struct pt_spool *spool, size_t slot)
 {
-	const off_t offset = (off_t)(spool->pages[slot].number * PT_SPOOL_PAGE);
+	const uint64_t offset = spool->pages[slot].number * PT_SPOOL_PAGE;
 
 	if (!spool->has_file &&
 	    (spool->fd = pt_temp_open(&spool->failure)) == -1)
 		return -1;
 	spool->has_file = true;
-	if (lseek(spool->fd, offset, SEEK_SET) == -1)
-		return file_fail(spool);
+	if (pt_temp_seek(spool->fd, offset, &spool->failure) == -1)
+		return -1;
 	return pt_temp_write(
 	    spool->fd, bytes_of(spool, slot), PT_SPOOL_PAGE, &spool->failure);
 }
 
-/* Bring a page in, over the one that has been in longest if there is no room.
- */
+/* Bring a page in; if there is no room, over the one that came in first. */
 static int
 load_page(struct pt_spool *spool, uint64_t number)
 {
@@ -54,11 +46,10 @@ load_page(struct pt_spool *spool, uint64_t number)
 	}
 	spool->pages[slot] = (struct pt_spool_page){.number = number};
 	spool->latest = slot;
-	if (spool->has_file &&
-	    pt_os_read_at(spool->fd, bytes_of(spool, slot), PT_SPOOL_PAGE,
-		number * PT_SPOOL_PAGE) == -1)
-		return file_fail(spool);
-	return 0;
+	if (!spool->has_file)
+		return 0;
+	return pt_temp_read_at(spool->fd, bytes_of(spool, slot), PT_SPOOL_PAGE,
+	    number * PT_SPOOL_PAGE, &spool->failure);
 }
 
 /* The byte at the offset, or NULL. Its page becomes the latest. */
