@@ -19,6 +19,13 @@ struct encode {
 	struct pt_strings other_metrics;
 };
 
+/* Whether the section has, so far, nothing that the format would write. */
+static bool
+lacks_metric(const struct encode *en)
+{
+	return !(en->format->holds & PT_HOLDS_METRICS) && en->pick.column == -1;
+}
+
 static int
 encode_begin(struct pt_sink *sink, struct pt_section *s, struct pt_error *e)
 {
@@ -38,11 +45,11 @@ encode_samples(struct pt_sink *sink, struct pt_section *s,
 
 	if (en->picks && pt_pick_update(&en->pick, s, e) == -1)
 		return -1;
-	if (en->picks && en->pick.column == -1)
-		return 0;
 	if (pt_census_samples(&en->census, s, samples, count, e) == -1)
 		return -1;
-	return pt_sink_samples(en->next, s, samples, count, e);
+	return lacks_metric(en) ?
+	    0 :
+	    pt_sink_samples(en->next, s, samples, count, e);
 }
 
 static int
@@ -120,9 +127,10 @@ encode_end(struct pt_sink *sink, struct pt_section *s, struct pt_error *e)
 
 	if ((en->picks && pt_pick_end(&en->pick, s, e) == -1) ||
 	    pt_census_end(&en->census, s, e) == -1 ||
-	    see_metrics(en, s, e) == -1)
+	    (!lacks_metric(en) && see_metrics(en, s, e) == -1))
 		return -1;
-	en->found |= features_of(&en->census, s);
+	if (!lacks_metric(en))
+		en->found |= features_of(&en->census, s);
 	pt_census_free(&en->census);
 	return pt_sink_end(en->next, s, e);
 }
@@ -194,7 +202,9 @@ pt_encode_new(const struct pt_format *format, const struct pt_encode_opts *opts,
 		return NULL;
 	en->format = format;
 	en->opts = opts;
-	en->pick = (struct pt_pick){.wanted = opts->metric, .diag = opts->diag};
+	/* A format that holds every metric leaves no input out. */
+	en->pick = (struct pt_pick){.wanted = opts->metric,
+	    .diag = format->holds & PT_HOLDS_METRICS ? NULL : opts->diag};
 	en->picks = opts->metric != NULL || !(format->holds & PT_HOLDS_METRICS);
 	en->next = en->writer = format->encoder(opts, e);
 	if (en->writer != NULL && !format->many_sections)

@@ -78,8 +78,8 @@ find_fields(struct pt_pprof_reader *r)
 	if (pt_pprof_check(r, w, "the profile") == -1)
 		return -1;
 	if (strings->count == 0)
-		return pt_pprof_fail(
-		    r, w.p, "the profile is cut short: it has no strings");
+		return pt_pprof_fail(r, w.p,
+		    "the profile has no strings: it is cut short, or some other protobuf message");
 	if (strings->at[0].len > 0)
 		return pt_pprof_fail(
 		    r, strings->at[0].p, "the first string is not empty");

@@ -7,6 +7,9 @@
 #include "format/timeline/chart.h"
 #include "model/attrs.h"
 
+/* About what a track costs with its first records. */
+#define TRACK_BYTES 1400
+
 /* A note on a reel. Its three texts follow. */
 struct stored_note {
 	int64_t time, duration;
@@ -27,6 +30,7 @@ track_of(struct pt_timeline *t, uint32_t thread, struct pt_error *e)
 		pt_nomem(e);
 		return NULL;
 	}
+	pt_section_charge(t->section, TRACK_BYTES);
 	track->layout.section = t->section;
 	track->layout.spool = &t->spool;
 	track->last_sample = PT_NO_TIME;
