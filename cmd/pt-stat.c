@@ -120,6 +120,7 @@ main(int argc, char *argv[])
 	opts.frame = tool_pattern(run, frame);
 	view.histogram = tool_pattern(run, histogram);
 	view.limit = tool_rows(run, rows, TEXT_ROWS);
+	view.threads = rows == TOOL_DEFAULT_ROWS ? view.limit : 0;
 	tool_output(run, NULL);
 	if (counters)
 		report_counters(run);

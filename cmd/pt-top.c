@@ -1,11 +1,14 @@
 #include "common/tool.h"
 #include "render/top.h"
 
-static struct pt_top_opts opts = {.limit = TOOL_DEFAULT_ROWS};
+#define TEXT_ROWS 20
+
+static struct pt_top_opts opts;
+static uint64_t rows = TOOL_DEFAULT_ROWS;
 static const char *keys = "function";
 
 static const struct flag flags[] = {
-    {'n', "rows", "N", take_count, &opts.limit,
+    {'n', "rows", "N", take_count, &rows,
 	"rows in each table; 0 is all (20 in text)"},
     {'s', "sort", "self|total|calls|name", take_choice, &opts.sort,
 	"the order of the rows (self)"},
@@ -41,7 +44,8 @@ main(int argc, char *argv[])
 
 	if (pt_by_parse(&by, keys, &run->e) == -1)
 		tool_misuse(run, "--by: %s", run->e.text);
-	opts.limit = tool_rows(run, opts.limit, 20);
+	opts.limit = tool_rows(run, rows, TEXT_ROWS);
+	opts.tables = rows == TOOL_DEFAULT_ROWS ? opts.limit : 0;
 	tool_output(run, NULL);
 	tally_opts = pt_flat_tally(&flat, &pick);
 	tally = pt_tally_new(&tally_opts, &run->e);

@@ -193,3 +193,14 @@ draws() {
 		[[ $output == *"name BASE and NEW"* ]]
 	done
 }
+
+@test "a --frame that matches nothing gets the nearest names" {
+	run -2 pt-diff --frame Fram3 "$GAME" "$GAME"
+	[[ $output == *"no span matches 'Fram3'; nearest: 'Frame'"* ]]
+}
+
+@test "an address in a name is no link in Markdown" {
+	echo 'f https://www.example.com/a.js 1' >old
+	echo 'f https://www.example.com/a.js 2' >new
+	pt-diff --format markdown old new | grep -qF 'https\://www\.example.com'
+}

@@ -235,3 +235,14 @@ tsv() {
 	run -2 pt-stat --list "$GAME"
 	run -2 pt-stat --threads --histogram x "$GAME"
 }
+
+@test "text has 20 threads, unless -n is given" {
+	awk -v OFS='\t' 'BEGIN {
+		print "PT", 1; print "V", "wall", "ns"; print "F", 1, "f"; print "N", 1, 0, 1
+		for (i = 1; i <= 23; i++) { print "T", i, "t" i; print "S", 1, i, 0, 0, i, i }
+		print "END" }' >in
+	pt-stat in >out
+	[[ $(grep -c '^thread' out) == 20 ]]
+	[[ $(tail -n 1 out) == "3 more threads; -n 0 shows all" ]]
+	[[ $(pt-stat -n 1 in | grep -c '^thread') == 23 ]]
+}

@@ -88,12 +88,12 @@ top() {
 	same_as pt-top -m cpu --by thread,function -n 1 sample.pts <<-'END'
 		cpu: 10.0 ms
 
-		thread [thread 42]
+		thread [thread 42]: 7.00 ms (70.0%)
 		   self  self%    total  total%  module  function
 		7.00 ms  70.0%  7.00 ms   70.0%  gl.dll  draw
 		1 more row with 0 of self (0.0%); -n 0 shows all
 
-		thread Main
+		thread Main: 3.00 ms (30.0%)
 		   self  self%    total  total%  module  function
 		2.00 ms  20.0%  2.00 ms   20.0%  game    sort
 		1 more row with 1.00 ms of self (10.0%); -n 0 shows all
@@ -164,4 +164,51 @@ top() {
 	[[ $(grep -c '^source' info) == 1 ]]
 	[[ $(cell format value <info | xargs) == "easyprof easyprof" ]]
 	[[ $(cell duration value <info | head -n 1) == 285991547 ]]
+}
+
+@test "a long name gives up what is in its brackets first, and can be pasted" {
+	local long=std::vector\<double,std::allocator\<double\>\>
+
+	cat >in <<-EOT
+		ns::Grid<$long>::operator()($long const&) const 3
+		example.com/a/long/path/of/packages/that/goes/on.(*ReaderAndWriter).Flush 2
+		operator<<(std::ostream&, $long, $long) 1
+	EOT
+	on_terminal 64 'NO_COLOR=1 pt-top in' | sed 1,3d | cut -c 29- >names
+	diff -u - names <<-'END'
+		ns::Grid<…>::operator()(…) const
+		example.com/a/lon…erAndWriter).Flush
+		operator<<(std::ostrea…tor<double>>)
+	END
+	[[ $(pt-filter --exact -f "$(sed 1q names)" in | pt-top --format tsv | sum self) == 3 ]]
+}
+
+@test "each table's title has its weight, and fits the terminal" {
+	sample
+	pt-top --by thread,function sample.pts | grep -qx 'thread Main: 7 (70.0%)'
+	printf '%0200d 1\n' 0 >in
+	on_terminal 60 'NO_COLOR=1 pt-top --by function,file in' >out
+	grep -Eqx 'function 0{19}…0{19}: 1 \(100.0%\)' out
+}
+
+@test "text has 20 tables and says what the rest weigh, unless -n is given" {
+	seq -f 'f%g 1' 25 >in
+	pt-top --by function,file in >out
+	[[ $(grep -c '^function' out) == 20 ]]
+	[[ $(tail -n 1 out) == "5 more tables with 5 of self (20.0%); -n 0 shows all" ]]
+	[[ $(pt-top --by function,file -n 1 in | grep -c '^function') == 25 ]]
+}
+
+@test "text of any length has all its rows, in pages" {
+	seq -f 'f%g 1' 40001 >in
+	pt-top -n 0 in >out
+	[[ $(grep -c ' f[0-9]*$' out) == 40001 ]]
+	[[ $(grep -c 'self%' out) == 3 ]]
+}
+
+@test "pt-info tells threads of one name apart, and names what it leaves out" {
+	pt-info "$GAME" >out
+	grep -Eq ' Job \([0-9]+\) ' out
+	[[ $(pt-info --format tsv "$GAME" | cell Job kind | uniq) == thread ]]
+	pt-info -n 1 "$GAME" | grep -Eqx '[0-9]+ more threads; -n 0 shows all'
 }

@@ -117,7 +117,7 @@ EOF
 	pt-tree --merge-threads --format tsv "$GAME" | cut -f1 | uniq >threads
 	same_as cat threads <<<$'thread\n[all threads]'
 	run -0 pt-tree --min-pct 5 "$GAME"
-	[[ $output == *$'\nthread Main: 165 ms (61.9%)\n'*$'\n3 more threads\n'* ]]
+	[[ $output == *$'\nthread Main: 165 ms (61.9%)\n'*$'\n3 more threads with 24.1 ms (9.1%)\n'* ]]
 }
 
 @test "inverted, each function leads to its callers" {

@@ -3,15 +3,15 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/real.h"
+
 /* NaN unless the text is a finite number. */
 static long double
-parse_number(struct pt_str text, struct pt_buf *scratch)
+parse_number(struct pt_str text)
 {
-	const char *digits;
 	uint64_t natural;
 	int64_t integer;
 	double real;
-	char *end;
 
 	if (pt_parse_uint(text, &natural))
 		return (long double)natural;
@@ -19,20 +19,14 @@ parse_number(struct pt_str text, struct pt_buf *scratch)
 		return (long double)integer;
 	if (pt_str_is(text, "true") || pt_str_is(text, "false"))
 		return *text.p == 't';
-	scratch->len = 0;
-	pt_buf_add(scratch, text);
-	digits = pt_buf_cstr(scratch);
-	real = strtod(digits, &end);
-	if (end == digits || (size_t)(end - digits) != text.len ||
-	    !isfinite(real))
+	if (!pt_parse_real(text, false, &real) || !isfinite(real))
 		return NAN;
 	return real;
 }
 
 /* Returns the value if it is a single number, else NaN. */
 static long double
-add_numbers(
-    struct pt_counter *row, const struct pt_note *note, struct pt_buf *scratch)
+add_numbers(struct pt_counter *row, const struct pt_note *note)
 {
 	struct pt_str rest = note->text, element;
 	long double v = NAN;
@@ -41,7 +35,7 @@ add_numbers(
 	    pt_str_starts(note->type, "char"))
 		return NAN;
 	while (pt_str_split(&rest, ',', &element)) {
-		if (isnan(v = parse_number(element, scratch)))
+		if (isnan(v = parse_number(element)))
 			continue;
 		row->min = row->numbers == 0 ? v : PT_MIN(row->min, v);
 		row->max = row->numbers == 0 ? v : PT_MAX(row->max, v);
@@ -106,7 +100,7 @@ counters_note(struct pt_sink *sink, struct pt_section *s,
 		return pt_nomem(e);
 	row = &c->at[id - 1];
 	row->count++;
-	number = add_numbers(row, note, &c->scratch);
+	number = add_numbers(row, note);
 	if (row->last_section != c->roster.sections ||
 	    note->time >= row->last_at) {
 		row->last_section = c->roster.sections;
@@ -116,7 +110,7 @@ counters_note(struct pt_sink *sink, struct pt_section *s,
 		pt_buf_add(&row->type, note->type);
 		pt_buf_add(&row->last, note->text);
 	}
-	if (row->type.failed || row->last.failed || c->scratch.failed)
+	if (row->type.failed || row->last.failed)
 		return pt_nomem(e);
 	return 0;
 }
@@ -155,7 +149,6 @@ counters_free(struct pt_sink *sink)
 	pt_roster_free(&c->roster);
 	pt_map_free(&c->by_names);
 	pt_map_free(&c->by_node);
-	pt_buf_free(&c->scratch);
 	free(c);
 }
 

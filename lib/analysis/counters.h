@@ -28,7 +28,6 @@ struct pt_counters {
 	size_t count, cap;
 
 	struct pt_map by_names, by_node; /* to an index plus 1 */
-	struct pt_buf scratch;
 };
 
 struct pt_counters *pt_counters_new(struct pt_error *);

@@ -4,6 +4,7 @@
 
 #include "base/array.h"
 #include "base/text.h"
+#include "render/name.h"
 
 #define GAP 2
 
@@ -121,7 +122,7 @@ add_cell(struct pt_buf *line, const struct pt_grid *g, size_t i, size_t width)
 	size_t start = line->len, indent = pt_text_width(prefix), used;
 
 	pt_buf_add(line, prefix);
-	pt_text_fit(line, pt_str_from(text, prefix.len),
+	pt_name_fit(line, pt_str_from(text, prefix.len),
 	    indent == 0 ? width :
 			  PT_MAX(width, indent + LEAST_STRETCH / 2) - indent);
 	used = pt_text_width(pt_str_from(pt_buf_str(line), start));

@@ -11,13 +11,16 @@ is_partial(const struct pt_pick *pick)
 struct pt_extent
 pt_extent(const struct pt_pick *pick)
 {
+	const struct pt_short seen = pt_human(pick->seen, pick->kind);
 	struct pt_extent extent;
 
-	snprintf(extent.text, sizeof(extent.text),
-	    is_partial(pick) ? "%s, %.1f%% of the capture's %s" : "%s",
-	    pt_human(pick->seen, pick->kind).text,
-	    pt_percent(pick->seen, pick->capture),
-	    pt_human(pick->capture, pick->kind).text);
+	if (is_partial(pick))
+		snprintf(extent.text, sizeof(extent.text),
+		    "%s, %.1f%% of the capture's %s", seen.text,
+		    pt_percent(pick->seen, pick->capture),
+		    pt_human(pick->capture, pick->kind).text);
+	else
+		snprintf(extent.text, sizeof(extent.text), "%s", seen.text);
 	return extent;
 }
 

@@ -6,7 +6,7 @@
 #include "model/attrs.h"
 #include "model/census.h"
 #include "model/pick.h"
-#include "render/table.h"
+#include "render/member.h"
 
 /* How many of a label's values are spelled out for people. */
 #define SHOWN_VALUES 5
@@ -158,37 +158,60 @@ write_counts(struct info *in, struct pt_error *e)
 	return 0;
 }
 
-static int
-compare_threads(const void *left, const void *right, void *info)
-{
-	struct info *in = info;
-	uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
+/* The threads that have records. */
+struct crew {
+	struct pt_roster roster;
+	uint64_t *records; /* by member */
+};
 
-	if (in->census.threads[a] != in->census.threads[b])
-		return in->census.threads[a] > in->census.threads[b] ? -1 : 1;
-	return pt_str_compare(pt_thread_name(in->s, a, &in->name),
-	    pt_thread_name(in->s, b, &in->value));
+static int
+compare_members(const void *crew, uint32_t a, uint32_t b)
+{
+	const struct crew *c = crew;
+	const int order = PT_ORDER(c->records[b], c->records[a]);
+
+	return order != 0 ? order : pt_roster_order(&c->roster, a, b);
+}
+
+static int
+write_crew(struct info *in, const struct crew *c, struct pt_error *e)
+{
+	const struct pt_roster *r = &c->roster;
+	uint32_t *order = pt_sorted_ids(r->count, compare_members, c, e);
+
+	if (order == NULL)
+		return -1;
+	start_kind(in, "thread", true);
+	for (size_t i = 0; i < r->count; i++) {
+		pt_member_label(&in->name, r, order[i]);
+		amount_row(in,
+		    pt_report_is_human(in->report) ?
+			pt_buf_str(&in->name) :
+			pt_roster_name(r, r->at[order[i]].name),
+		    (pt_weight)c->records[order[i]] * PT_WEIGHT_ONE,
+		    PT_STR("records"));
+	}
+	free(order);
+	return 0;
 }
 
 static int
 write_threads(struct info *in, struct pt_error *e)
 {
-	uint32_t *ids = calloc((size_t)in->s->nthreads + 1, sizeof(*ids));
-	size_t count = 0;
+	struct crew c = {
+	    .records = calloc((size_t)in->s->nthreads + 1, sizeof(*c.records))};
+	int status;
 
-	if (ids == NULL)
+	if (c.records == NULL)
 		return pt_nomem(e);
 	for (uint32_t id = 1; id <= in->s->nthreads; id++)
 		if (in->census.threads[id] > 0)
-			ids[count++] = id;
-	qsort_r(ids, count, sizeof(*ids), compare_threads, in);
-	start_kind(in, "thread", true);
-	for (size_t i = 0; i < count; i++)
-		amount_row(in, pt_thread_name(in->s, ids[i], &in->name),
-		    (pt_weight)in->census.threads[ids[i]] * PT_WEIGHT_ONE,
-		    PT_STR("records"));
-	free(ids);
-	return 0;
+			c.records[pt_roster_member(&c.roster, in->s, id)] =
+			    in->census.threads[id];
+	status = c.roster.failed ? pt_nomem(e) : write_crew(in, &c, e);
+	pt_roster_free(&c.roster);
+	free(c.records);
+	return status;
 }
 
 static int

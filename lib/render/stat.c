@@ -280,6 +280,13 @@ write_thread_title(struct writer *w, uint32_t name)
 	    pt_human_count(t->frames).text, pt_plural(t->frames), waits.text);
 }
 
+static bool
+starts_thread(const struct writer *w, size_t i)
+{
+	return i == 0 ||
+	    w->entries[i - 1].row->key.thread != w->entries[i].row->key.thread;
+}
+
 static void
 write_group(struct writer *w, size_t first, size_t end)
 {
@@ -287,7 +294,7 @@ write_group(struct writer *w, size_t first, size_t end)
 	const size_t stop = first + pt_rows_shown(end - first, w->view->limit);
 
 	pt_table_break(w->table);
-	if (first == 0 || w->entries[first - 1].row->key.thread != key.thread)
+	if (starts_thread(w, first))
 		write_thread_title(w, key.thread);
 	if (w->stat->opts.rows == PT_PER_PARENT)
 		pt_table_title(w->table, "in ",
@@ -296,6 +303,23 @@ write_group(struct writer *w, size_t first, size_t end)
 		write_row(w, w->entries[i].row);
 	pt_table_more(w->table, end - stop, "row", " with a sum of %s",
 	    pt_human(sum_between(w, stop, end), PT_UNIT_TIME).text);
+}
+
+static void
+write_groups(struct writer *w)
+{
+	uint64_t threads = 0, rest = 0;
+
+	for (size_t i = 0, end; i < w->count; i = end) {
+		end = group_end(w, i);
+		threads += starts_thread(w, i);
+		rest = threads - pt_rows_shown(threads, w->view->threads);
+		if (rest == 0)
+			write_group(w, i, end);
+	}
+	if (rest > 0)
+		pt_table_break(w->table);
+	pt_table_more(w->table, rest, "thread", "%s", "");
 }
 
 static void
@@ -327,8 +351,7 @@ write_table(struct writer *w, struct pt_error *e)
 	    NULL)
 		return -1;
 	write_heading(w);
-	for (size_t i = 0, end; i < w->count; i = end)
-		write_group(w, i, end = group_end(w, i));
+	write_groups(w);
 	if (w->dropped.len > 0) {
 		pt_table_break(w->table);
 		pt_table_line(w->table, PT_DIM, "no room for:%s",

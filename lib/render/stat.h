@@ -18,7 +18,8 @@ struct pt_stat_view {
 		PT_STAT_BY_MAX,
 		PT_STAT_BY_NAME,
 	} sort;
-	uint64_t limit; /* rows of each thread, or parent; 0 for all */
+	uint64_t limit;   /* rows of each thread, or parent; 0 for all */
+	uint64_t threads; /* 0 for all */
 	/* If set, the rows whose names match are shown as histograms. */
 	struct pt_pattern *histogram;
 };

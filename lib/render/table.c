@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "model/record.h"
 #include "render/grid.h"
+#include "render/name.h"
 
 /* Text is held until its widths are known, so a long table is many pages. */
 #define PAGE_ROWS 20000
@@ -64,7 +65,11 @@ add_markdown(struct pt_buf *line, struct pt_str text)
 			pt_buf_printf(line, "&#%d;", c);
 			continue;
 		}
-		pt_buf_repeat(line, '\\', strchr("\\`*_[]|~$!", c) != NULL);
+		/* A bare address is a link too. */
+		if (strchr("\\`*_[]|~$!", c) != NULL ||
+		    pt_str_starts(pt_str_from(text, i), "://") ||
+		    pt_str_ends(pt_str(text.p, i + 1), "www."))
+			pt_buf_char(line, '\\');
 		pt_buf_char(line, c);
 	}
 }
@@ -342,7 +347,7 @@ pt_table_title(struct pt_table *t, const char *lead, struct pt_str name,
 	va_end(args);
 	taken = strlen(lead) + strlen(rest);
 	pt_escape(&escaped, name);
-	pt_text_fit(&fitted, pt_buf_str(&escaped),
+	pt_name_fit(&fitted, pt_buf_str(&escaped),
 	    width == 0 ? SIZE_MAX : PT_MAX(width, taken + LEAST_NAME) - taken);
 	pt_table_line(t, PT_BOLD, "%s%s%s", lead, pt_buf_cstr(&fitted), rest);
 	t->line.failed |= escaped.failed || fitted.failed;

@@ -1,5 +1,6 @@
 #include "render/top.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "base/array.h"
@@ -165,24 +166,47 @@ write_row(
 	pt_table_text(table, pt_flat_module(t->flat, row));
 }
 
+/* The last of a table's titles has its weight. */
+static void
+write_title(const struct top *t, struct pt_table *table, const struct group *g,
+    size_t key)
+{
+	const struct pt_str name = pt_flat_key(t->flat, t->rows[g->first], key);
+	const pt_weight base = pt_percent_base(t->pick, t->opts->of_capture);
+	char lead[sizeof(t->flat->by->at->name) + 1];
+
+	snprintf(lead, sizeof(lead), "%s ", t->flat->by->at[key].name);
+	if (key + 1 < t->last)
+		pt_table_title(table, lead, name, "%s", "");
+	else
+		pt_table_title(table, lead, name, ": %s (%.1f%%)",
+		    pt_human(g->self, t->pick->kind).text,
+		    pt_percent(g->self, base));
+}
+
+static void
+write_more(const struct top *t, struct pt_table *table, size_t count,
+    const char *noun, pt_weight self)
+{
+	pt_table_more(table, count, noun, " with %s of self (%.1f%%)",
+	    pt_human(self, t->pick->kind).text,
+	    pt_percent(self, pt_percent_base(t->pick, t->opts->of_capture)));
+}
+
 static void
 write_group(const struct top *t, struct pt_table *table, const struct group *g)
 {
-	pt_weight base = pt_percent_base(t->pick, t->opts->of_capture);
 	const size_t shown = pt_rows_shown(g->count, t->opts->limit);
 	pt_weight rest = g->self;
 
 	pt_table_break(table);
 	for (size_t i = 0; i < t->last; i++)
-		pt_table_line(table, PT_BOLD, "%s %s", t->flat->by->at[i].name,
-		    pt_flat_key(t->flat, t->rows[g->first], i).p);
+		write_title(t, table, g, i);
 	for (size_t i = g->first; i < g->first + shown; i++) {
 		write_row(t, table, t->rows[i]);
 		rest -= pt_weight_abs(t->rows[i]->self);
 	}
-	pt_table_more(table, g->count - shown, "row",
-	    " with %s of self (%.1f%%)", pt_human(rest, t->pick->kind).text,
-	    pt_percent(rest, base));
+	write_more(t, table, g->count - shown, "row", rest);
 }
 
 static int
@@ -192,12 +216,19 @@ write_table(
 	struct pt_column columns[PT_MAX_KEYS + 7];
 	struct pt_table *table =
 	    pt_table_new(report, columns, list_columns(t, columns), e);
+	const size_t shown = pt_rows_shown(t->ngroups, t->opts->tables);
+	pt_weight rest = 0;
 
 	if (table == NULL)
 		return -1;
 	pt_table_heading(table, t->pick, t->opts->of_capture);
-	for (size_t i = 0; i < t->ngroups; i++)
+	for (size_t i = 0; i < shown; i++)
 		write_group(t, table, &t->groups[i]);
+	for (size_t i = shown; i < t->ngroups; i++)
+		rest += t->groups[i].self;
+	if (shown < t->ngroups)
+		pt_table_break(table);
+	write_more(t, table, t->ngroups - shown, "table", rest);
 	return pt_table_end(table, e);
 }
 

@@ -14,6 +14,7 @@ struct pt_top_opts {
 	} sort;
 	uint64_t limit; /* rows for each value of the earlier keys; 0 for all */
 	bool of_capture;
+	uint64_t tables; /* such values; 0 for all */
 };
 
 int pt_top_write(const struct pt_report *, const struct pt_flat *,

@@ -120,9 +120,11 @@ write_rest(struct writer *w, struct pt_branch rest, const char *noun)
 {
 	w->too_small = true;
 	if (pt_report_is_human(w->report))
-		pt_table_line(w->table, PT_DIM, "%s more %s%s",
+		pt_table_line(w->table, PT_DIM, "%s more %s%s with %s (%.1f%%)",
 		    pt_human_count(rest.left_out).text, noun,
-		    pt_plural(rest.left_out));
+		    pt_plural(rest.left_out),
+		    pt_human(rest.total, w->pick->kind).text,
+		    pt_percent(rest.total, w->base));
 	else
 		write_cells(w, &rest, PT_STR(""));
 }

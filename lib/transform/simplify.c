@@ -94,6 +94,16 @@ group_at(struct pt_str text)
 	return 0;
 }
 
+struct pt_str
+pt_next_brackets(struct pt_str name)
+{
+	while (name.len > 0 && !is_one_of(*name.p, "(<["))
+		name = pt_str_from(name,
+		    pt_str_starts(name, ".(") ? 2 :
+						PT_MAX(operator_at(name), 1));
+	return pt_str(name.p, name.len == 0 ? 0 : group_at(name));
+}
+
 /* The length of the " const" and the like that follow parameters. */
 static size_t
 qualifiers_at(struct pt_str text)

@@ -10,4 +10,10 @@
  */
 void pt_simplify(struct pt_buf *, struct pt_str name);
 
+/*
+ * The first pair of brackets with all in it, or else an empty text. Those of
+ * "operator()" and of Go's "pkg.(*T)" are part of a name, and do not count.
+ */
+struct pt_str pt_next_brackets(struct pt_str name);
+
 #endif
