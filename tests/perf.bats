@@ -189,6 +189,13 @@ split_layouts() {
 	same_as stacks in <<<'from 2'
 }
 
+@test "a physical address is no frame, and no part of a name" {
+	printf 'g 7 1.000000: 1 cycles: %16s f+0x1 (/g)%16s\n' 401000 1c2f40 >flat
+	same_as stacks flat <<<'f 1'
+	printf 'g 7 1.000000: 1 cycles:\n\t%16s f+0x1 (/g)\n%16s\n' 401000 1c2f40 >graph
+	same_as stacks graph <<<'f 1'
+}
+
 @test "text that was pasted or saved on Windows reads the same" {
 	split_layouts
 	for file in F+pid F+pid-G F+srcline Fcomm,tid,ip,sym Fcomm,tid,period,event,ip,sym; do

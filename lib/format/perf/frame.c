@@ -89,6 +89,19 @@ cut_at(struct pt_str s, const char *text)
 	return at == NULL ? s : pt_trim_end(pt_str(s.p, (size_t)(at - s.p)));
 }
 
+/* -F +phys_addr is an address with no blank before its padding. */
+static struct pt_str
+drop_physical_address(struct pt_str s)
+{
+	struct pt_str before = s, word = pt_take_last_word(&before);
+	uint64_t address;
+
+	return s.len - before.len == ADDRESS_WIDTH - 1 &&
+		word.len < ADDRESS_WIDTH - 1 && pt_parse_hex(word, &address) ?
+	    before :
+	    s;
+}
+
 static struct pt_str
 drop_trailers(struct pt_str s)
 {
@@ -103,7 +116,7 @@ drop_trailers(struct pt_str s)
 	}
 	for (size_t i = 0; i < PT_COUNT(trailers); i++)
 		s = cut_at(s, trailers[i]);
-	return s;
+	return drop_physical_address(s);
 }
 
 bool
