@@ -198,6 +198,15 @@ tree() {
 	EOF
 }
 
+@test "a counter's name is not copied for each of its args" {
+	awk 'BEGIN {
+		printf "[{\"ph\":\"C\",\"ts\":0,\"args\":{\"k\":0"
+		for (i = 1; i < 100000; i++) printf ",\"k\":1"
+	}' >t
+	printf '},"name":"%03000000d"}]' 0 >>t
+	[[ $(lines_of C t | wc -l) == 100000 ]]
+}
+
 @test "async events add nothing, which a trace of only those is told" {
 	printf 'b 0 a\ne 5 a\ns 1 flow\n' | trace >t
 	same_as records t 2>warning </dev/null

@@ -10,6 +10,11 @@ struct event {
 	char phase, scope;
 };
 
+/* What a counter's arg is named by, as strings. */
+struct series {
+	uint32_t name, id, arg;
+};
+
 /* Most phases don't use their times, so a bad one is refused only when used. */
 static int64_t
 read_time(const struct pt_json *j)
@@ -167,10 +172,11 @@ type_of(const struct pt_json_item *value)
 
 /* NAME[ID].SERIES, without the parts that say nothing. */
 static uint32_t
-series_name(struct pt_trace *t, const struct event *v, struct pt_str series)
+spell_series(struct pt_trace *t, const struct series *series)
 {
-	const struct pt_str name = pt_string(t->s, v->name);
-	const struct pt_str id = pt_string(t->s, v->id);
+	const struct pt_str name = pt_string(t->s, series->name);
+	const struct pt_str id = pt_string(t->s, series->id);
+	const struct pt_str arg = pt_string(t->s, series->arg);
 	struct pt_buf *b = &t->scratch;
 
 	b->len = 0;
@@ -178,12 +184,27 @@ series_name(struct pt_trace *t, const struct event *v, struct pt_str series)
 	if (id.len > 0 && !pt_str_is(id, "0") && !pt_str_is(id, "0x0"))
 		pt_buf_printf(b, "[%.*s]", PT_STR_ARG(id));
 	if (name.len == 0 ||
-	    !(pt_str_is(series, "value") || pt_str_equal(series, name))) {
-		if (b->len > 0 && series.len > 0)
+	    !(pt_str_is(arg, "value") || series->arg == series->name)) {
+		if (b->len > 0 && arg.len > 0)
 			pt_buf_char(b, '.');
-		pt_buf_add(b, series);
+		pt_buf_add(b, arg);
 	}
 	return pt_add_buf(t->s, b);
+}
+
+/* Spelled only once, or an event would cost its name times its args. */
+static uint32_t
+series_name(struct pt_trace *t, const struct event *v, struct pt_str arg)
+{
+	const struct series series = {v->name, v->id, pt_add_string(t->s, arg)};
+	uint32_t id;
+
+	if (pt_keys_add(&t->series, &series, sizeof(series), &id) == -1 ||
+	    (pt_ids_get(&t->series_names, id) == 0 &&
+		pt_ids_set(&t->series_names, id, spell_series(t, &series)) ==
+		    -1))
+		pt_json_check(&t->j, pt_nomem(t->j.e));
+	return pt_ids_get(&t->series_names, id);
 }
 
 static void

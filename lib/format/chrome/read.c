@@ -165,6 +165,8 @@ free_trace(struct pt_trace *t)
 	pt_buf_free(&t->scratch);
 	pt_map_free(&t->thread_at);
 	pt_ids_free(&t->process_names);
+	pt_keys_free(&t->series);
+	pt_ids_free(&t->series_names);
 	pt_v8_free(&t->v8);
 	pt_v8_free(&t->stack_frames);
 	pt_json_close(&t->j);

@@ -82,6 +82,8 @@ struct pt_trace {
 	struct pt_ids process_names; /* by pid */
 	uint32_t zero, last_pid, last_tid;
 
+	struct pt_keys series; /* of the counters */
+	struct pt_ids series_names;
 	char *values;
 	size_t values_len, values_cap;
 

@@ -243,10 +243,12 @@ pt_v8_push(struct pt_v8 *v8, struct pt_v8_profile profile,
 		samples += part->to.samples - part->from.samples;
 		deltas += part->to.deltas - part->from.deltas;
 	}
-	if (deltas > 0 && deltas < samples)
+	if (deltas > 0 && deltas < samples && !v8->warned) {
+		v8->warned = true;
 		pt_decoder_warn(v8->j->d,
 		    "a CPU profile gives the times of only %zu of its %zu samples",
 		    deltas, samples);
+	}
 	left = samples;
 	tick(v8, &clock);
 	for (part = profile.parts; part < end && status == 0; part++)

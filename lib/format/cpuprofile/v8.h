@@ -53,6 +53,7 @@ struct pt_v8 {
 	uint32_t *path;
 	size_t path_cap;
 	struct pt_buf name;
+	bool warned; /* of missing times */
 };
 
 /* The parts of one profile, in order. The first has its start. */
