@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/array.h"
+#include "base/limits.h"
 #include "io/os.h"
 
 #define SLOTS 4
@@ -13,13 +14,10 @@
 #define FIRST_PIECE_BYTES ((size_t)8 << 10)
 #define PIECE_BYTES ((size_t)64 << 10)
 
-/* YAJL copies a long token twice, into buffers that grow by doubling. */
-#define MEMORY_PER_TOKEN_BYTE 16
-
 struct pt_json_feed {
 	struct pt_input *in;
 	struct pt_json_parser *parser;
-	size_t max_token;
+	size_t max_token; /* YAJL holds two copies, which grow by doubling */
 	struct pt_json_batch slots[SLOTS]; /* batch k is in k % SLOTS */
 	size_t taken;
 	bool drained, failed; /* the input is; `failure` says why it failed */
@@ -153,7 +151,7 @@ pt_json_feed_new(struct pt_input *in, size_t max_memory, struct pt_error *e)
 	if (f != NULL) {
 		*f = (struct pt_json_feed){.in = in,
 		    .parser = pt_json_parser_new(),
-		    .max_token = max_memory / MEMORY_PER_TOKEN_BYTE,
+		    .max_token = max_memory / PT_JSON_VALUE_SHARE,
 		    .lock = PTHREAD_MUTEX_INITIALIZER,
 		    .changed = PTHREAD_COND_INITIALIZER};
 		if (f->parser != NULL)
