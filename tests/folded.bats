@@ -163,3 +163,17 @@ folds() {
 		pt-top --format tsv "game.$ending" | diff want -
 	done
 }
+
+@test "a table of pt's own is not taken for folded stacks" {
+	mkdir d
+	echo 'main;La/B:f 3' >d/real
+	printf 'Foo\tsamples\tself\ttotal\nLa/B;f\t1\t2\t3\n' >d/top.tsv
+	pt-encode --to tsv d/real -o d/records.tsv
+	for file in d/*.tsv; do
+		run -2 pt-top "$file"
+		[[ $output == *"not a capture"* ]]
+	done
+	same_as pt-encode --to folded d <<<'main;La/B:f 3'
+	printf 'main;a\t1\t2\n' >tabbed
+	same_as pt-encode --to folded tabbed <<<'main;a 2'
+}

@@ -26,6 +26,17 @@ pt_folded_take_count(struct pt_str *text, struct pt_str *count)
 	return true;
 }
 
+/* A stack and two counts have two tabs at most. A row of a table has more. */
+static bool
+is_table_row(struct pt_str line)
+{
+	size_t tabs = 0;
+
+	for (size_t i = 0; i < line.len; i++)
+		tabs += line.p[i] == '\t';
+	return tabs > 2;
+}
+
 /*
  * There is no magic, and any prose has a line that ends in a number, so go by
  * the share of the lines that would be used.
@@ -41,6 +52,7 @@ folded_bid(struct pt_str head, bool whole)
 		if (pt_is_remark(line))
 			continue;
 		if (memchr(line.p, '\0', line.len) != NULL ||
+		    is_table_row(line) ||
 		    !pt_folded_take_count(&line, &count)) {
 			stray++;
 			continue;
