@@ -9,6 +9,12 @@ struct tuple {
 	uint32_t name[PT_MAX_KEYS];
 };
 
+/* What walks through stacks keep for a place. */
+struct pt_flat_spot {
+	uint64_t climb;        /* the last that passed it */
+	uint32_t context, row; /* the last asked for, and its index plus 1 */
+};
+
 enum {
 	OUTERMOST = 1,
 	VISITED = 2
@@ -21,7 +27,7 @@ struct pass {
 	uint32_t *places; /* for each frame, or 0 until it is needed */
 	uint8_t *marks;   /* for each node */
 	pt_weight *sums;  /* for each node: the weight in and under it */
-	struct pt_ids order, rows_of_places;
+	struct pt_ids order;
 	bool failed;
 };
 
@@ -71,6 +77,11 @@ find_place(struct pass *p, uint32_t node)
 			tuple.name[i] = add_name(p,
 			    pt_key_of_node(
 				f->by->at[i].kind, p->s, node, &f->scratch));
+	if (PT_GROW_ZERO(f->spots, f->spots_cap, (size_t)f->places.count + 2) ==
+	    -1) {
+		p->failed = true;
+		return 0;
+	}
 	place = add_tuple(p, &f->places, &tuple);
 	note_module(p, place, node);
 	return place;
@@ -128,7 +139,9 @@ mark_outermost(struct pass *p, const struct pt_cells *cells)
 	uint32_t *firsts = calloc(2 * n, sizeof(*firsts)), *siblings, id;
 	struct pt_ids open = {0}; /* for each place, its outermost node or 0 */
 
-	if (firsts == NULL) {
+	if (firsts == NULL ||
+	    (p->marks = calloc(n, sizeof(*p->marks))) == NULL) {
+		free(firsts);
 		p->failed = true;
 		return;
 	}
@@ -156,16 +169,13 @@ mark_outermost(struct pass *p, const struct pt_cells *cells)
 	free(firsts);
 }
 
-/* The row, or NULL. It moves when another is added. */
-static inline struct pt_flat_row *
-row_of(struct pass *p, uint32_t place, uint32_t context)
+static struct pt_flat_row *
+find_row(struct pass *p, uint32_t place, uint32_t context)
 {
 	struct pt_flat *f = p->flat;
-	uint32_t id = pt_ids_get(&p->rows_of_places, place);
+	uint32_t id = pt_map_get(&f->index, pt_pair(place, context));
 
-	if (id != 0 && f->rows[id - 1].context == context)
-		return &f->rows[id - 1];
-	if ((id = pt_map_get(&f->index, pt_pair(place, context))) == 0) {
+	if (id == 0) {
 		id = (uint32_t)f->count + 1;
 		if (PT_GROW(f->rows, f->cap, id) == -1 ||
 		    pt_map_put(&f->index, pt_pair(place, context), id) == -1) {
@@ -175,8 +185,20 @@ row_of(struct pass *p, uint32_t place, uint32_t context)
 		f->rows[f->count++] =
 		    (struct pt_flat_row){.place = place, .context = context};
 	}
-	p->failed |= pt_ids_set(&p->rows_of_places, place, id) == -1;
+	f->spots[place].context = context;
+	f->spots[place].row = id;
 	return &f->rows[id - 1];
+}
+
+/* The row, or NULL. It moves when another is added. */
+static inline struct pt_flat_row *
+row_of(struct pass *p, uint32_t place, uint32_t context)
+{
+	const struct pt_flat_spot *spot = &p->flat->spots[place];
+
+	if (spot->row != 0 && spot->context == context)
+		return &p->flat->rows[spot->row - 1];
+	return find_row(p, place, context);
 }
 
 static int
@@ -219,18 +241,21 @@ prefetch_cells(const struct pass *p, const struct pt_cells *cells, size_t i)
 	pt_prefetch_callers(p->s, nodes, count);
 }
 
-/* Add to the total of each place in the stack, once: seen says by whom last. */
+/* Add to the total of each place in the stack, once. */
 static void
-climb(struct pass *p, const struct pt_cell *cell, uint32_t context,
-    struct pt_ids *seen, uint32_t stamp)
+climb(struct pass *p, const struct pt_cell *cell, uint32_t context)
 {
-	for (uint32_t id = cell->node; id != 0; id = p->s->nodes[id].caller) {
+	const struct pt_node *nodes = p->s->nodes;
+	const uint64_t this_climb = ++p->flat->climbs;
+
+	for (uint32_t id = cell->node; id != 0; id = nodes[id].caller) {
 		uint32_t place = place_of(p, id);
+		struct pt_flat_spot *spot = &p->flat->spots[place];
 		struct pt_flat_row *row;
 
-		if (pt_ids_get(seen, place) == stamp)
+		if (spot->climb == this_climb)
 			continue;
-		p->failed |= pt_ids_set(seen, place, stamp) == -1;
+		spot->climb = this_climb;
 		if ((row = row_of(p, place, context)) != NULL)
 			row->total += cell->weight;
 	}
@@ -241,7 +266,7 @@ static int
 add_by_climbing(
     struct pass *p, const struct pt_cells *cells, struct pt_error *e)
 {
-	struct pt_ids contexts = {0}, seen = {0};
+	struct pt_ids contexts = {0};
 	int status = 0;
 
 	for (uint32_t c = 1; c <= cells->ncontexts; c++)
@@ -254,10 +279,9 @@ add_by_climbing(
 		if (i % PT_STACKS_IN_STEP == 0)
 			prefetch_cells(p, cells, i);
 		status = add_self(p, &cells->at[i], context, e);
-		climb(p, &cells->at[i], context, &seen, i + 1);
+		climb(p, &cells->at[i], context);
 	}
 	pt_ids_free(&contexts);
-	pt_ids_free(&seen);
 	return status;
 }
 
@@ -335,20 +359,22 @@ pt_flat_add(struct pt_flat *f, const struct pt_section *s,
 	struct pass p = {.flat = f, .s = s};
 	int status = 0;
 
-	p.places = calloc((size_t)s->frames.count + 1, sizeof(*p.places));
-	p.marks = calloc((size_t)s->nnodes + 1, sizeof(*p.marks));
-	p.failed = p.places == NULL || p.marks == NULL;
-	if (!p.failed && stacks_share_little(s, cells)) {
+	if (PT_GROW_ZERO(f->spots, f->spots_cap, 1) == -1 ||
+	    PT_GROW_ZERO(f->frame_places.at, f->frame_places.cap,
+		(size_t)s->frames.count + 1) == -1)
+		return pt_nomem(e);
+	p.places = f->frame_places.at;
+	if (stacks_share_little(s, cells)) {
 		status = add_by_climbing(&p, cells, e);
-	} else if (!p.failed) {
+	} else {
 		mark_outermost(&p, cells);
 		status = add_cells(&p, cells, e);
 	}
-	free(p.places);
+	if (!cells->more)
+		pt_ids_free(&f->frame_places);
 	free(p.marks);
 	free(p.sums);
 	pt_ids_free(&p.order);
-	pt_ids_free(&p.rows_of_places);
 	return p.failed || f->scratch.failed ? pt_nomem(e) : status;
 }
 
@@ -366,6 +392,7 @@ pt_flat_tally(struct pt_flat *f, struct pt_pick *pick)
 
 	opts.done = take_cells;
 	opts.context = f;
+	opts.in_parts = true;
 	return opts;
 }
 
@@ -373,6 +400,8 @@ void
 pt_flat_free(struct pt_flat *f)
 {
 	free(f->rows);
+	free(f->spots);
+	pt_ids_free(&f->frame_places);
 	pt_strings_free(&f->names);
 	pt_keys_free(&f->places);
 	pt_keys_free(&f->contexts);

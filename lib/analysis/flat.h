@@ -29,6 +29,10 @@ struct pt_flat {
 	struct pt_keys places, contexts; /* of PT_MAX_KEYS names each */
 	struct pt_ids modules;           /* a name for each place */
 	struct pt_map index;
+	struct pt_flat_spot *spots; /* for each place */
+	size_t spots_cap;
+	uint64_t climbs;
+	struct pt_ids frame_places; /* of the section being added; 0: not yet */
 	struct pt_buf scratch;
 };
 

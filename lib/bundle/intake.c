@@ -145,7 +145,7 @@ admit(struct pt_intake *t, const struct pt_path *path, struct pt_newcomer *n,
 {
 	static const struct pt_sink_ops ops = {
 	    .note = describer_note, .end = describer_end};
-	struct describer d = {.sink = {&ops}};
+	struct describer d = {.sink.ops = &ops};
 	struct pt_source_count count = {0};
 	struct pt_entry entry = {0};
 	int status = path->fault != NULL ?

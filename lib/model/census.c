@@ -18,8 +18,7 @@ cover(struct pt_census *c, const struct pt_section *s, struct pt_error *e)
 	if (PT_GROW_ZERO(c->metrics, c->metrics_cap, s->nmetrics) == -1 ||
 	    PT_GROW_ZERO(c->threads, c->threads_cap, (size_t)s->nthreads + 1) ==
 		-1 ||
-	    PT_GROW_ZERO(c->nodes.at, c->nodes.cap, (size_t)s->nnodes + 1) ==
-		-1 ||
+	    PT_GROW_ZERO(c->nodes, c->nodes_cap, (size_t)s->nnodes + 1) == -1 ||
 	    PT_GROW_ZERO(
 		c->labels.at, c->labels.cap, (size_t)s->labels.count + 1) == -1)
 		return pt_nomem(e);
@@ -36,7 +35,8 @@ pt_census_samples(struct pt_census *c, const struct pt_section *s,
 		c->spans += pt_is_span(r);
 		c->samples += !pt_is_span(r);
 		c->threads[r->thread]++;
-		c->nodes.at[r->node] = c->labels.at[r->labels] = 1;
+		c->nodes[r->node] = 1;
+		c->labels.at[r->labels] = 1;
 		if (r->time != PT_NO_TIME) {
 			c->timed++;
 			see_time(c, r->time, r->duration);
@@ -83,16 +83,17 @@ pt_census_end(
 
 	if (cover(c, s, e) == -1)
 		return -1;
+	if (pt_ids_set(&c->frames, s->frames.count, 0) == -1)
+		return pt_nomem(e);
 	for (uint32_t id = s->nnodes; id > 0; id--) {
 		const struct pt_node *node = &s->nodes[id];
 
-		if (c->nodes.at[id] == 0)
+		if (c->nodes[id] == 0)
 			continue;
-		c->stacks += c->nodes.at[id] & LEAF;
+		c->stacks += c->nodes[id] & LEAF;
 		c->max_depth = PT_MAX(c->max_depth, node->depth);
-		c->nodes.at[node->caller] |= CALLER;
-		if (pt_ids_set(&c->frames, node->frame, 1) == -1)
-			return pt_nomem(e);
+		c->nodes[node->caller] |= CALLER;
+		c->frames.at[node->frame] = 1;
 	}
 	return 0;
 }
@@ -102,7 +103,7 @@ pt_census_free(struct pt_census *c)
 {
 	free(c->metrics);
 	free(c->threads);
-	pt_ids_free(&c->nodes);
+	free(c->nodes);
 	pt_ids_free(&c->labels);
 	pt_ids_free(&c->frames);
 	*c = (struct pt_census){0};

@@ -21,8 +21,10 @@ struct pt_census {
 	/* Records for each thread. */
 	uint64_t *threads;
 	size_t threads_cap;
+	uint8_t *nodes;
+	size_t nodes_cap;
 	/* 1 for each row that a record uses. */
-	struct pt_ids nodes, labels;
+	struct pt_ids labels;
 	/* The same, and filled by pt_census_end. */
 	struct pt_ids frames;
 	uint32_t stacks, max_depth;

@@ -1,5 +1,10 @@
 #include "model/import.h"
 
+#include "model/stacks.h"
+
+/* The most frames of one stack that are looked up in step with others. */
+#define FOLLOWED_MAX 64
+
 static uint32_t
 remember(struct pt_import *im, struct pt_ids *memo, uint32_t id, uint32_t copy)
 {
@@ -55,28 +60,118 @@ pt_import_frame(struct pt_import *im, uint32_t id)
 	return remember(im, &im->frames, id, copy);
 }
 
+/* Copy the nodes of the path from this depth to its end, under copy. */
+static uint32_t
+copy_path(struct pt_import *im, uint32_t copy, uint32_t depth, uint32_t end)
+{
+	const uint32_t *path = im->path.at, *frames = im->path_frames.at;
+	uint32_t *memo = im->nodes.at, id;
+
+	while ((id = pt_find_node(im->to, copy, frames[depth])) != 0) {
+		memo[path[depth]] = copy = id;
+		if (depth++ == end)
+			return copy;
+	}
+	id = pt_add_new_node(im->to, copy, frames[depth]);
+	if (pt_add_chain(im->to, frames + depth + 1, end - depth) == 0)
+		return 0;
+	while (depth <= end)
+		memo[path[depth++]] = id++;
+	return id - 1;
+}
+
+static void
+copy_node_attrs(struct pt_import *im, uint32_t id)
+{
+	pt_set_node_attrs(im->to, im->nodes.at[id],
+	    pt_import_string(im, pt_map_get(&im->from->node_attrs, id)));
+}
+
 uint32_t
 pt_import_node(struct pt_import *im, uint32_t id)
 {
 	const struct pt_node *nodes = im->from->nodes;
-	uint32_t copy, missing = 0;
+	uint32_t copy = pt_ids_get(&im->nodes, id), depth, end;
 
+	if (copy != 0 || id == 0)
+		return copy;
+	depth = end = nodes[id].depth;
+	remember(im, &im->nodes, id, 0);
+	remember(im, &im->path, end, 0);
+	remember(im, &im->path_frames, end, 0);
+	if (im->to->fault != PT_SECTION_SOUND)
+		return 0;
 	/* Climb to a caller that is known, then copy on the way back down. */
-	while ((copy = pt_ids_get(&im->nodes, id)) == 0 && id != 0) {
-		remember(im, &im->path, missing++, id);
-		id = nodes[id].caller;
-	}
-	while (missing > 0 && im->to->fault == PT_SECTION_SOUND) {
-		id = im->path.at[--missing];
-		copy = pt_add_node(
-		    im->to, copy, pt_import_frame(im, nodes[id].frame));
-		if (im->from->node_attrs.count > 0)
-			pt_set_node_attrs(im->to, copy,
-			    pt_import_string(
-				im, pt_map_get(&im->from->node_attrs, id)));
-		remember(im, &im->nodes, id, copy);
-	}
+	for (; id != 0 && im->nodes.at[id] == 0; id = nodes[id].caller)
+		im->path.at[depth--] = id;
+	for (uint32_t i = depth + 1; i <= end; i++)
+		im->path_frames.at[i] =
+		    pt_import_frame(im, nodes[im->path.at[i]].frame);
+	copy = copy_path(im, im->nodes.at[id], depth + 1, end);
+	while (im->from->node_attrs.count > 0 && copy != 0 && depth++ < end)
+		copy_node_attrs(im, im->path.at[depth]);
 	return copy;
+}
+
+/*
+ * The part of a stack that has no copy yet, as nodes of `from` and frames of
+ * `to` that end before the index end. It is empty if it is long or has a frame
+ * that is new.
+ */
+static struct pt_stack
+missing_part(const struct pt_import *im, uint32_t id, uint32_t end,
+    uint32_t *path, uint32_t *frames)
+{
+	const struct pt_node *nodes = im->from->nodes;
+	uint32_t next = end, copy;
+
+	for (; (copy = pt_ids_get(&im->nodes, id)) == 0 && id != 0;
+	     id = nodes[id].caller) {
+		uint32_t frame = pt_ids_get(&im->frames, nodes[id].frame);
+
+		if (frame == 0 || end - next == FOLLOWED_MAX)
+			return (struct pt_stack){0, end, end};
+		path[--next] = id;
+		frames[next] = frame;
+	}
+	return (struct pt_stack){copy, next, end};
+}
+
+/* Learn, for a few stacks in step, which of their nodes `to` has already. */
+static void
+find_existing(struct pt_import *im, const struct pt_sample *r, uint32_t count)
+{
+	uint32_t path[PT_STACKS_IN_STEP * FOLLOWED_MAX];
+	uint32_t frames[PT_COUNT(path)], starts[PT_STACKS_IN_STEP];
+	struct pt_stack stacks[PT_STACKS_IN_STEP];
+
+	for (uint32_t i = 0; i < count; i++) {
+		stacks[i] = missing_part(
+		    im, r[i].node, (i + 1) * FOLLOWED_MAX, path, frames);
+		starts[i] = stacks[i].next;
+	}
+	pt_follow_stacks(im->to, stacks, count, frames);
+	for (uint32_t i = 0; i < count; i++)
+		for (struct pt_stack at = stacks[i]; at.next > starts[i];
+		     at.node = im->to->nodes[at.node].caller)
+			remember(im, &im->nodes, path[--at.next], at.node);
+}
+
+void
+pt_import_stacks(struct pt_import *im, struct pt_sample *samples, size_t count)
+{
+	const bool in_step =
+	    pt_tree_is_large(im->to) && im->from->node_attrs.count == 0;
+
+	for (size_t i = 0; i < count; i++) {
+		uint32_t copy = pt_ids_get(&im->nodes, samples[i].node);
+
+		if (in_step && i % PT_STACKS_IN_STEP == 0)
+			find_existing(im, samples + i,
+			    (uint32_t)PT_MIN(count - i, PT_STACKS_IN_STEP));
+		samples[i].node =
+		    copy != 0 ? copy : pt_import_node(im, samples[i].node);
+	}
 }
 
 uint32_t
@@ -138,4 +233,5 @@ pt_import_free(struct pt_import *im)
 	pt_ids_free(&im->threads);
 	pt_ids_free(&im->labels);
 	pt_ids_free(&im->path);
+	pt_ids_free(&im->path_frames);
 }

@@ -3,7 +3,7 @@
 #define PT_MODEL_IMPORT_H
 
 #include "base/array.h"
-#include "model/section.h"
+#include "model/record.h"
 
 /*
  * Set from and to; the rest starts as zeros. Failure is remembered by the
@@ -16,7 +16,7 @@ struct pt_import {
 	uint32_t (*map_frame)(struct pt_import *, uint32_t frame);
 
 	struct pt_ids strings, frames, nodes, threads, labels;
-	struct pt_ids path;
+	struct pt_ids path, path_frames; /* of one stack, by depth */
 };
 
 uint32_t pt_import_string(struct pt_import *, uint32_t);
@@ -25,6 +25,9 @@ uint32_t pt_import_frame(struct pt_import *, uint32_t);
 uint32_t pt_import_node(struct pt_import *, uint32_t);
 uint32_t pt_import_thread(struct pt_import *, uint32_t);
 uint32_t pt_import_labels(struct pt_import *, uint32_t);
+
+/* pt_import_node on each sample's node, in place, and faster. */
+void pt_import_stacks(struct pt_import *, struct pt_sample *, size_t count);
 
 /*
  * The column of `to` that has this column's name, added if need be. Fails if

@@ -63,6 +63,7 @@ join_samples(struct pt_sink *sink, struct pt_section *s,
 		return -1;
 	if (PT_GROW(j->values, j->values_cap, count * to->nmetrics + 1) == -1)
 		return pt_nomem(e);
+	pt_import_stacks(&j->import, samples, count);
 	memset(j->values, 0, count * to->nmetrics * sizeof(*j->values));
 	for (size_t i = 0; i < count; i++) {
 		struct pt_sample *r = &samples[i];
@@ -71,7 +72,6 @@ join_samples(struct pt_sink *sink, struct pt_section *s,
 		for (size_t column = 0; column < j->ncolumns; column++)
 			values[j->columns.at[column]] += r->values[column];
 		r->values = values;
-		r->node = pt_import_node(&j->import, r->node);
 		r->thread = pt_import_thread(&j->import, r->thread);
 		r->labels = pt_import_labels(&j->import, r->labels);
 	}

@@ -66,6 +66,14 @@ struct pt_sink_ops {
  */
 struct pt_sink {
 	const struct pt_sink_ops *ops;
+	/*
+	 * NULL, unless the sink cares only for what each stack spells. Then it
+	 * minds no twins among frames, and after this call between batches it
+	 * has no use for any node so far: a reader may then pt_forget_nodes, to
+	 * keep the tree small.
+	 */
+	int (*forget_nodes)(
+	    struct pt_sink *, struct pt_section *, struct pt_error *);
 };
 
 static inline int

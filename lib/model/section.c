@@ -174,6 +174,23 @@ pt_add_frame(struct pt_section *s, struct pt_frame frame)
 }
 
 uint32_t
+pt_append_frame(struct pt_section *s, struct pt_frame frame)
+{
+	struct pt_keys *set = &s->frames;
+	const size_t id = (size_t)set->count + 1;
+
+	if (!pt_section_charge(s, sizeof(frame) + INDEX_BYTES))
+		return 0;
+	if (id == INT32_MAX ||
+	    (id >= set->cap &&
+		pt_array_grow(&set->at, &set->cap, id + 1, sizeof(frame), 0) ==
+		    -1))
+		return fault(s, PT_SECTION_NO_MEMORY);
+	((struct pt_frame *)set->at)[id] = frame;
+	return ++set->count;
+}
+
+uint32_t
 pt_add_function(struct pt_section *s, struct pt_str name)
 {
 	return pt_add_frame(
@@ -201,6 +218,40 @@ pt_add_new_node(struct pt_section *s, uint32_t caller, uint32_t frame)
 		s->nodes[caller].first_callee = id;
 	s->nodes[id] = (struct pt_node){caller, frame, depth, 0};
 	return s->nnodes = id;
+}
+
+uint32_t
+pt_add_chain(struct pt_section *s, const uint32_t *frames, size_t count)
+{
+	const size_t last = s->nnodes + count;
+	uint32_t id = s->nnodes, depth = s->nodes[id].depth;
+	struct pt_node *nodes;
+
+	if (depth + count > PT_MAX_DEPTH)
+		return fault(s, PT_SECTION_DEEP_STACK);
+	if (!pt_section_charge(s, count * sizeof(*s->nodes)))
+		return 0;
+	if (last >= INT32_MAX ||
+	    PT_GROW(s->nodes, s->nodes_cap, last + 1) == -1)
+		return fault(s, PT_SECTION_NO_MEMORY);
+	for (nodes = s->nodes; id < last; id++) {
+		nodes[id].first_callee = id + 1;
+		nodes[id + 1] = (struct pt_node){id, *frames++, ++depth, 0};
+	}
+	return s->nnodes = id;
+}
+
+void
+pt_forget_nodes(struct pt_section *s)
+{
+	struct pt_map *later = &s->later_callees;
+
+	s->bytes -= s->nnodes * sizeof(*s->nodes) + later->count * INDEX_BYTES;
+	s->nodes[0].first_callee = s->nnodes = 0;
+	if (later->count > 0)
+		memset(later->slots, 0, later->size * sizeof(*later->slots));
+	later->count = 0;
+	pt_map_free(&s->node_attrs);
 }
 
 void

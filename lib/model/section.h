@@ -59,6 +59,7 @@ struct pt_section {
 	} * attrs;
 	size_t nattrs;
 	struct pt_map node_attrs; /* node to attrs, which few nodes have */
+	bool summed; /* no two samples share their stack, thread and labels */
 
 	struct pt_map later_callees;
 	size_t nodes_cap, threads_cap, metrics_cap, attrs_cap;
@@ -96,8 +97,15 @@ uint32_t pt_add_frame(struct pt_section *, struct pt_frame);
 /* A frame that has only a name. */
 uint32_t pt_add_function(struct pt_section *, struct pt_str name);
 uint32_t pt_add_new_node(struct pt_section *, uint32_t caller, uint32_t frame);
+/* New nodes, each called from the one before, under the newest: the last id. */
+uint32_t pt_add_chain(
+    struct pt_section *, const uint32_t *frames, size_t count);
 void pt_set_node_attrs(struct pt_section *, uint32_t node, uint32_t attrs);
+/* Empty the tree, so that ids of nodes start again from 1. */
+void pt_forget_nodes(struct pt_section *);
 
+/* Always a new row, which pt_add_frame will not find. */
+uint32_t pt_append_frame(struct pt_section *, struct pt_frame);
 /* Always a new row: two threads may be alike. */
 uint32_t pt_add_thread(struct pt_section *, struct pt_thread);
 
@@ -169,16 +177,25 @@ pt_node_name(const struct pt_section *s, uint32_t node)
 }
 
 /*
- * The stack of frame called from caller. Most nodes of a large profile have
- * one callee, so the first is kept in the node and only the rest are hashed.
+ * The stack of frame called from caller, or 0. Most nodes of a large profile
+ * have one callee, so the first is kept in the node and only the rest are
+ * hashed.
  */
 static inline uint32_t
-pt_add_node(struct pt_section *s, uint32_t caller, uint32_t frame)
+pt_find_node(const struct pt_section *s, uint32_t caller, uint32_t frame)
 {
 	uint32_t id = s->nodes[caller].first_callee;
 
 	if (id != 0 && s->nodes[id].frame != frame)
 		id = pt_map_get(&s->later_callees, pt_pair(caller, frame));
+	return id;
+}
+
+static inline uint32_t
+pt_add_node(struct pt_section *s, uint32_t caller, uint32_t frame)
+{
+	uint32_t id = pt_find_node(s, caller, frame);
+
 	return id != 0 ? id : pt_add_new_node(s, caller, frame);
 }
 

@@ -1,8 +1,5 @@
 #include "model/stacks.h"
 
-/* A tree with fewer nodes is in the cache anyway. */
-#define LARGE_TREE 500000
-
 /* Where pt_map_slot starts to look. */
 static const void *
 home_slot(const struct pt_map *map, uint64_t key)
@@ -25,11 +22,8 @@ prefetch_step(const struct pt_section *s, const struct pt_stack *stack,
 static bool
 step(const struct pt_section *s, struct pt_stack *stack, const uint32_t *frames)
 {
-	const uint32_t frame = frames[stack->next];
-	uint32_t id = s->nodes[stack->node].first_callee;
+	uint32_t id = pt_find_node(s, stack->node, frames[stack->next]);
 
-	if (id != 0 && s->nodes[id].frame != frame)
-		id = pt_map_get(&s->later_callees, pt_pair(stack->node, frame));
 	if (id == 0)
 		return false;
 	__builtin_prefetch(&s->nodes[id]);
@@ -37,8 +31,8 @@ step(const struct pt_section *s, struct pt_stack *stack, const uint32_t *frames)
 	return ++stack->next < stack->end;
 }
 
-static void
-follow_known_nodes(const struct pt_section *s, struct pt_stack *stacks,
+void
+pt_follow_stacks(const struct pt_section *s, struct pt_stack *stacks,
     size_t count, const uint32_t *frames)
 {
 	struct pt_stack *going[PT_STACKS_IN_STEP];
@@ -57,26 +51,37 @@ follow_known_nodes(const struct pt_section *s, struct pt_stack *stacks,
 	}
 }
 
+static uint32_t
+add_stack(struct pt_section *s, struct pt_stack stack, const uint32_t *frames)
+{
+	uint32_t id;
+
+	for (; stack.next < stack.end; stack.next++, stack.node = id)
+		if ((id = pt_find_node(s, stack.node, frames[stack.next])) == 0)
+			break;
+	if (stack.next == stack.end)
+		return stack.node;
+	pt_add_new_node(s, stack.node, frames[stack.next++]);
+	return pt_add_chain(s, frames + stack.next, stack.end - stack.next);
+}
+
 /* New nodes are added a stack at a time, so that callers lie near callees. */
 void
 pt_add_stacks(struct pt_section *s, struct pt_stack *stacks, size_t count,
     const uint32_t *frames)
 {
-	if (s->nnodes >= LARGE_TREE && s->later_callees.count > 0)
-		follow_known_nodes(s, stacks, count, frames);
+	if (pt_tree_is_large(s))
+		pt_follow_stacks(s, stacks, count, frames);
 	for (struct pt_stack *stack = stacks; stack < stacks + count; stack++) {
-		uint32_t node = stack->node;
-
-		for (uint32_t i = stack->next; i < stack->end; i++)
-			node = pt_add_node(s, node, frames[i]);
-		*stack = (struct pt_stack){node, stack->end, stack->end};
+		stack->node = add_stack(s, *stack, frames);
+		stack->next = stack->end;
 	}
 }
 
 void
 pt_prefetch_callers(const struct pt_section *s, uint32_t *nodes, size_t count)
 {
-	size_t left = s->nnodes >= LARGE_TREE ? count : 0;
+	size_t left = pt_tree_is_large(s) ? count : 0;
 
 	while ((count = left) > 0) {
 		left = 0;

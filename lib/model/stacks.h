@@ -17,7 +17,18 @@ struct pt_stack {
 	uint32_t next, end; /* indexes of frames, the outermost first */
 };
 
-/* pt_add_node for all frames of up to PT_STACKS_IN_STEP stacks. */
+/* A smaller tree is in the cache anyway. */
+static inline bool
+pt_tree_is_large(const struct pt_section *s)
+{
+	return s->nnodes >= 500000 && s->later_callees.count > 0;
+}
+
+/* Take up to PT_STACKS_IN_STEP stacks down a large tree, as far as it goes. */
+void pt_follow_stacks(const struct pt_section *, struct pt_stack *,
+    size_t count, const uint32_t *frames);
+
+/* pt_add_node for all frames of as many stacks. */
 void pt_add_stacks(struct pt_section *, struct pt_stack *, size_t count,
     const uint32_t *frames);
 

@@ -29,6 +29,28 @@ widen(struct pt_sums *sums, struct pt_section *s, struct pt_error *e)
 	return 0;
 }
 
+/* Clear no more than the tree needs: spare room is free until it is touched. */
+static int
+cover(struct pt_sums *sums, const struct pt_section *s)
+{
+	const size_t need = (size_t)s->nnodes + 1;
+
+	if (PT_GROW(sums->first_row, sums->first_row_cap, need) == -1)
+		return -1;
+	memset(sums->first_row + sums->covered, 0,
+	    (need - sums->covered) * sizeof(*sums->first_row));
+	sums->covered = need;
+	return 0;
+}
+
+static void
+free_indexes(struct pt_sums *sums)
+{
+	free(sums->first_row);
+	sums->first_row = NULL;
+	pt_map_free(&sums->later_rows);
+}
+
 /* A row of zeros; 0 if there is no room. */
 static uint32_t
 new_row(struct pt_sums *sums, struct pt_section *s, struct pt_sums_row row)
@@ -49,14 +71,14 @@ static uint32_t
 find_row(struct pt_sums *sums, struct pt_section *s, struct pt_sums_row row)
 {
 	const uint64_t key = pt_pair(row.node, row.context);
-	uint32_t first = pt_ids_get(&sums->first_row, row.node), id = first;
+	uint32_t first = sums->first_row[row.node], id = first;
 
 	if (id != 0 && sums->rows[id].context != row.context)
 		id = pt_map_get(&sums->later_rows, key);
 	if (id != 0 || (id = new_row(sums, s, row)) == 0)
 		return id;
 	if (first == 0)
-		return pt_ids_set(&sums->first_row, row.node, id) == 0 ? id : 0;
+		return sums->first_row[row.node] = id;
 	return pt_map_put(&sums->later_rows, key, id) == 0 ? id : 0;
 }
 
@@ -69,6 +91,8 @@ pt_sums_add(struct pt_sums *sums, struct pt_section *s,
 
 	if (widen(sums, s, e) == -1)
 		return -1;
+	if (!apart && cover(sums, s) == -1)
+		return pt_nomem(e);
 	for (const struct pt_sample *r = samples; r < samples + count; r++) {
 		struct pt_context context = {r->thread, r->labels};
 		uint32_t id;
@@ -91,8 +115,7 @@ pt_sums_add(struct pt_sums *sums, struct pt_section *s,
 int
 pt_sums_close(struct pt_sums *sums, struct pt_section *s, struct pt_error *e)
 {
-	pt_ids_free(&sums->first_row);
-	pt_map_free(&sums->later_rows);
+	free_indexes(sums);
 	return widen(sums, s, e);
 }
 
@@ -117,7 +140,6 @@ pt_sums_free(struct pt_sums *sums)
 	free(sums->rows);
 	free(sums->values);
 	pt_keys_free(&sums->contexts);
-	pt_ids_free(&sums->first_row);
-	pt_map_free(&sums->later_rows);
+	free_indexes(sums);
 	*sums = (struct pt_sums){0};
 }

@@ -17,7 +17,8 @@ struct pt_sums {
 	pt_weight *values; /* width of them for each row */
 	size_t width, rows_cap, values_cap;
 	/* A node's first row; its others are hashed with their context. */
-	struct pt_ids first_row;
+	uint32_t *first_row;
+	size_t covered, first_row_cap;
 	struct pt_map later_rows;
 };
 

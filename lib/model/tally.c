@@ -124,20 +124,36 @@ tally_samples(struct pt_sink *sink, struct pt_section *s,
 }
 
 static int
-tally_end(struct pt_sink *sink, struct pt_section *s, struct pt_error *e)
+hand_over(struct tally *t, struct pt_section *s, bool more, struct pt_error *e)
 {
-	struct tally *t = (struct tally *)sink;
 	struct pt_cells cells = {t->count == 0 ? NULL : t->cells + 1, t->count,
-	    t->contexts.at, t->contexts.count};
-	int status = pt_pick_end(t->opts.pick, s, e);
+	    t->contexts.at, t->contexts.count, more};
+	int status = 0;
 
 	/* The indexes go first, to leave their memory to the report. */
 	pt_ids_free(&t->first_cell);
 	pt_map_free(&t->later_cells);
-	if (status == 0 && t->opts.pick->column != -1)
+	if (t->opts.pick->column != -1)
 		status = t->opts.done(t->opts.context, s, &cells, e);
 	clear(t);
 	return status;
+}
+
+static int
+tally_forget_nodes(
+    struct pt_sink *sink, struct pt_section *s, struct pt_error *e)
+{
+	return hand_over((struct tally *)sink, s, true, e);
+}
+
+static int
+tally_end(struct pt_sink *sink, struct pt_section *s, struct pt_error *e)
+{
+	struct tally *t = (struct tally *)sink;
+
+	if (pt_pick_end(t->opts.pick, s, e) == -1)
+		return -1;
+	return hand_over(t, s, false, e);
 }
 
 static int
@@ -168,5 +184,7 @@ pt_tally_new(const struct pt_tally_opts *opts, struct pt_error *e)
 	if (t == NULL)
 		return NULL;
 	t->opts = *opts;
+	if (opts->in_parts)
+		t->sink.forget_nodes = tally_forget_nodes;
 	return &t->sink;
 }

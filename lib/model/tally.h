@@ -25,6 +25,7 @@ struct pt_cells {
 	size_t count;
 	const struct pt_context *contexts; /* from 1 */
 	uint32_t ncontexts;
+	bool more; /* of this section, and with other nodes for the same ids */
 };
 
 struct pt_tally_opts {
@@ -34,6 +35,7 @@ struct pt_tally_opts {
 	int (*done)(void *context, struct pt_section *, const struct pt_cells *,
 	    struct pt_error *);
 	void *context;
+	bool in_parts; /* done may be called before the end too */
 };
 
 struct pt_sink *pt_tally_new(const struct pt_tally_opts *, struct pt_error *);

@@ -106,6 +106,15 @@ merge_samples(struct pt_sink *sink, struct pt_section *s,
 }
 
 static int
+merge_forget_nodes(
+    struct pt_sink *sink, struct pt_section *s, struct pt_error *e)
+{
+	(void)s, (void)e;
+	pt_ids_free(&((struct pt_merge *)sink)->pairing.import.nodes);
+	return 0;
+}
+
+static int
 merge_note(struct pt_sink *sink, struct pt_section *s,
     const struct pt_note *note, struct pt_error *e)
 {
@@ -142,6 +151,7 @@ static int
 settle(struct pt_merge *m, struct pt_error *e)
 {
 	pt_pairing_settle(&m->pairing);
+	m->section->summed = true;
 	pt_merge_attrs_put(&m->attrs, m->section);
 	if (pt_sums_close(&m->sums, m->section, e) == -1 ||
 	    pt_section_check(m->section, e) == -1)
@@ -197,13 +207,11 @@ pt_merge_absorb(struct pt_merge *m, struct pt_merge *later, struct pt_error *e)
 	const struct pt_strings *defaults = &later->attrs.defaults;
 	uint32_t id;
 
-	if (!later->attrs.any)
-		return 0;
 	if (settle(later, e) == -1 ||
 	    merge_begin(&m->sink, later->section, e) == -1 ||
 	    absorb_columns(m, later, e) == -1 ||
 	    push_records(later, &m->sink, e) == -1 ||
-	    merge_end(&m->sink, later->section, e) == -1)
+	    (later->attrs.any && merge_end(&m->sink, later->section, e) == -1))
 		return -1;
 	for (uint32_t i = 1; i <= defaults->count; i++)
 		if (pt_strings_add(&m->attrs.defaults, defaults->at[i], &id) ==
@@ -222,6 +230,12 @@ pt_merge_write(struct pt_merge *m, struct pt_sink *to, struct pt_error *e)
 	    pt_sink_end(to, m->section, e) == -1)
 		return -1;
 	return pt_sink_finish(to, e);
+}
+
+size_t
+pt_merge_bytes(const struct pt_merge *m)
+{
+	return m->section->bytes;
 }
 
 void
@@ -284,6 +298,7 @@ pt_merge_new(const struct pt_merge_opts *opts, struct pt_error *e)
 		free(m);
 		return NULL;
 	}
+	m->sink.forget_nodes = merge_forget_nodes;
 	pt_pairing_open(&m->pairing, opts, m->section);
 	return m;
 }

@@ -38,12 +38,17 @@ int pt_merge_read(struct pt_merge *, const struct pt_source_opts *,
 /* Warn if the inputs' default metrics differ, since only the first's stays. */
 void pt_merge_warn_defaults(const struct pt_merge *, const struct pt_diag *);
 
-/* After either of these, the merge that was read can only be freed. */
+/*
+ * After either of these, the merge that was read can only be freed. If the
+ * later one is amid a section, begin that again in the other and go on there.
+ */
 int pt_merge_absorb(
     struct pt_merge *, struct pt_merge *later, struct pt_error *);
 /* Push the section to the sink, and finish that. */
 int pt_merge_write(struct pt_merge *, struct pt_sink *, struct pt_error *);
 
 const struct pt_merge_opts *pt_merge_opts_of(const struct pt_merge *);
+/* What it counts against its memory limit. */
+size_t pt_merge_bytes(const struct pt_merge *);
 
 #endif

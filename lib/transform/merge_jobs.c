@@ -9,8 +9,11 @@
 #include "transform/merge.h"
 
 /* More shares even out the load; larger ones are handed over less often. */
-#define SHARES_PER_JOB 8
+#define SHARES_PER_JOB 4
 #define SHARE_MAX 256
+
+/* A thread waits for its turn once its own merge has this part of the limit. */
+#define OWN_PART 16
 
 struct team {
 	struct pt_merge *merge;
@@ -26,7 +29,10 @@ struct team {
 	bool failed;
 };
 
+/* A sink that leads to its own merge, if it has one, or else to the team's. */
 struct share {
+	struct pt_sink sink;
+	struct team *team;
 	size_t first, end;
 	struct pt_merge *own; /* NULL if nothing was read out of turn */
 	struct pt_source_count count;
@@ -67,15 +73,72 @@ standing_of(struct team *t, const struct share *share, bool wait)
 }
 
 static int
-hand_over(struct team *t, struct share *share)
+hand_over(struct share *share, struct pt_error *e)
 {
 	int status = 0;
 
 	if (share->own != NULL)
-		status = pt_merge_absorb(t->merge, share->own, &share->e);
+		status = pt_merge_absorb(share->team->merge, share->own, e);
 	pt_merge_free(share->own);
 	share->own = NULL;
 	return status;
+}
+
+static struct pt_sink *
+target(struct pt_sink *sink)
+{
+	const struct share *share = (struct share *)sink;
+
+	return pt_merge_sink(
+	    share->own != NULL ? share->own : share->team->merge);
+}
+
+static int
+share_begin(struct pt_sink *sink, struct pt_section *s, struct pt_error *e)
+{
+	return pt_sink_begin(target(sink), s, e);
+}
+
+static bool
+is_full(const struct pt_merge *own)
+{
+	return own != NULL &&
+	    pt_merge_bytes(own) > pt_merge_opts_of(own)->max_memory / OWN_PART;
+}
+
+static int
+share_samples(struct pt_sink *sink, struct pt_section *s,
+    struct pt_sample *samples, size_t count, struct pt_error *e)
+{
+	struct share *share = (struct share *)sink;
+
+	if (is_full(share->own)) {
+		if (standing_of(share->team, share, true) == TOO_LATE)
+			return pt_fatal(e, "an earlier input has failed");
+		if (hand_over(share, e) == -1 || share_begin(sink, s, e) == -1)
+			return -1;
+	}
+	return pt_sink_samples(target(sink), s, samples, count, e);
+}
+
+static int
+share_note(struct pt_sink *sink, struct pt_section *s,
+    const struct pt_note *note, struct pt_error *e)
+{
+	return pt_sink_note(target(sink), s, note, e);
+}
+
+static int
+share_end(struct pt_sink *sink, struct pt_section *s, struct pt_error *e)
+{
+	return pt_sink_end(target(sink), s, e);
+}
+
+static int
+share_forget_nodes(
+    struct pt_sink *sink, struct pt_section *s, struct pt_error *e)
+{
+	return target(sink)->forget_nodes(target(sink), s, e);
 }
 
 static int
@@ -85,16 +148,14 @@ read_share(struct team *t, struct share *share)
 		enum standing standing = standing_of(t, share, false);
 
 		if (standing == TOO_LATE ||
-		    (standing == IN_TURN && hand_over(t, share) == -1))
+		    (standing == IN_TURN && hand_over(share, &share->e) == -1))
 			return -1;
 		if (standing == EARLY && share->own == NULL &&
 		    (share->own = pt_merge_new(
 			 pt_merge_opts_of(t->merge), &share->e)) == NULL)
 			return -1;
 		if (pt_source_read_path(t->source, &t->paths->at[i],
-			pt_merge_sink(
-			    standing == EARLY ? share->own : t->merge),
-			&share->count, &share->e) == -1)
+			&share->sink, &share->count, &share->e) == -1)
 			return -1;
 	}
 	return 0;
@@ -106,7 +167,7 @@ finish_share(struct team *t, struct share *share, int status)
 {
 	if (standing_of(t, share, true) == TOO_LATE)
 		return;
-	if (status == -1 || hand_over(t, share) == -1) {
+	if (status == -1 || hand_over(share, &share->e) == -1) {
 		*t->e = share->e;
 		status = -1;
 	}
@@ -121,8 +182,14 @@ finish_share(struct team *t, struct share *share, int status)
 static void *
 work(void *team)
 {
+	static const struct pt_sink_ops ops = {.begin = share_begin,
+	    .samples = share_samples,
+	    .note = share_note,
+	    .end = share_end};
+
 	for (;;) {
-		struct share share = {0};
+		struct share share = {
+		    .sink = {&ops, share_forget_nodes}, .team = team};
 
 		if (!claim(team, &share))
 			return NULL;

@@ -297,11 +297,8 @@ void
 pt_pairing_samples(
     struct pt_pairing *m, struct pt_sample *samples, size_t count)
 {
+	pt_import_stacks(&m->import, samples, count);
 	for (struct pt_sample *r = samples; r < samples + count; r++) {
-		uint32_t node = pt_ids_get(&m->import.nodes, r->node);
-
-		r->node =
-		    node != 0 ? node : pt_import_node(&m->import, r->node);
 		r->thread =
 		    m->opts->drop_threads ? 0 : match_thread(m, r->thread);
 		r->labels =

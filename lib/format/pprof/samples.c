@@ -12,6 +12,9 @@
 /* Deeper stacks are not queued, which bounds the queue. */
 #define QUEUED_DEPTH_MAX 4096
 
+/* A tree of this many nodes is as much as stays in the processor's cache. */
+#define SMALL_TREE 32768
+
 /* About what an entry costs in a hash table. */
 #define ENTRY_BYTES 48
 
@@ -243,15 +246,39 @@ queue_stack(struct samples *p, struct pt_sample *sample)
 	return true;
 }
 
+/*
+ * Each sample spells out its stack, so starting the tree anew costs little;
+ * except with long locations, whose walks would have to be taken again.
+ */
+static int
+keep_tree_small(struct samples *p)
+{
+	struct pt_sink *sink = p->r->d->sink;
+
+	if (p->s->nnodes < SMALL_TREE || sink->forget_nodes == NULL ||
+	    p->known_walks.count > 0)
+		return 0;
+	if (sink->forget_nodes(sink, p->s, p->r->e) == -1) {
+		p->r->e->fatal = true;
+		return -1;
+	}
+	pt_forget_nodes(p->s);
+	return 0;
+}
+
 static int
 push(struct samples *p, struct pt_sample *sample)
 {
+	/* None may be waiting when the decoder passes its batch on. */
+	const bool ends_batch = p->r->d->count + 1 == PT_BATCH;
+
 	if (!queue_stack(p, sample))
 		sample->node = make_stack(p);
-	/* None may be waiting when the decoder passes its batch on. */
-	if (p->nwaiting == PT_STACKS_IN_STEP || p->r->d->count + 1 == PT_BATCH)
+	if (p->nwaiting == PT_STACKS_IN_STEP || ends_batch)
 		add_waiting_stacks(p);
-	return pt_decoder_push(p->r->d, p->r->e);
+	if (pt_decoder_push(p->r->d, p->r->e) == -1)
+		return -1;
+	return ends_batch ? keep_tree_small(p) : 0;
 }
 
 static int

@@ -41,7 +41,8 @@ write_samples(struct pt_sink *sink, struct pt_section *s,
     struct pt_sample *samples, size_t count, struct pt_error *e)
 {
 	/* One profile on its way back keeps even its repeated stacks. */
-	bool apart = is_from_pprof(s) && pt_section_get(s, "runs").p == NULL;
+	bool apart = s->summed ||
+	    (is_from_pprof(s) && pt_section_get(s, "runs").p == NULL);
 
 	if (pt_sums_add(&((struct writer *)sink)->sums, s, samples, count,
 		apart, e) == -1)
