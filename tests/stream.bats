@@ -95,8 +95,9 @@ refused() {
 	[[ $output == *"version '2' is unknown"* ]]
 }
 
-@test "CRLF, a byte-order mark and no last newline change nothing" {
+@test "CRLF, a byte-order mark, blank lines and no last newline change nothing" {
 	pt-decode "$GAME" >plain
+	sed '$G; 9s/$/\n  /' plain | pt-decode | cmp plain -
 	{ printf '\xef\xbb\xbf' && sed 's/$/\r/' plain | head -c -2; } | pt-decode |
 		cmp plain -
 	iconv -t UTF-16 plain | pt-decode | cmp plain -

@@ -387,6 +387,14 @@ read_closing(struct reader *r)
 	return pt_decoder_end(r->d, r->e);
 }
 
+static bool
+is_blank(struct pt_str line)
+{
+	while (pt_str_ends(line, " ") || pt_str_ends(line, "\t"))
+		line.len--;
+	return line.len == 0;
+}
+
 static int
 read_line(struct reader *r, struct pt_str line)
 {
@@ -397,7 +405,7 @@ read_line(struct reader *r, struct pt_str line)
 	r->rest = line;
 	r->failed = false;
 	kind = field(r);
-	if (line.len == 0)
+	if (is_blank(line))
 		return 0;
 	if (pt_str_is(kind, "PT"))
 		return read_opening(r);
