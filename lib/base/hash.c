@@ -8,6 +8,10 @@
 #include "base/array.h"
 
 #define FIRST_SIZE 64
+#define USUAL_KEY_SIZE 32
+
+/* Below this many slots, memory is cheaper than moving the members often. */
+#define SMALL_SIZE 16384
 
 struct pt_index_slot {
 	uint32_t hash, id;
@@ -19,16 +23,18 @@ pt_hash(const void *p, size_t len)
 	return XXH3_64bits(p, len);
 }
 
-/* Keep the index at most half full with one more than count in it. */
+static size_t
+next_size(size_t size)
+{
+	return PT_MAX(size * (size < SMALL_SIZE ? 4 : 2), FIRST_SIZE);
+}
+
 static int
-index_reserve(struct pt_index *index, uint32_t count)
+index_grow(struct pt_index *index, uint32_t count)
 {
 	struct pt_index_slot *slots;
-	size_t size;
+	const size_t size = next_size(index->size);
 
-	if (count < index->size / 2)
-		return 0;
-	size = PT_MAX(index->size * 2, FIRST_SIZE);
 	if (count >= INT32_MAX ||
 	    (slots = calloc(size, sizeof(*slots))) == NULL)
 		return -1;
@@ -46,7 +52,14 @@ index_reserve(struct pt_index *index, uint32_t count)
 	return 0;
 }
 
-static struct pt_index_slot *
+/* Keep the index at most half full with one more than count in it. */
+static inline int
+index_reserve(struct pt_index *index, uint32_t count)
+{
+	return count < index->size / 2 ? 0 : index_grow(index, count);
+}
+
+static inline struct pt_index_slot *
 string_slot(const struct pt_strings *set, struct pt_str s, uint32_t hash)
 {
 	for (size_t i = hash;; i++) {
@@ -100,7 +113,7 @@ pt_strings_free(struct pt_strings *set)
 	*set = (struct pt_strings){0};
 }
 
-static struct pt_index_slot *
+static inline struct pt_index_slot *
 key_slot(const struct pt_keys *set, const void *key, size_t size, uint32_t hash)
 {
 	const char *keys = set->at;
@@ -116,10 +129,10 @@ key_slot(const struct pt_keys *set, const void *key, size_t size, uint32_t hash)
 	}
 }
 
-int
-pt_keys_add(struct pt_keys *set, const void *key, size_t size, uint32_t *id)
+static inline __attribute__((always_inline)) int
+add_key(struct pt_keys *set, const void *key, size_t size, uint32_t *id)
 {
-	uint32_t hash = (uint32_t)pt_hash(key, size);
+	uint32_t hash = (uint32_t)XXH3_64bits(key, size);
 	size_t need = (size_t)set->count + 2;
 	struct pt_index_slot *slot;
 
@@ -138,6 +151,18 @@ pt_keys_add(struct pt_keys *set, const void *key, size_t size, uint32_t *id)
 	}
 	*id = slot->id;
 	return 0;
+}
+
+/*
+ * Frames are most of all keys. With their size a constant, the compiler hashes,
+ * compares and copies them without a call.
+ */
+__attribute__((flatten)) int
+pt_keys_add(struct pt_keys *set, const void *key, size_t size, uint32_t *id)
+{
+	if (size == USUAL_KEY_SIZE)
+		return add_key(set, key, USUAL_KEY_SIZE, id);
+	return add_key(set, key, size, id);
 }
 
 uint32_t
@@ -161,7 +186,7 @@ map_grow(struct pt_map *map)
 {
 	struct pt_map grown = *map;
 
-	grown.size = PT_MAX(map->size * 2, FIRST_SIZE);
+	grown.size = next_size(map->size);
 	grown.shift = 64 - (unsigned)__builtin_ctzll(grown.size);
 	if ((grown.slots = calloc(grown.size, sizeof(*grown.slots))) == NULL)
 		return -1;
