@@ -100,7 +100,7 @@ refused() {
 	sed '$G; 9s/$/\n  /' plain | pt-decode | cmp plain -
 	{ printf '\xef\xbb\xbf' && sed 's/$/\r/' plain | head -c -2; } | pt-decode |
 		cmp plain -
-	iconv -t UTF-16 plain | pt-decode | cmp plain -
+	iconv -f UTF-8 -t UTF-16 plain | pt-decode | cmp plain -
 }
 
 @test "the quick ways through spans read what the full parser reads" {

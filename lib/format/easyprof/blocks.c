@@ -226,6 +226,8 @@ pt_easy_read_blocks(struct pt_easy_reader *r, uint32_t thread, uint32_t count)
 
 	if (count == 0)
 		return 0;
+	if (pt_input_keep(r->d->in, r->e) == -1)
+		return -1;
 	if ((b = blocks_new(r, thread)) == NULL)
 		return pt_nomem(r->e);
 	while (count > 0 && status == 0) {

@@ -337,9 +337,8 @@ pt_easy_decode(struct pt_decoder *d, struct pt_error *e)
 {
 	struct pt_input *in = d->in;
 	struct pt_str rest;
-	int status;
 
-	if (pt_input_keep(in, e) == -1 || read_capture(d, e) == -1)
+	if (read_capture(d, e) == -1)
 		return -1;
 	/* Captures joined with cat. */
 	while (pt_str_starts(rest = pt_input_peek(in, 8), PT_EASY_MAGIC) &&
@@ -351,8 +350,5 @@ pt_easy_decode(struct pt_decoder *d, struct pt_error *e)
 		pt_decoder_warn(d,
 		    "byte %" PRIu64 ": ignored what follows the capture",
 		    pt_input_offset(in));
-	/* A compressed file's checksum is at its end. */
-	while ((status = pt_input_block(in, &rest, e)) == 1)
-		;
-	return status;
+	return 0;
 }
