@@ -52,15 +52,15 @@ struct pt_timeline {
 	size_t ntracks;
 	struct pt_spool spool;
 	struct pt_reel bookmarks;
-	enum pt_unit unit;
 	/* The earliest time, 0 at most, and the latest; bookmarks aside. */
 	int64_t first, last;
 	size_t max_depth;
-	bool charted;               /* some samples became slices */
-	uint64_t uncalled, altered; /* of the spans: see layout.h */
+	enum pt_unit unit;
+	bool charted; /* some samples became slices */
 
+	bool boxes; /* spans are laid out as spans */
 	int column, calls_column, profile_column;
-	bool boxes;                    /* spans are laid out as spans */
+	uint64_t uncalled, altered;    /* of the spans: see layout.h */
 	struct pt_ids functions, path; /* nodes to those of their functions */
 	struct pt_map function_frames; /* by name and file */
 	struct pt_ids function_of, kinds; /* by frame; 2 for an event */
