@@ -2,12 +2,18 @@
  * Read, write and read again. Whatever a writer accepts, its reader must; and
  * the stream must come back byte for byte. The size picks the format.
  */
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 
 #include "../unit/support/pipe.h"
 #include "format/encode.h"
 #include "fuzz.h"
+
+/* A few bytes can rightly ask for gigabytes, as a large count does of ptrace.
+ */
+#define MAX_WRITTEN ((rlim_t)2 << 20)
 
 static int
 convert(struct pt_str bytes, const struct pt_format *to, struct pt_buf *result,
@@ -18,7 +24,28 @@ convert(struct pt_str bytes, const struct pt_format *to, struct pt_buf *result,
 	int status = feed(bytes, encoder, e);
 
 	pt_sink_free(encoder);
+	pt_output_flush(opts.out);
+	if (status == 0)
+		status = pt_output_check(opts.out, e);
 	*result = capture_end(opts.out);
+	return status;
+}
+
+/* The same, as on a disk that is nearly full. */
+static int
+convert_briefly(struct pt_str bytes, const struct pt_format *to,
+    struct pt_buf *result, struct pt_error *e)
+{
+	struct rlimit usual;
+	int status;
+
+	signal(SIGXFSZ, SIG_IGN);
+	if (getrlimit(RLIMIT_FSIZE, &usual) == -1 ||
+	    setrlimit(RLIMIT_FSIZE,
+		&(struct rlimit){MAX_WRITTEN, usual.rlim_max}) == -1)
+		abort();
+	status = convert(bytes, to, result, e);
+	setrlimit(RLIMIT_FSIZE, &usual);
 	return status;
 }
 
@@ -38,8 +65,8 @@ LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	const struct pt_format *to = nth_writer(size % 64);
 	struct pt_buf first = {0}, second = {0};
 
-	if (convert(pt_str(data, size), to, &first, &e) == 0 && first.len > 0 &&
-	    to->decode != NULL) {
+	if (convert_briefly(pt_str(data, size), to, &first, &e) == 0 &&
+	    first.len > 0 && to->decode != NULL) {
 		if (convert(pt_buf_str(&first), stream, &second, &e) == -1) {
 			fprintf(stderr, "our own %s is refused: %s\n", to->name,
 			    e.text);

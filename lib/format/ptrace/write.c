@@ -180,7 +180,7 @@ write_samples(struct writer *w, const struct record *r, int64_t count)
 		    pt_ptrace_use_name(&w->tables, r->function));
 	if (r->has_address)
 		pt_store64(p + PT_PTRACE_SAMPLE_ADDRESS, r->address);
-	for (int64_t i = 0; i < count; i++) {
+	for (int64_t i = 0; i < count && w->opts->out->failure == 0; i++) {
 		if (r->time != PT_NO_TIME)
 			put_milliseconds(p + PT_PTRACE_SAMPLE_TIME,
 			    (double)r->time + (double)i * step);
