@@ -306,7 +306,11 @@ make_frame(
 	    depth == 0 && location[LOCATION_FOLDED] != 0);
 	frame.line = (int64_t)line[LINE_NUMBER];
 	frame.address = location[LOCATION_ADDRESS];
-	*out = pt_add_frame(t->s, frame) | f->mark;
+	/* Locations seldom repeat: seek a twin only if one would matter. */
+	*out = t->r->d->sink->forget_nodes != NULL ?
+	    pt_append_frame(t->s, frame) :
+	    pt_add_frame(t->s, frame);
+	*out |= f->mark;
 	return *out == f->mark ? pt_decoder_check(t->r->d, t->r->e) : 0;
 }
 
