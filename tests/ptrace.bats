@@ -162,3 +162,11 @@ part() {
 		cycles|count,9000000000,limit of 2 GiB
 	EOF
 }
+
+@test "a wrong checksum after the trace is an error" {
+	{ cat "$DATA/ptrace/tiny-v2.ptrace" && head -c 3000000 /dev/zero; } | gzip >whole.gz
+	{ head -c -8 whole.gz && printf 'CRC!' && tail -c 4 whole.gz; } >bad.gz
+	pt-top whole.gz
+	run -2 pt-top bad.gz
+	[[ $output == *"pt-top: bad.gz: "*gzip* ]]
+}

@@ -414,8 +414,5 @@ pt_aot_decode(struct pt_decoder *d, struct pt_error *e)
 		pt_decoder_warn(d,
 		    "byte %" PRIu64 ": ignored what follows the end record",
 		    pt_input_offset(d->in));
-	/* A compressed file's checksum is at its end. */
-	while ((status = pt_input_block(d->in, &rest, e)) == 1)
-		;
-	return status;
+	return 0;
 }

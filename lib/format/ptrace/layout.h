@@ -22,7 +22,10 @@ struct pt_ptrace_layout {
 /* The size of the header, or 0 if these are not the first bytes of one. */
 size_t pt_ptrace_header_size(struct pt_str head);
 
-/* Consume the whole trace, and check that each table is inside it. */
+/*
+ * Consume the whole trace, and check that each table is inside it. What
+ * follows is the tail of an older trace that this one was written over.
+ */
 int pt_ptrace_load(
     struct pt_decoder *, struct pt_ptrace_layout *, struct pt_error *);
 

@@ -429,15 +429,8 @@ int
 pt_ptrace_decode(struct pt_decoder *d, struct pt_error *e)
 {
 	struct reader r = {.d = d, .e = e};
-	int status = read_trace(&r) == -1 ? -1 : 1;
-	struct pt_str rest;
+	const int status = read_trace(&r);
 
-	/*
-	 * What follows is the tail of an older trace that this one was written
-	 * over. It is read only for a compressed file's checksum.
-	 */
-	while (status == 1)
-		status = pt_input_block(d->in, &rest, e);
 	free(r.nodes);
 	free(r.functions);
 	free(r.modules);
