@@ -96,6 +96,38 @@ join_note(struct pt_sink *sink, struct pt_section *s,
 	return pt_sink_note(j->next, j->import.to, &copy, e);
 }
 
+static void
+remove_attr(struct pt_section *s, const char *key)
+{
+	size_t kept = 0;
+
+	for (size_t i = 0; i < s->nattrs; i++)
+		if (!pt_str_is(pt_string(s, s->attrs[i].key), key))
+			s->attrs[kept++] = s->attrs[i];
+	s->nattrs = kept;
+}
+
+/* Writers act on these, so they stay only while they are true of all. */
+static void
+keep_common_attrs(struct pt_section *to, const struct pt_section *s)
+{
+	/* An attr, and one that means nothing without it. */
+	static const char *const pairs[][2] = {{"format", "format_version"},
+	    {"format_version"}, {"period"}, {"period_type", "period"},
+	    {"period_unit", "period"}, {"program", "build_id"}, {"build_id"}};
+
+	for (size_t i = 0; i < PT_COUNT(pairs); i++) {
+		const char *key = pairs[i][0], *dependent = pairs[i][1];
+
+		if (pt_str_equal(
+			pt_section_get(to, key), pt_section_get(s, key)))
+			continue;
+		remove_attr(to, key);
+		if (dependent != NULL)
+			remove_attr(to, dependent);
+	}
+}
+
 static int
 join_end(struct pt_sink *sink, struct pt_section *s, struct pt_error *e)
 {
@@ -110,6 +142,7 @@ join_end(struct pt_sink *sink, struct pt_section *s, struct pt_error *e)
 	for (size_t column = 0; column < j->ncolumns; column++)
 		to->metrics[j->columns.at[column]].total +=
 		    s->metrics[column].total;
+	keep_common_attrs(to, s);
 	if (duration > pt_section_get_int(to, "duration", 0))
 		pt_section_set_int(to, "duration", duration);
 	if (!__builtin_add_overflow(pt_section_get_int(to, "runs", 1),

@@ -8,7 +8,8 @@
  * Records pass on as they come. Threads stay apart, metrics are united by
  * name, and times stay relative to their own capture's start. The joined
  * section has the first one's attrs, with the longest duration and the sum of
- * the runs. It ends at finish.
+ * the runs, and without a format, period or program that another lacks. It ends
+ * at finish.
  */
 struct pt_sink *pt_join_new(struct pt_sink *next, struct pt_error *);
 
