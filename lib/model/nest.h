@@ -8,12 +8,20 @@
 
 #include "model/record.h"
 
-/* Whether the stack `outer` is a caller, at any distance, of `inner`. */
+/* The most callers that are looked at, so that no span takes long to place. */
+#define PT_NEST_CLIMB_MAX 1024
+
+/*
+ * Whether the stack `outer` is a caller of `inner`. One that is further out
+ * than the limit is taken to be.
+ */
 static inline bool
 pt_node_is_under(const struct pt_section *s, uint32_t inner, uint32_t outer)
 {
 	if (s->nodes[inner].depth <= s->nodes[outer].depth)
 		return false;
+	if (s->nodes[inner].depth - s->nodes[outer].depth > PT_NEST_CLIMB_MAX)
+		return true;
 	while (s->nodes[inner].depth > s->nodes[outer].depth)
 		inner = s->nodes[inner].caller;
 	return inner == outer;
