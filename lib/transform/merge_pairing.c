@@ -5,6 +5,9 @@
 #include "format/pprof/threads.h"
 #include "model/attrs.h"
 
+/* How many frames are made ready, to be looked up one right after another. */
+#define FRAMES_AHEAD 128
+
 /* A merged module. It stays where the first input had it. */
 struct pt_pairing_module {
 	struct pt_module row; /* with no attrs of its place */
@@ -15,6 +18,7 @@ struct pt_pairing_module {
 /* Where a module of the input goes. */
 struct pt_pairing_place {
 	uint32_t module;
+	bool used;      /* so the merged module has taken account of it */
 	uint64_t shift; /* to add to its addresses */
 };
 
@@ -87,7 +91,8 @@ unplaced(struct pt_pairing *m, const struct pt_module *module)
 
 /* What a module is matched by. Its attrs are just a string. */
 static struct pt_module
-identity(struct pt_pairing *m, const struct pt_module *module)
+identity(struct pt_pairing *m, const struct pt_module *module,
+    uint32_t (*id_of)(struct pt_section *, struct pt_str))
 {
 	struct pt_str path = pt_string(m->import.from, module->path);
 	struct pt_str attrs = pt_string(m->import.from, module->attrs);
@@ -100,9 +105,17 @@ identity(struct pt_pairing *m, const struct pt_module *module)
 		path = pt_str_basename(path);
 	else if (path.len == 0 || pt_str_is(path, "//anon"))
 		build = pt_attr_get(attrs, "start"); /* memory, not a file */
-	key.path = pt_add_string(m->import.to, path);
-	key.attrs = pt_add_string(m->import.to, build);
+	key.path = id_of(m->import.to, path);
+	key.attrs = id_of(m->import.to, build);
 	return key;
+}
+
+/* The address of the module's offset 0. */
+static uint64_t
+base_of(struct pt_str attrs)
+{
+	return pt_attr_uint(attrs, "start", 0) -
+	    pt_attr_uint(attrs, "offset", 0);
 }
 
 static struct pt_pairing_place
@@ -115,11 +128,11 @@ place_by_offset(struct pt_pairing *m, const struct pt_module *module)
 	uint32_t before = to->modules.count, id;
 
 	new.low = pt_attr_uint(attrs, "offset", 0);
-	new.base = pt_attr_uint(attrs, "start", 0) - new.low;
+	new.base = base_of(attrs);
 	new.high = limit == 0 ? 0 : limit - new.base;
 	if (PT_GROW(m->modules, m->modules_cap, (size_t)before + 2) == -1)
 		no_memory(m);
-	if ((id = pt_add_module(to, identity(m, module))) == 0)
+	if ((id = pt_add_module(to, identity(m, module, pt_add_string))) == 0)
 		return (struct pt_pairing_place){0};
 	known = &m->modules[id];
 	if (id > before)
@@ -127,7 +140,7 @@ place_by_offset(struct pt_pairing *m, const struct pt_module *module)
 	known->row.attrs = common_attrs(m, known->row.attrs, new.row.attrs);
 	known->low = PT_MIN(known->low, new.low);
 	known->high = PT_MAX(known->high, new.high);
-	return (struct pt_pairing_place){id, known->base - new.base};
+	return (struct pt_pairing_place){id, true, known->base - new.base};
 }
 
 static struct pt_pairing_place
@@ -139,9 +152,10 @@ placement_of(struct pt_pairing *m, uint32_t id)
 	if (id == 0 ||
 	    PT_GROW_ZERO(m->placements, m->placements_cap, (size_t)id + 1) ==
 		-1)
-		return (struct pt_pairing_place){id == 0 ? 0 : no_memory(m), 0};
+		return (struct pt_pairing_place){
+		    .module = id == 0 ? 0 : no_memory(m)};
 	p = &m->placements[id];
-	if (p->module == 0 && m->opts->by == PT_MERGE_BY_ADDRESS)
+	if (!p->used && m->opts->by == PT_MERGE_BY_ADDRESS)
 		*p = place_by_offset(m, module);
 	else if (p->module == 0)
 		p->module = pt_add_module(m->import.to, unplaced(m, module));
@@ -166,8 +180,100 @@ moved_frame(struct pt_pairing *m, uint32_t id)
 static uint32_t
 match_address(struct pt_import *im, uint32_t id)
 {
-	return pt_add_frame(
-	    im->to, moved_frame(PT_OWNER(im, struct pt_pairing, import), id));
+	struct pt_pairing *m = PT_OWNER(im, struct pt_pairing, import);
+	const uint32_t found = pt_ids_get(&m->found_frames, id);
+
+	if (found == 0)
+		return pt_add_frame(im->to, moved_frame(m, id));
+	placement_of(m, pt_frame(im->from, id)->module);
+	return found;
+}
+
+/* An id that no string has, if this one is absent. */
+static uint32_t
+find_string(struct pt_section *s, struct pt_str text)
+{
+	uint32_t id = pt_strings_find(&s->strings, text);
+
+	return id == 0 && text.len > 0 ? UINT32_MAX : id;
+}
+
+static void
+find_modules(struct pt_pairing *m)
+{
+	const struct pt_section *from = m->import.from;
+
+	for (uint32_t id = 1; id <= from->modules.count; id++) {
+		const struct pt_module *module = pt_module(from, id);
+		struct pt_module key = identity(m, module, find_string);
+		struct pt_pairing_place *p = &m->placements[id];
+
+		p->module =
+		    pt_keys_find(&m->import.to->modules, &key, sizeof(key));
+		if (p->module != 0)
+			p->shift = m->modules[p->module].base -
+			    base_of(pt_string(from, module->attrs));
+	}
+}
+
+/* The frame as the merge would have it, or one that it cannot have. */
+static struct pt_frame
+frame_to_find(const struct pt_pairing *m, const struct pt_frame *f)
+{
+	const uint32_t *strings = m->import.strings.at;
+	const struct pt_pairing_place *p = &m->placements[f->module];
+	struct pt_frame moved = {strings[f->name], p->module, strings[f->file],
+	    strings[f->attrs], f->line,
+	    f->address != 0 ? f->address + p->shift : 0};
+
+	if (!moved.name != !f->name || !moved.module != !f->module ||
+	    !moved.file != !f->file || !moved.attrs != !f->attrs)
+		moved.name = UINT32_MAX;
+	return moved;
+}
+
+static void
+find_frames(struct pt_pairing *m)
+{
+	const struct pt_section *from = m->import.from;
+	struct pt_frame moved[FRAMES_AHEAD];
+
+	for (uint32_t id = 1; id <= from->frames.count; id += FRAMES_AHEAD) {
+		uint32_t count =
+		    PT_MIN(from->frames.count + 1 - id, FRAMES_AHEAD);
+
+		for (uint32_t i = 0; i < count; i++)
+			moved[i] = frame_to_find(m, pt_frame(from, id + i));
+		for (uint32_t i = 0; i < count; i++)
+			m->found_frames.at[id + i] = pt_keys_find(
+			    &m->import.to->frames, &moved[i], sizeof(*moved));
+	}
+}
+
+/*
+ * Find what the merge has already of the input's tables, and add nothing. In
+ * short loops the lookups wait for memory together; on demand, each in turn.
+ */
+static void
+look_ahead(struct pt_pairing *m)
+{
+	struct pt_import *im = &m->import;
+	const struct pt_section *from = im->from;
+
+	remember(m, &im->strings, from->strings.count, 0);
+	remember(m, &m->found_frames, from->frames.count, 0);
+	if (PT_GROW_ZERO(m->placements, m->placements_cap,
+		(size_t)from->modules.count + 1) == -1)
+		no_memory(m);
+	if (im->to->fault != PT_SECTION_SOUND)
+		return;
+	for (uint32_t id = 1; id <= from->strings.count; id++)
+		im->strings.at[id] =
+		    pt_strings_find(&im->to->strings, from->strings.at[id]);
+	if (m->opts->by == PT_MERGE_BY_ADDRESS) {
+		find_modules(m);
+		find_frames(m);
+	}
 }
 
 /* Two builds of a module have only its base name in common. */
@@ -352,6 +458,9 @@ pt_pairing_begin(struct pt_pairing *m, const struct pt_section *input)
 	free(m->placements);
 	m->placements = NULL;
 	m->placements_cap = 0;
+	pt_ids_free(&m->found_frames);
+	if (input != NULL && m->import.to->frames.count > 0)
+		look_ahead(m);
 }
 
 void

@@ -23,6 +23,7 @@ struct pt_pairing {
 	/* By the input's ids. */
 	struct pt_pairing_place *placements;
 	size_t placements_cap;
+	struct pt_ids found_frames;
 };
 
 void pt_pairing_open(struct pt_pairing *, const struct pt_merge_opts *,
