@@ -288,6 +288,58 @@ table() {
 	pt-merge "${RUNS[@]}" | cmp - out
 }
 
+# large SEED: a pprof profile of some 300,000 nodes, and its stacks in SEED.txt.
+large() {
+	awk -v seed="$1" 'BEGIN {
+		srand(seed)
+		for (i = 0; i < 16000; i++) {
+			stack = "main"
+			for (depth = 4 + int(rand() * 44); depth > 0; depth--)
+				stack = stack ";f" int(rand() * (depth % 8 ? 3 : 40))
+			print stack, 1 + i % 5
+		}
+	}' >"$1.txt"
+	pt-encode "$1.txt" -o "$1.pb.gz"
+}
+
+@test "large profiles, read a part at a time, have the same sums and order" {
+	large 1
+	large 2
+	large 3
+	pt-top --format tsv 1.pb.gz 2.pb.gz |
+		cmp - <(pt-top --format tsv 1.txt 2.txt)
+	pt-merge -j 1 {1,2,3,1}.pb.gz -o merged.pb.gz
+	pt-encode --to folded merged.pb.gz | sort | cmp - <(
+		awk '{ n[$1] += $2 } END { for (s in n) print s, n[s] }' {1,2,3,1}.txt |
+			sort
+	)
+	pt-decode {1,2,3,1}.pb.gz | pt-merge -o piped.pb.gz
+	cmp merged.pb.gz piped.pb.gz
+	pt-merge -j 4 --max-memory 40m {1,2,3,1}.pb.gz -o threads.pb.gz
+	cmp merged.pb.gz threads.pb.gz
+}
+
+@test "pt-top does not hold the whole tree of a large profile" {
+	large 1
+	run -2 pt-tree --max-memory 3m 1.pb.gz
+	pt-top --max-memory 3m --format tsv 1.pb.gz >top
+	[[ $(cell main total <top) == 48000 ]]
+}
+
+@test "a thread may hand its merge over in the middle of a capture" {
+	many 60
+	pt-merge -j 1 in "${MIXED[@]}" >expected 2>/dev/null
+	pt-merge -j 7 --max-memory 2m in "${MIXED[@]}" 2>/dev/null | cmp - expected
+}
+
+@test "captures written as one keep a period only if they share it" {
+	one a 'period=5|period_type=cpu' m 'f|1|||'
+	one b 'period=7|period_type=cpu' m 'f|1|||'
+	pt-encode --to pprof a a | pt-decode | head -n 1 | grep -q 'period=5'
+	pt-encode --to pprof a b | pt-decode | head -n 1 >first
+	[[ $(cat first) == *period_type=cpu* && $(cat first) != *period=* ]]
+}
+
 @test "100,000 inputs take little memory" {
 	needs_plain_build
 	one a '' m 'f|1|||'
