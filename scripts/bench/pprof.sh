@@ -15,10 +15,10 @@ samples_by_pprof() {
 		sed -n 's/.* of \([0-9]*\) total$/\1/p'
 }
 
-# time_merge TITLE SAMPLES FOLDER
+# time_merge TITLE SAMPLES FOLDER COUNTER
 time_merge() {
 	pt-merge "$3" -o merged.pb.gz
-	expect "$1" "$2" "$(samples_by_pprof merged.pb.gz)"
+	expect "$1" "$2" "$("$4" merged.pb.gz)"
 	peer "$1" "go tool pprof -proto" "$pprof -symbolize=none -proto $3/*"
 	ours "pt-merge --to pprof" "pt-merge --to pprof $3"
 	ours "pt-merge --to pprof -j 1" "pt-merge --to pprof -j 1 $3"
@@ -42,7 +42,7 @@ if [[ -n ${PT_BENCH_CORPUS-} ]]; then
 		done
 	done
 	time_merge "$((copies * ${#fleet[@]})) profiles of the Go compiler, merged" \
-		"$((copies * $(samples_by_pprof "${fleet[@]}")))" fleet
+		"$((copies * $(samples_by_pprof "${fleet[@]}")))" fleet samples_by_pprof
 
 	cp "$PT_BENCH_CORPUS/pprof/pprof-large.cpu" large.cpu
 	time_top "pprof-large.cpu" "$(samples_by_pprof large.cpu)" large.cpu
@@ -51,16 +51,17 @@ fi
 mkdir varied
 mapfile -t files < <(seq -f 'varied/%.0f' $((1000 * SCALE)))
 time_merge "${#files[@]} profiles that never repeat, merged" \
-	"$(make-pprof 100 "${files[@]}")" varied
+	"$(make-pprof 100 "${files[@]}")" varied samples_by_pprof
 
 stacks=$((20000 * SCALE))
 time_top "A profile of $stacks stacks" \
 	"$(make-pprof "$stacks" medium.pb.gz)" medium.pb.gz
 
-# The peer needs most of a minute for each of these runs.
+# The peer needs half a minute to read the merge, so pt-top checks it.
 stacks=$((1000000 * SCALE))
 mkdir two
 samples=$(make-pprof "$stacks" two/a two/b)
 PT_BENCH_RUNS=2 time_top "A profile of $stacks stacks" \
 	"$((samples - $(samples_in two/b)))" two/a
-PT_BENCH_RUNS=2 time_merge "Two profiles of $stacks stacks, merged" "$samples" two
+PT_BENCH_RUNS=2 time_merge "Two profiles of $stacks stacks, merged" \
+	"$samples" two samples_in
