@@ -181,6 +181,16 @@ resumed() {
 	cmp big.pts captures/big.pts
 }
 
+@test "a lack of memory is trouble, and no fault of the bundle" {
+	needs_plain_build
+	pt-bundle create - "$GAME" | zstd -q --long=27 >wide.tar.zst
+	for command in 'verify wide.tar.zst' "create b.tar.xz $GAME"; do
+		run -2 bash -c "ulimit -v 100000 && pt-bundle $command"
+		[ "$output" = "pt-bundle: out of memory" ]
+	done
+	no_temporary_file
+}
+
 @test "extract overwrites nothing unless told to, and then not through a link" {
 	unpacked
 	mkdir -p out/captures

@@ -18,12 +18,29 @@
 static const struct tool *this_tool;
 static struct run this_run;
 static const char *volatile temp_path;
+static bool done;
+
+static void
+remove_temp(void)
+{
+	if (temp_path != NULL)
+		unlink(temp_path);
+}
+
+/* Short of memory, libarchive says so and exits with 1, which is our "no". */
+static void
+on_early_exit(void)
+{
+	if (done)
+		return;
+	remove_temp();
+	_exit(2);
+}
 
 static void
 on_signal(int number)
 {
-	if (temp_path != NULL)
-		unlink(temp_path);
+	remove_temp();
 	signal(number, SIG_DFL);
 	raise(number);
 }
@@ -95,6 +112,7 @@ tool_start(const struct tool *tool, int argc, char *argv[])
 	/* Widths of characters need UTF-8; nothing else may vary by locale. */
 	setlocale(LC_CTYPE, "C.UTF-8");
 	catch_signals();
+	atexit(on_early_exit);
 	hold_standard_descriptors();
 	run->source.decode.diag = run->diag = message_start(tool->name);
 	run->source.decode.max_memory = PT_DEFAULT_MAX_MEMORY;
@@ -112,6 +130,7 @@ tool_start(const struct tool *tool, int argc, char *argv[])
 			tool_check(run,
 			    pt_fatal(&run->e, "standard output: %s",
 				strerror(errno)));
+		done = true;
 		exit(0);
 	}
 	shared_apply(&shared, run);
@@ -229,8 +248,7 @@ tool_fail(struct run *run)
 		pt_fail_in(&run->e, "%s", this_tool->name);
 		pt_stream_write_failure(out, run->e.text);
 	}
-	if (temp_path != NULL)
-		unlink(temp_path);
+	remove_temp();
 	_exit(2);
 }
 
@@ -253,6 +271,7 @@ tool_finish(struct run *run, bool answer)
 	message_end_progress();
 	if (run->report.out != NULL)
 		tool_check(run, pt_output_commit(run->report.out, &run->e));
+	done = true;
 	if (run->count.damaged > 0)
 		return 2;
 	return answer ? 0 : 1;

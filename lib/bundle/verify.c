@@ -117,11 +117,16 @@ find_strays(struct verifier *v, struct pt_str root, struct pt_error *e)
 	int status = pt_paths_add(&paths, root.p, e);
 
 	for (size_t i = 0; i < paths.count && status == 0; i++) {
+		const struct pt_path *path = &paths.at[i];
 		struct pt_str inside =
-		    pt_str_from(pt_cstr(paths.at[i].name), root.len);
+		    pt_str_from(pt_cstr(path->name), root.len);
 
-		if (paths.at[i].stray && pt_str_starts(inside, PT_CAPTURES))
+		if (!pt_str_starts(inside, PT_CAPTURES))
+			continue;
+		if (path->stray)
 			status = found(v, PT_UNLISTED, inside.p, e);
+		else if (path->fault != NULL)
+			status = pt_fail(e, "%s", path->fault);
 	}
 	pt_paths_free(&paths);
 	return status;

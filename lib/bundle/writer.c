@@ -2,6 +2,7 @@
 
 #include <archive.h>
 #include <archive_entry.h>
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <strings.h>
@@ -68,9 +69,13 @@ check(const struct pt_writer *w, la_ssize_t status, struct pt_error *e)
 {
 	const char *cause = archive_error_string(w->archive);
 
+	/* It may lack the memory for words. Status 5 is LZMA_MEM_ERROR. */
+	if (status < ARCHIVE_OK &&
+	    (cause == NULL || archive_errno(w->archive) == ENOMEM ||
+		pt_str_ends(pt_cstr(cause), "returned status 5")))
+		return pt_nomem(e);
 	if (status < ARCHIVE_OK)
-		return pt_fatal(e, "%s: %s", w->out->name,
-		    cause != NULL ? cause : "cannot pack it");
+		return pt_fatal(e, "%s: %s", w->out->name, cause);
 	return pt_output_check(w->out, e);
 }
 

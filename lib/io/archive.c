@@ -106,6 +106,12 @@ is_bare(const struct pt_archive *a)
 	    is_kind(a, ARCHIVE_FORMAT_EMPTY);
 }
 
+static bool
+says(const char *text, const char *words)
+{
+	return text != NULL && strstr(text, words) != NULL;
+}
+
 /* Fill the error with libarchive's complaint about the named thing. */
 static int
 complain(const struct pt_archive *a, const char *name, struct pt_error *e)
@@ -113,10 +119,12 @@ complain(const struct pt_archive *a, const char *name, struct pt_error *e)
 	const char *text = archive_error_string(a->reader);
 	struct pt_str cause = pt_cstr(text != NULL ? text : "cannot unpack it");
 
-	if (archive_errno(a->reader) == ENOMEM)
+	/* For zstd and zlib it sets no errno. */
+	if (archive_errno(a->reader) == ENOMEM ||
+	    says(text, "not enough memory") ||
+	    says(text, "Can't initialize ZIP"))
 		return pt_nomem(e);
-	if (pt_str_find(cause, PT_STR("Frame requires too much memory")) !=
-	    NULL)
+	if (says(text, "Frame requires too much memory"))
 		return pt_fail(e,
 		    "%s: its zstd window is over 128 MiB; unpack it with zstd -d --long=31",
 		    name);
@@ -196,8 +204,9 @@ start(struct pt_archive *a, struct pt_error *e)
 	 * of any compression does.
 	 */
 	if (archive_read_set_format_option(a->reader, "tar",
-		"read_concatenated_archives", "1") != ARCHIVE_OK ||
-	    archive_read_open(a->reader, a, NULL, supply, NULL) < ARCHIVE_WARN)
+		"read_concatenated_archives", "1") != ARCHIVE_OK)
+		return pt_nomem(e);
+	if (archive_read_open(a->reader, a, NULL, supply, NULL) < ARCHIVE_WARN)
 		return break_off(a, a->in->name, e);
 	return 0;
 }

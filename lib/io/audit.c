@@ -117,6 +117,8 @@ report(struct pt_audit *a, enum pt_problem problem, const char *path,
 {
 	struct pt_buf name = {0};
 
+	if (a->scratch.failed || a->bundle.root.failed)
+		return pt_nomem(e);
 	pt_buf_printf(&name, "%s(%s)", a->name, path);
 	pt_problem_fail(e, problem, pt_buf_cstr(&name));
 	pt_buf_free(&name);

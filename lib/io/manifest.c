@@ -289,6 +289,10 @@ load_file(struct pt_manifest *m, struct pt_buf *b, struct pt_str root,
 
 	pt_buf_add(&path, root);
 	pt_buf_add(&path, pt_cstr(name));
+	if (path.failed) {
+		pt_buf_free(&path);
+		return pt_nomem(e);
+	}
 	if (access(pt_buf_cstr(&path), F_OK) == -1 && errno == ENOENT) {
 		m->damaged = name;
 		m->absent = true;

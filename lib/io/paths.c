@@ -105,17 +105,25 @@ by_name(const FTSENT **a, const FTSENT **b)
 	return strcmp((*a)->fts_name, (*b)->fts_name);
 }
 
-/* What cannot be looked at or leads nowhere counts, so that reading says why.
+/* A link that leads nowhere counts, so that reading it says so.
  */
 static bool
-is_input(const FTSENT *entry)
+is_file(const FTSENT *entry)
 {
 	struct stat st;
 
-	return entry->fts_info == FTS_F || entry->fts_info == FTS_NS ||
-	    entry->fts_info == FTS_DNR ||
+	return entry->fts_info == FTS_F ||
 	    (entry->fts_info == FTS_SL &&
 		(stat(entry->fts_path, &st) == -1 || S_ISREG(st.st_mode)));
+}
+
+static int
+add_unreadable(struct pt_paths *paths, const FTSENT *entry, struct pt_error *e)
+{
+	pt_error_set(e, entry->fts_errno == ENOMEM, "%s: %s", entry->fts_path,
+	    strerror(entry->fts_errno));
+	return append_fault(
+	    paths, (struct pt_path){.name = entry->fts_path}, e);
 }
 
 static int
@@ -137,10 +145,10 @@ add_folder(struct pt_paths *paths, const char *path, struct pt_error *e)
 	while (status == 0 && (entry = fts_read(walk)) != NULL) {
 		if (entry->fts_level > 0 && entry->fts_name[0] == '.')
 			fts_set(walk, entry, FTS_SKIP);
-		else if (entry->fts_info == FTS_ERR)
-			status = pt_fail(e, "%s: %s", entry->fts_path,
-			    strerror(entry->fts_errno));
-		else if (is_input(entry))
+		else if (entry->fts_info == FTS_DNR ||
+		    entry->fts_info == FTS_ERR || entry->fts_info == FTS_NS)
+			status = add_unreadable(paths, entry, e);
+		else if (is_file(entry))
 			status = add_found(paths,
 			    (struct pt_path){
 				.name = entry->fts_path, .folder = roots[0]},

@@ -12,7 +12,7 @@ struct pt_paths {
 		const char *name;
 		/* The folder that was named, if the file was found in one. */
 		const char *folder;
-		const char *fault; /* of an empty folder, or of a manifest */
+		const char *fault; /* of a folder, or of a manifest in one */
 		/* The rest is for a bundle that was unpacked there. */
 		const struct pt_entry *entry; /* if the file is listed */
 		bool stray; /* it is among the captures, and not listed */
