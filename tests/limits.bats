@@ -51,6 +51,13 @@ stream() {
 	[[ $output == *"memory limit of 20.0 MiB; raise it with --max-memory" ]]
 }
 
+@test "gigabytes that would wait in TMPDIR are refused" {
+	{ printf 'PK\3\4' && head -c 2M /dev/zero; } | gzip >part
+	printf 'part\n%.0s' {1..2048} | xargs cat | zstd -q >bomb
+	run -2 capped pt-top bomb
+	[[ $output == "pt-top: bomb: unpacks to more than the limit of 1000 times its size"* ]]
+}
+
 @test "running out of memory is a clear error, and leaves no file" {
 	needs_plain_build
 	bomb '' $'\x32\x01a'

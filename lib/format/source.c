@@ -321,6 +321,7 @@ read_layers(struct reading r, struct pt_input *in, struct pt_error *e)
 		return read_capture(&r, in, e);
 	if (inner == NULL)
 		return -1;
+	inner->outer = in;
 	r.layers++;
 	status = read_layers(r, inner, e);
 	pt_input_close(inner);

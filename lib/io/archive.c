@@ -504,5 +504,8 @@ pt_archive_next(struct pt_archive *a, struct pt_member *m, struct pt_error *e)
 		m->in = a->member.in =
 		    pt_input_new(pt_buf_cstr(&name), prepare(a, m), a, e);
 	pt_buf_free(&name);
-	return m->in == NULL ? -1 : 1;
+	if (m->in == NULL)
+		return -1;
+	m->in->outer = a->in;
+	return 1;
 }

@@ -27,6 +27,7 @@ struct pt_input {
 	uint64_t line; /* lines taken so far */
 	int fd;        /* a regular file that holds exactly this input, or -1 */
 	uint64_t size; /* of that file */
+	const struct pt_input *outer; /* what it is unpacked from, or NULL */
 
 	char *buffer;
 	size_t cap;

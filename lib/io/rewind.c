@@ -3,25 +3,57 @@
 #include <errno.h>
 #include <unistd.h>
 
+#include "base/array.h"
 #include "io/os.h"
+
+/* A copy may have so many bytes, and so many for each that was packed. */
+#define COPY_ALLOWANCE ((uint64_t)256 << 20)
+#define COPY_RATIO 1000
+
+/* Nothing checks these bytes as they go, so a small file could fill a disk. */
+static int
+check_growth(const struct pt_input *in, struct pt_error *e)
+{
+	const struct pt_input *file = in;
+
+	while (file->outer != NULL)
+		file = file->outer;
+	if (in->end_offset <=
+	    COPY_ALLOWANCE + COPY_RATIO * PT_MAX(file->size, file->end_offset))
+		return 0;
+	return pt_fail(e,
+	    "%s: unpacks to more than the limit of %d times its size for what waits in TMPDIR; unpack it first",
+	    in->name, COPY_RATIO);
+}
+
+static int
+write_copy(int fd, struct pt_input *in, struct pt_error *e)
+{
+	struct pt_str block;
+	int status;
+
+	while ((status = pt_input_block(in, &block, e)) == 1)
+		if (check_growth(in, e) == -1 ||
+		    pt_temp_write(fd, block.p, block.len, e) == -1)
+			return -1;
+	return status == -1 ? -1 : pt_temp_seek(fd, 0, e);
+}
 
 struct pt_input *
 pt_input_copy(struct pt_input *in, struct pt_error *e)
 {
 	const int fd = pt_temp_open(e);
-	struct pt_str block;
-	int status;
+	struct pt_input *copy;
 
 	if (fd == -1)
 		return NULL;
-	while ((status = pt_input_block(in, &block, e)) == 1 &&
-	    (status = pt_temp_write(fd, block.p, block.len, e)) == 0)
-		;
-	if (status == -1 || pt_temp_seek(fd, 0, e) == -1) {
+	if (write_copy(fd, in, e) == -1) {
 		close(fd);
 		return NULL;
 	}
-	return pt_input_of_fd(fd, in->name, NULL, e);
+	if ((copy = pt_input_of_fd(fd, in->name, NULL, e)) != NULL)
+		copy->outer = in->outer;
+	return copy;
 }
 
 off_t
