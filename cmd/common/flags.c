@@ -122,44 +122,51 @@ find(const struct flag *const *tables, struct pt_str name, bool is_long,
 	return NULL;
 }
 
+/* Where parsing is, and where the words that are no flags go. */
+struct parser {
+	const struct flag *const *tables;
+	char **argv;
+	struct words *operands;
+};
+
 /* attached is the argument if it was in the flag's own word, else NULL. */
 static int
-take(const struct flag *f, const char *attached, char ***argv,
+take(struct parser *p, const struct flag *f, const char *attached,
     struct pt_error *e)
 {
 	if (f->argument == NULL && attached != NULL)
 		return pt_fail(e, "--%s takes no argument", f->name);
+	if (f->take == NULL)
+		return add_word(p->operands, NULL, e);
 	if (f->argument != NULL && attached == NULL &&
-	    (attached = *++*argv) == NULL)
+	    (attached = *++p->argv) == NULL)
 		return pt_fail(
 		    e, "--%s needs an argument: %s", f->name, f->argument);
-	return f->take(f, attached, e) == -1 ? pt_fail_in(e, "--%s", f->name) :
-					       0;
+	if (f->take(f, attached, e) == -1)
+		return pt_fail_in(e, "--%s", f->name);
+	return 0;
 }
 
 static int
-take_long(const struct flag *const *tables, char ***argv,
-    struct words *operands, struct pt_error *e)
+take_long(struct parser *p, struct pt_error *e)
 {
-	struct pt_str rest = pt_cstr(**argv + 2), name;
+	struct pt_str rest = pt_cstr(*p->argv + 2), name;
 	const struct flag *f;
 
 	pt_str_split(&rest, '=', &name);
-	f = find(tables, name, true, e);
-	if (f != NULL && f->take == NULL && rest.p == NULL)
-		return add_word(operands, NULL, e);
-	return f == NULL ? -1 : take(f, rest.p, argv, e);
+	f = find(p->tables, name, true, e);
+	return f == NULL ? -1 : take(p, f, rest.p, e);
 }
 
 static int
-take_letters(const struct flag *const *tables, char ***argv, struct pt_error *e)
+take_letters(struct parser *p, struct pt_error *e)
 {
-	for (const char *p = **argv + 1; *p != '\0'; p++) {
-		const struct flag *f = find(tables, pt_str(p, 1), false, e);
+	for (const char *c = *p->argv + 1; *c != '\0'; c++) {
+		const struct flag *f = find(p->tables, pt_str(c, 1), false, e);
 
 		if (f != NULL && f->argument != NULL)
-			return take(f, p[1] != '\0' ? p + 1 : NULL, argv, e);
-		if (f == NULL || take(f, NULL, argv, e) == -1)
+			return take(p, f, c[1] != '\0' ? c + 1 : NULL, e);
+		if (f == NULL || take(p, f, NULL, e) == -1)
 			return -1;
 	}
 	return 0;
@@ -170,20 +177,21 @@ int
 flags_parse(const struct flag *const *tables, char *argv[],
     struct words *operands, struct pt_error *e)
 {
+	struct parser p = {tables, argv, operands};
 	bool only_operands = false;
 	int status = 0;
 
-	while (status == 0 && *++argv != NULL) {
-		const char *word = *argv;
+	while (status == 0 && *++p.argv != NULL) {
+		const char *word = *p.argv;
 
 		if (only_operands || word[0] != '-' || word[1] == '\0')
 			status = add_word(operands, word, e);
 		else if (strcmp(word, "--") == 0)
 			only_operands = true;
 		else if (word[1] == '-')
-			status = take_long(tables, &argv, operands, e);
+			status = take_long(&p, e);
 		else
-			status = take_letters(tables, &argv, e);
+			status = take_letters(&p, e);
 	}
 	return status;
 }
