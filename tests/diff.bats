@@ -11,7 +11,8 @@ runs() {
 
 	shift
 	for value; do
-		printf 'main;f %s\nmain;g 1000\n' "$value" >"$prefix$((++n))"
+		n=$((n + 1))
+		printf 'main;f %s\nmain;g 1000\n' "$value" >"$prefix$n"
 	done
 }
 

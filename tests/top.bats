@@ -212,3 +212,18 @@ top() {
 	[[ $(pt-info --format tsv "$GAME" | cell Job kind | uniq) == thread ]]
 	pt-info -n 1 "$GAME" | grep -Eqx '[0-9]+ more threads; -n 0 shows all'
 }
+
+@test "a name that is all in brackets keeps its ends, however narrow its column" {
+	sample
+	sed -i "s,/bin/game,[kernel.kallsyms],; s,\tsort\t,\t$(printf '%090d' 0)\t," sample.pts
+	on_terminal 70 'NO_COLOR=1 pt-top sample.pts' | grep -Eq '\[ker.*….*yms\]'
+}
+
+@test "text does not hold many rows of a huge name" {
+	needs_plain_build
+	awk 'BEGIN { for (name = "x"; length(name) < 500000;) name = name name
+		print "PT\t1\nV\tn\tcount\nF\t1\t" name
+		for (i = 1; i <= 300; i++) print "N\t" i "\t" i - 1 "\t1"
+		print "S\t300\t0\t0\t\t\t1\nEND" }' >in
+	[[ $(ulimit -v 150000; pt-tree in | grep -c xxxx) == 300 ]]
+}

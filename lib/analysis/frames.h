@@ -13,8 +13,7 @@ struct pt_frame_kind {
 	uint32_t member, name; /* in the roster */
 	struct pt_summary times;
 	uint64_t over_budget;
-	/* The longest frame of each stretch of the run, in eighths of the max.
-	 */
+	/* Each stretch's longest frame, in eighths of the max. */
 	uint8_t outline[PT_OUTLINE_STEPS];
 	size_t steps;
 	bool kept; /* whether any of them is among the frames that are kept */

@@ -54,8 +54,7 @@ exact_tail(
 
 	if (ways == NULL)
 		return -1;
-	/* ways[k * width + s]: of choosing k so far with ranks that sum to s.
-	 */
+	/* ways[k * width + s]: to choose k so far whose ranks sum to s. */
 	ways[0] = 1;
 	for (size_t i = 0; i < n; i++)
 		for (size_t k = PT_MIN(i + 1, m); k > 0; k--)

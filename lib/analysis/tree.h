@@ -54,8 +54,7 @@ struct pt_tree {
 struct pt_branch {
 	/* Inverted, only the innermost function, at depth 1, has a self. */
 	pt_weight self, total;
-	/* As total, but of magnitudes, so that negative stacks cancel nothing.
-	 */
+	/* As total, but of magnitudes, so that nothing cancels. */
 	pt_weight size;
 	int32_t depth; /* -1 for a root, 0 for a thread, then from 1 */
 	uint32_t name;

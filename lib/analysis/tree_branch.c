@@ -79,8 +79,7 @@ find_leaps(struct pt_tree *t)
 		    (struct pt_tree_leap){0, id} :
 		    (struct pt_tree_leap){
 			t->nodes[id].name, t->nodes[id].caller};
-	/* Going down the ids, a leap is doubled before the one that it meets.
-	 */
+	/* Going down the ids, a leap doubles before the one it meets. */
 	for (unsigned length = 1; length < LEAP; length *= 2) {
 		for (uint32_t id = t->nnodes; id-- > 0;) {
 			const struct pt_tree_leap next = leaps[leaps[id].to];

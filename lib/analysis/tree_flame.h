@@ -1,5 +1,4 @@
-/* The boxes of a flame graph: as many of a tree's branches as a file can hold.
- */
+/* The boxes of a flame graph: as many of a tree's branches as suit a file. */
 #ifndef PT_ANALYSIS_TREE_FLAME_H
 #define PT_ANALYSIS_TREE_FLAME_H
 

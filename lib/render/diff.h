@@ -5,8 +5,7 @@
 #include "analysis/gate.h"
 #include "render/report.h"
 
-/* At most limit rows, or 0 for all; and always those that failed and the whole.
- */
+/* At most limit rows, or 0 for all, beside the whole and any that failed. */
 int pt_diff_write(const struct pt_report *, const struct pt_compare *,
     const struct pt_gate *, uint64_t limit, struct pt_error *);
 

@@ -8,8 +8,7 @@
 struct pt_grid {
 	struct pt_buf text; /* append an entry's safe text, then pt_grid_add */
 	struct pt_grid_entry {
-		size_t
-		    end; /* of its text, which starts at the last one's end */
+		size_t end;    /* of its text, which follows the last one's */
 		size_t prefix; /* bytes at its start that are never cut */
 		enum pt_color color;
 		bool prose;

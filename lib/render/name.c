@@ -41,8 +41,10 @@ pt_name_fit(struct pt_buf *to, struct pt_str name, size_t width)
 	struct pt_buf shorter = {0};
 	size_t low = 1, high = width;
 
-	if (name.len <= width || pt_text_width(name) <= width) {
-		pt_buf_add(to, name);
+	/* In "[kernel.kallsyms]", what is in brackets is all there is. */
+	if (name.len <= width || pt_text_width(name) <= width ||
+	    pt_next_brackets(name).len == name.len) {
+		pt_text_fit(to, name, width);
 		return;
 	}
 	while (low < high) {

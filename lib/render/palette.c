@@ -113,8 +113,7 @@ pt_palette_function(const struct pt_palette *p, uint32_t name)
 			return from_hsl(p->modules[i].hue + 8 * turn,
 			    saturation_of(p->modules[i].hue),
 			    0.71 + 0.07 * shade);
-	/* The lesser modules are muted, so as to pass for none of the others.
-	 */
+	/* Lesser modules are muted, so as to pass for no other. */
 	return from_hsl((double)(hash_name(p->tree, module) % 360), 0.2,
 	    0.74 + 0.04 * shade);
 }

@@ -2,8 +2,7 @@
 
 #include "render/member.h"
 
-/* It is not yet known whether more captures follow, so source is always there.
- */
+/* More captures may yet follow, so source is always there. */
 static const struct pt_column columns[] = {
     PT_THREAD_COLUMNS(PT_COLUMN_LEFT),
     {"frame", NULL, 0},

@@ -42,8 +42,7 @@ struct writer {
 	struct entry *entries;
 	size_t count;
 	struct pt_column columns[COLUMNS];
-	struct pt_buf
-	    dropped; /* the columns that the terminal has no room for */
+	struct pt_buf dropped; /* the columns that there is no room for */
 	struct pt_table *table;
 };
 

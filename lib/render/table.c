@@ -12,6 +12,7 @@
 
 /* Text is held until its widths are known, so a long table is many pages. */
 #define PAGE_ROWS 20000
+#define PAGE_BYTES ((size_t)16 << 20)
 
 /* The columns that a title's name gets, however long the rest is. */
 #define LEAST_NAME 12
@@ -214,7 +215,8 @@ close_cell(struct pt_table *t, const struct pt_buf *opened)
 	t->in_rows = true;
 	pt_buf_add(&t->line, pt_cstr(ends[t->report->style]));
 	pt_output_drain(t->report->out, &t->line);
-	if (t->report->style == PT_TEXT && t->rows % PAGE_ROWS == 0)
+	if (t->report->style == PT_TEXT &&
+	    (t->rows % PAGE_ROWS == 0 || t->grid.text.len > PAGE_BYTES))
 		turn_page(t);
 }
 
