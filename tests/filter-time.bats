@@ -218,3 +218,14 @@ many() {
 	[[ $output == *"temporary file in spool: File too large"* ]]
 	[[ ! -e out ]]
 }
+
+@test "--since keeps what is at the last time there is" {
+	tabs >in <<-'END'
+		PT|1
+		V|wall|ns
+		S|0|0|0|9223372036854775807|0|3
+		S|0|0|0|9223372036854775807||4
+	END
+	echo END >>in
+	[[ $(pt-filter --since 1s in | pt-top --format tsv | sum self) == 7 ]]
+}

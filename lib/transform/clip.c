@@ -253,9 +253,11 @@ place_span(struct clip *c, struct lane *lane, const struct pt_sample *span)
 	    OUTSIDE;
 }
 
+/* No window can end past the last time there is, so that counts as earlier. */
 static bool
 holds_instant(struct clip *c, int64_t time)
 {
+	time = PT_MIN(time, INT64_MAX - 1);
 	pt_windows_seek(c->windows, &c->loose, time);
 	return time >= c->loose.window.start && time < c->loose.window.end;
 }
@@ -269,7 +271,7 @@ place_sample(struct clip *c, const struct pt_section *s,
 
 	if (r->time == PT_NO_TIME)
 		return pt_fail_untimed(s, e);
-	if (!pt_is_span(r))
+	if (!pt_is_span(r) || r->time == INT64_MAX)
 		return holds_instant(c, r->time) ? INSIDE : OUTSIDE;
 	if (r->time < lane->last_start)
 		return fail_span(s, r, "follows one that starts later", e);
