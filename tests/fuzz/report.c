@@ -1,13 +1,13 @@
 /*
  * The bytes are choices: of a stream with any times, nesting and weights, of a
- * filter, and of the options of every report. No report may crash on what the
+ * filter, and of a report and its options. No report may crash on what the
  * filter leaves or let a control character through; adjoining windows and a
  * merge must conserve weight.
  */
-#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "../unit/support/chosen.h"
 #include "../unit/support/pipe.h"
 #include "format/stream/stream.h"
 #include "fuzz.h"
@@ -25,16 +25,11 @@
 #include "transform/filter.h"
 #include "transform/merge.h"
 
-#define THREADS 3
-#define FRAMES 6
-#define OPTION_BYTES 64
-#define MAX_RECORDS 200
+#define OPTION_BYTES 40
 
-#define ONE_OF(c, array) (array)[choose(c, PT_COUNT(array))]
-
-/* One run of the target. Past their end, the bytes choose 0. */
+/* One run of the target. */
 struct trial {
-	struct pt_str options, records;
+	struct pt_str options;
 	struct pt_buf stream, filtered;
 	struct pt_report report;
 	const char *metric;
@@ -43,126 +38,6 @@ struct trial {
 };
 
 static const char *const patterns[] = {"a", "b", "Main", "no stack", "lib", ""};
-
-static unsigned
-choose(struct pt_str *c, size_t count)
-{
-	const uint8_t byte = c->len == 0 ? 0 : (uint8_t)*c->p;
-
-	*c = pt_str_from(*c, c->len > 0);
-	return byte % count;
-}
-
-static bool
-rarely(struct pt_str *c)
-{
-	return choose(c, 8) == 7;
-}
-
-static int64_t
-choose_number(struct pt_str *c)
-{
-	static const int64_t edges[] = {-1, -40, 1000000, UINT32_MAX,
-	    INT64_MAX / 2, INT64_MAX - 1, INT64_MAX, INT64_MIN / 2,
-	    INT64_MIN + 1, INT64_MIN};
-
-	return rarely(c) ? ONE_OF(c, edges) : choose(c, 64);
-}
-
-static void
-add_tables(struct pt_buf *b, struct pt_str *c)
-{
-	static const char *const attrs[] = {"", "\tduration=1", "\truns=3",
-	    "\tduration=9223372036854775807\truns=9223372036854775807",
-	    "\tduration=-5\truns=-1", "\tdefault=calls", "\tfilter=-f a"};
-	static const char *const metrics[] = {
-	    "V\twall\tnanoseconds\nV\tcalls\tcount\n", "V\twall\tnanoseconds\n",
-	    "V\tcalls\tcount\nV\twall\tms\n", "V\twall\tbytes\n", ""};
-
-	pt_buf_printf(b, "PT\t1%s\n", ONE_OF(c, attrs));
-	pt_buf_printf(b,
-	    "%sM\t1\t/lib/a.so\tstart=0x1000\tlimit=0x10\nM\t2\t\n"
-	    "F\t1\ta\t1\ta.c\t1\t0x1010\nF\t2\tb\t2\t\t\t\tinline=1\n"
-	    "F\t3\ta\t0\t\t\t\tkind=event\nF\t4\t\t0\t\t\t\n"
-	    "F\t5\tvoid a<b>(\\x1b[\\x00\\xff ]]> 表示表示表示表示)\t1\t\t\t\n"
-	    "F\t6\t=c|\"\\n%0300d\t2\tb.c\t-1\t\n"
-	    "T\t1\tMain\ttid=1\nT\t2\tMain\ttid=2\nT\t3\t\\x1b'\n"
-	    "L\t1\tk=a\tk=b\nL\t2\tk#bytes=-1\n",
-	    ONE_OF(c, metrics), 0);
-}
-
-/* Mostly a span that nests, so that the stages that need that get far. */
-static void
-add_sample(struct pt_buf *b, struct pt_str *c, unsigned node, int64_t *clock)
-{
-	const unsigned form = choose(c, 16);
-	const int64_t duration = choose_number(c);
-
-	pt_buf_printf(b, "S\t%u\t%u\t", node, choose(c, THREADS + 1));
-	pt_buf_printf(b, "%u\t", choose(c, 3));
-	if (form >= 12)
-		*clock =
-		    (int64_t)((uint64_t)*clock + (uint64_t)choose_number(c));
-	if (form != 11)
-		pt_buf_printf(b, "%" PRId64, *clock);
-	pt_buf_char(b, '\t');
-	if (form != 10 && form != 11)
-		pt_buf_printf(b, "%" PRId64, duration);
-	if (form < 4)
-		*clock = (int64_t)((uint64_t)*clock + (uint64_t)duration);
-	pt_buf_printf(b, "\t%" PRId64, choose_number(c));
-	pt_buf_printf(b, "%s", rarely(c) ? ".5" : "");
-	if (choose(c, 4) < 3)
-		pt_buf_printf(
-		    b, "\t%" PRId64, rarely(c) ? choose_number(c) : 1);
-	pt_buf_char(b, '\n');
-}
-
-static void
-add_note(struct pt_buf *b, struct pt_str *c, unsigned node)
-{
-	static const char *const values[] = {"i64\t-9223372036854775808",
-	    "u64\t18446744073709551615", "f64\t1e308", "f64\tnan", "f32\t0.25",
-	    "i8[]\t1,,x", "bool\ttrue", "text\t\\x1b"};
-	const unsigned thread = choose(c, THREADS + 1), kind = choose(c, 3);
-	const int64_t time = choose_number(c);
-
-	if (kind == 0)
-		pt_buf_printf(b, "C\t%u\t%u\t%" PRId64 "\t%s\n", node, thread,
-		    time, ONE_OF(c, values));
-	else if (kind == 1)
-		pt_buf_printf(b, "W\t%u\t%" PRId64 "\t%" PRId64 "\n", thread,
-		    time, choose_number(c));
-	else
-		pt_buf_printf(b, "K\t%u\t%" PRId64 "\tmark\n", thread, time);
-}
-
-static void
-make_stream(struct pt_buf *b, struct pt_str *c)
-{
-	unsigned nodes = 0;
-	int64_t clock = 0;
-
-	add_tables(b, c);
-	for (int i = 0; i < MAX_RECORDS && c->len > 0; i++) {
-		const unsigned kind = choose(c, 32);
-		const unsigned node = nodes - choose(c, nodes + 1);
-
-		if (kind < 20) {
-			add_sample(b, c, node, &clock);
-		} else if (kind < 28) {
-			pt_buf_printf(b, "N\t%u\t%u\t%u\n", ++nodes, node,
-			    1 + choose(c, FRAMES));
-		} else if (kind < 31) {
-			add_note(b, c, node);
-		} else {
-			pt_buf_add(b, PT_STR("END\n"));
-			add_tables(b, c);
-			nodes = 0;
-		}
-	}
-	pt_buf_add(b, PT_STR("END\n"));
-}
 
 static void
 fault(const struct trial *t, const char *what, const struct pt_buf *shown)
@@ -251,34 +126,56 @@ split_in_time(struct trial *t)
 	struct pt_buf before = {0}, after = {0};
 
 	early.until = late.since = choose_number(&t->options);
-	if (early.until != PT_NO_TIME && filter(t, &early, &before) == 0 &&
-	    filter(t, &late, &after) == 0 &&
+	if (filter(t, &early, &before) == 0 && filter(t, &late, &after) == 0 &&
 	    weigh(t, &before) + weigh(t, &after) != weigh(t, &t->stream))
 		fault(t, "adjoining windows do not add up", &t->stream);
 	pt_buf_free(&before);
 	pt_buf_free(&after);
 }
 
+/* Merge the filtered stream and then the whole one, at once or in two parts. */
+static int
+merge_both(struct trial *t, const struct pt_merge_opts *opts, bool in_parts,
+    struct pt_buf *to)
+{
+	struct pt_output *out = capture_start();
+	struct pt_sink *writer = pt_stream_writer_new(out, &t->e);
+	struct pt_merge *m = pt_merge_new(opts, &t->e),
+			*later = pt_merge_new(opts, &t->e);
+	int status = -1;
+
+	if (feed(pt_buf_str(&t->filtered), pt_merge_sink(m), &t->e) == 0 &&
+	    feed(pt_buf_str(&t->stream), pt_merge_sink(in_parts ? later : m),
+		&t->e) == 0 &&
+	    pt_merge_absorb(m, later, &t->e) == 0)
+		status = pt_merge_write(m, writer, &t->e);
+	pt_merge_free(m);
+	pt_merge_free(later);
+	pt_sink_free(writer);
+	*to = capture_end(out);
+	return status;
+}
+
 static void
 merge(struct trial *t)
 {
 	const unsigned how = choose(&t->options, 12);
-	const struct pt_merge_opts opts = {
-	    how / 4, how & 1, how & 2, FUZZ_MAX_MEMORY};
-	struct pt_output *out = capture_start();
-	struct pt_sink *writer = pt_stream_writer_new(out, &t->e);
-	struct pt_merge *m = pt_merge_new(&opts, &t->e);
-	const bool done =
-	    feed(pt_buf_str(&t->filtered), pt_merge_sink(m), &t->e) == 0 &&
-	    pt_merge_write(m, writer, &t->e) == 0;
-	struct pt_buf merged;
+	const struct pt_merge_opts opts = {.by = how / 4,
+	    .drop_threads = how & 1,
+	    .drop_labels = how & 2,
+	    .max_memory = FUZZ_MAX_MEMORY};
+	struct pt_buf whole = {0}, parts = {0};
 
-	pt_merge_free(m);
-	pt_sink_free(writer);
-	merged = capture_end(out);
-	if (done && weigh(t, &merged) != weigh(t, &t->filtered))
-		fault(t, "the merge changes the weight", &t->filtered);
-	pt_buf_free(&merged);
+	if (merge_both(t, &opts, false, &whole) == 0 &&
+	    merge_both(t, &opts, true, &parts) == 0) {
+		if (weigh(t, &whole) !=
+		    weigh(t, &t->filtered) + weigh(t, &t->stream))
+			fault(t, "the merge changes the weight", &t->stream);
+		if (!pt_str_equal(pt_buf_str(&whole), pt_buf_str(&parts)))
+			fault(t, "a merge of merges differs", &t->stream);
+	}
+	pt_buf_free(&whole);
+	pt_buf_free(&parts);
 }
 
 static bool
@@ -323,7 +220,7 @@ static void
 report_top(struct trial *t)
 {
 	const unsigned how = choose(&t->options, 24);
-	const struct pt_top_opts opts = {how % 4, how / 8, how & 4};
+	const struct pt_top_opts opts = {how % 4, how / 8, how & 4, how / 8};
 	const struct pt_by by = choose_keys(t);
 	struct pt_pick pick = {.wanted = t->metric};
 	struct pt_flat flat = {.by = &by};
@@ -380,7 +277,7 @@ report_stat(struct trial *t)
 {
 	const unsigned how = choose(&t->options, 24);
 	const struct pt_stat_view view = {
-	    choose(&t->options, PT_STAT_BY_NAME + 1), how / 8,
+	    choose(&t->options, PT_STAT_BY_NAME + 1), how / 8, how / 8,
 	    how & 1 ? t->pattern : NULL};
 	struct pt_stat_opts opts = {.rows = choose(&t->options, PT_NO_ROWS + 1),
 	    .metric = t->metric,
@@ -461,7 +358,7 @@ report_diff(struct trial *t)
 }
 
 static void
-report_all(struct trial *t)
+report(struct trial *t)
 {
 	static void (*const reports[])(struct trial *) = {report_info,
 	    report_top, report_tree, report_flame, report_stat, report_counters,
@@ -477,8 +374,7 @@ report_all(struct trial *t)
 	t->report.out->terminal = t->report.width > 0;
 	t->metric = ONE_OF(c, metrics);
 	t->pattern = pt_pattern_new(ONE_OF(c, patterns), 0, &t->e);
-	for (size_t i = 0; i < PT_COUNT(reports); i++)
-		reports[i](t);
+	ONE_OF(c, reports)(t);
 	pt_pattern_free(t->pattern);
 	text = capture_end(t->report.out);
 	for (size_t i = 0; i < text.len; i++)
@@ -491,15 +387,14 @@ report_all(struct trial *t)
 int
 LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
+	static void (*const uses[])(struct trial *) = {
+	    report, report, report, report, split_in_time, merge};
 	struct trial t = {.options = pt_str(data, PT_MIN(size, OPTION_BYTES))};
 
-	t.records = pt_str_from(pt_str(data, size), t.options.len);
-	make_stream(&t.stream, &t.records);
-	if (filter_somehow(&t) == 0) {
-		split_in_time(&t);
-		merge(&t);
-		report_all(&t);
-	}
+	choose_stream(
+	    &t.stream, pt_str_from(pt_str(data, size), t.options.len));
+	if (filter_somehow(&t) == 0)
+		ONE_OF(&t.options, uses)(&t);
 	pt_buf_free(&t.stream);
 	pt_buf_free(&t.filtered);
 	return 0;
