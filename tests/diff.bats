@@ -3,7 +3,7 @@
 
 load helper
 
-GATE=$BATS_TEST_DIRNAME/data/gate
+RUNS=$BATS_TEST_DIRNAME/data/gate
 
 # runs PREFIX VALUE...: a capture for each value of f, beside a steady g.
 runs() {
@@ -25,7 +25,7 @@ draws() {
 		pt-diff --fail-above 5 --format tsv "${files[@]}" >table 2>/dev/null ||
 			(($? == 1))
 		if grep -qP "$2" table; then hits=$((hits + 1)); fi
-	done < <(awk -v new="$1" -v dir="$GATE" 'BEGIN {
+	done < <(awk -v new="$1" -v dir="$RUNS" 'BEGIN {
 		for (i = 1; i <= 20; i++) run[i] = i
 		for (seed = 1; draw++ < 200;) {
 			for (i = 20; i > 1; i--) {
@@ -93,7 +93,8 @@ draws() {
 	pt-merge "$GAME" "$GAME" | sed 's/\truns=2//' >twice.pts
 	[[ $(pt-diff --format tsv "$GAME" twice.pts | cell Mark change_pct) == 100.00 ]]
 	for per in frame second share; do
-		pt-diff --per "$per" --format tsv "$GAME" twice.pts >"$per"
+		pt-diff --per "$per" --format tsv "$GAME" twice.pts >out
+		mv out "$per"
 		[[ $(cell Mark delta <"$per") == 0 ]]
 	done
 	[[ $(cell '[whole]' base <frame) == 1760425.178808 ]] # 265824202 / 151
@@ -164,9 +165,9 @@ draws() {
 }
 
 @test "a gate that could never fail is an error that says what it needs" {
-	run -2 pt-diff --fail-above 5 "$GATE"/same-0[1-3]* --vs "$GATE"/slower-0[1-3]*
+	run -2 pt-diff --fail-above 5 "$RUNS"/same-0[1-3]* --vs "$RUNS"/slower-0[1-3]*
 	[[ $output == *"could never fail"*"needs 5 runs a side" ]]
-	run -2 pt-diff --fail-above 5 "$GATE"/same-* --vs "$GATE"/slower-01*
+	run -2 pt-diff --fail-above 5 "$RUNS"/same-* --vs "$RUNS"/slower-01*
 	run -2 pt-diff --fail-above 5 "$GAME" "$DATA/easyprof/unclosed-2.1.0.prof"
 	[[ $output == *"the new side is empty"* ]]
 	run -2 pt-diff --fail-above 5 --alpha 0 "$GAME" "$GAME"
