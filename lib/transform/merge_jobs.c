@@ -13,7 +13,7 @@
 #define SHARE_MAX 256
 
 /* A thread waits for its turn once its own merge has this part of the limit. */
-#define OWN_PART 16
+#define OWN_PART 32
 
 struct team {
 	struct pt_merge *merge;
