@@ -2,7 +2,7 @@
 # pprof profiles beside go tool pprof: a fleet, one large, and a million stacks.
 
 # The program itself, so that the go command's start is not held against it.
-pprof=$(go tool -n pprof)
+pprof=$(CGO_ENABLED=0 go tool -n pprof)
 
 samples_in() {
 	pt-top -m samples --format tsv "$@" |
@@ -21,8 +21,6 @@ time_merge() {
 	expect "$1" "$2" "$("$4" merged.pb.gz)"
 	peer "$1" "go tool pprof -proto" "$pprof -symbolize=none -proto $3/*"
 	ours "pt-merge --to pprof" "pt-merge --to pprof $3"
-	ours "pt-merge --to pprof -j 1" "pt-merge --to pprof -j 1 $3"
-	rm -r merged.pb.gz "$3"
 }
 
 # time_top TITLE SAMPLES FILE
@@ -43,25 +41,27 @@ if [[ -n ${PT_BENCH_CORPUS-} ]]; then
 	done
 	time_merge "$((copies * ${#fleet[@]})) profiles of the Go compiler, merged" \
 		"$((copies * $(samples_by_pprof "${fleet[@]}")))" fleet samples_by_pprof
+	ours "pt-merge --to pprof -j 1" "pt-merge --to pprof -j 1 fleet"
 
 	cp "$PT_BENCH_CORPUS/pprof/pprof-large.cpu" large.cpu
 	time_top "pprof-large.cpu" "$(samples_by_pprof large.cpu)" large.cpu
+else
+	stacks=$((20000 * SCALE))
+	time_top "A profile of $stacks stacks" \
+		"$(make-pprof "$stacks" medium.pb.gz)" medium.pb.gz
 fi
 
 mkdir varied
 mapfile -t files < <(seq -f 'varied/%.0f' $((1000 * SCALE)))
-time_merge "${#files[@]} profiles that never repeat, merged" \
+PT_BENCH_RUNS=2 time_merge "${#files[@]} profiles that never repeat, merged" \
 	"$(make-pprof 100 "${files[@]}")" varied samples_by_pprof
-
-stacks=$((20000 * SCALE))
-time_top "A profile of $stacks stacks" \
-	"$(make-pprof "$stacks" medium.pb.gz)" medium.pb.gz
 
 # The peer needs half a minute to read the merge, so pt-top checks it.
 stacks=$((1000000 * SCALE))
 mkdir two
 samples=$(make-pprof "$stacks" two/a two/b)
-PT_BENCH_RUNS=2 time_top "A profile of $stacks stacks" \
+PT_BENCH_RUNS=1 time_top "A profile of $stacks stacks" \
 	"$((samples - $(samples_in two/b)))" two/a
-PT_BENCH_RUNS=2 time_merge "Two profiles of $stacks stacks, merged" \
+PT_BENCH_RUNS=1 time_merge "Two profiles of $stacks stacks, merged" \
 	"$samples" two samples_in
+rm -rf fleet varied two merged.pb.gz
