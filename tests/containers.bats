@@ -221,9 +221,9 @@ rename_in() {
 @test "a file that only ends in a zip is no archive" {
 	echo Words. >README
 	zip -q x.zip README
-	cat README x.zip >tail
-	run -2 table tail
-	[[ $output == "pt-top: tail: byte 0: not a capture"* ]]
+	cat README x.zip >ending
+	run -2 table ending
+	[[ $output == "pt-top: ending: byte 0: not a capture"* ]]
 }
 
 @test "a zstd window too wide to read is not called damage" {

@@ -16,7 +16,7 @@ LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	    .nmembers = size % 5 == 0};
 	struct pt_input *in = input_of(pt_str(data, size));
 	struct pt_source_count count = {0};
-	struct pt_sink sink = {&nothing};
+	struct pt_sink sink = {.ops = &nothing};
 	struct pt_error e = {0};
 
 	if (pt_source_read_input(&opts, in, &sink, &count, &e) == -1 &&
