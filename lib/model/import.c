@@ -142,7 +142,7 @@ static void
 find_existing(struct pt_import *im, const struct pt_sample *r, uint32_t count)
 {
 	uint32_t path[PT_STACKS_IN_STEP * FOLLOWED_MAX];
-	uint32_t frames[PT_COUNT(path)], starts[PT_STACKS_IN_STEP];
+	uint32_t frames[PT_COUNT(path)] = {0}, starts[PT_STACKS_IN_STEP];
 	struct pt_stack stacks[PT_STACKS_IN_STEP];
 
 	for (uint32_t i = 0; i < count; i++) {
