@@ -49,6 +49,21 @@ convert_briefly(struct pt_str bytes, const struct pt_format *to,
 	return status;
 }
 
+/* Folded stacks start with a name, which can look like any format's start. */
+static int
+read_folded(
+    struct pt_str bytes, const struct pt_format *folded, struct pt_error *e)
+{
+	static const struct pt_sink_ops none;
+	const struct pt_decode_opts opts = {.max_memory = SIZE_MAX};
+	struct pt_input *in = input_of(bytes);
+	struct pt_sink sink = {.ops = &none};
+	const int status = pt_decode(folded, in, &opts, PT_STR(""), &sink, e);
+
+	pt_input_close(in);
+	return status;
+}
+
 static const struct pt_format *
 nth_writer(size_t n)
 {
@@ -67,13 +82,17 @@ LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 	if (convert_briefly(pt_str(data, size), to, &first, &e) == 0 &&
 	    first.len > 0 && to->decode != NULL) {
-		if (convert(pt_buf_str(&first), stream, &second, &e) == -1) {
+		const struct pt_str written = pt_buf_str(&first);
+		const int status = strcmp(to->name, "folded") == 0 ?
+		    read_folded(written, to, &e) :
+		    convert(written, stream, &second, &e);
+
+		if (status == -1) {
 			fprintf(stderr, "our own %s is refused: %s\n", to->name,
 			    e.text);
 			abort();
 		}
-		if (to == stream &&
-		    !pt_str_equal(pt_buf_str(&first), pt_buf_str(&second)))
+		if (to == stream && !pt_str_equal(written, pt_buf_str(&second)))
 			abort();
 	}
 	pt_buf_free(&first);
