@@ -71,6 +71,16 @@ refused() {
 	[[ $(pt-top --format tsv small.pts | cell f self) == 0.300001 ]]
 }
 
+@test "times at both ends of 64 bits are written as they were read" {
+	section <<-'EOT' >ends.pts
+		S|1|0|0|9223372036854775807||1
+		S|1|0|0|-9223372036854775807||1
+		S|1|0|0|9223372036854775807||1
+		S|1|0|0|||1
+	EOT
+	diff <(grep '^S' ends.pts) <(pt-decode ends.pts | grep '^S')
+}
+
 @test "a sum past 64 bits is an error" {
 	section <<<$'S|1|0|0|||9223372036854775807\nS|1|0|0|||1' >big.pts
 	run -2 pt-top big.pts

@@ -34,6 +34,22 @@
 /* Bytes of a plain tar that are kept in $TMPDIR for its hard links. */
 #define PT_MAX_LINKED ((size_t)256 << 20)
 
+/* Bytes of a layer copied to $TMPDIR unchecked: so many... */
+#define PT_MAX_COPY ((size_t)256 << 20)
+/* ...and so many more for each that was packed. */
+#define PT_MAX_COPY_RATIO 1000
+
+/* Bytes for a regular expression's backtracking; PCRE2 would allow 20 GB. */
+#define PT_MAX_BACKTRACK (256 << 20)
+
+/*
+ * Past these a name stays mangled. Back-references let a short one stand for
+ * gigabytes, and packs of doubling types take years and print nothing.
+ */
+#define PT_MAX_MANGLED ((size_t)4 << 10)
+#define PT_MAX_DEMANGLED ((size_t)64 << 10)
+#define PT_MAX_DEMANGLE_MS 250
+
 /* Bytes searched for a sign of the input's format. */
 #define PT_MAX_SNIFF ((size_t)64 << 20)
 

@@ -5,11 +5,9 @@
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <pcre2.h>
 
+#include "base/limits.h"
 #include "base/nearest.h"
 #include "base/text.h"
-
-/* For backtracking in one name. PCRE2's own limit is 20 GB. */
-#define HEAP_LIMIT_KIB (256 << 10)
 
 struct pt_pattern {
 	const char *text;
@@ -55,7 +53,7 @@ compile(struct pt_pattern *p, struct pt_error *e)
 	p->limits = pcre2_match_context_create(NULL);
 	if (p->match == NULL || p->limits == NULL)
 		return pt_nomem(e);
-	pcre2_set_heap_limit(p->limits, HEAP_LIMIT_KIB);
+	pcre2_set_heap_limit(p->limits, PT_MAX_BACKTRACK >> 10);
 	return 0;
 }
 

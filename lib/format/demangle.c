@@ -5,27 +5,18 @@
 #define HAVE_DECL_BASENAME 1
 #include <libiberty/demangle.h>
 
+#include "base/limits.h"
 #include "io/deadline.h"
 
 /*
  * libiberty refuses C++ names of over 1,024 bytes, which templates often make,
- * to bound its stack. These two bound it instead, at about two megabytes.
+ * to bound its stack. This and PT_MAX_MANGLED bound it, at about two megabytes.
  */
-#define MANGLED_MAX ((size_t)4 << 10)
 #define SCOPES_MAX ((size_t)32 << 10)
 
-/* Back-references let a short name stand for gigabytes. */
-#define DEMANGLED_MAX ((size_t)64 << 10)
-
-/*
- * Others take years and print nothing: packs of doubling types, nested
- * conversions, Rust's binders. A real name takes microseconds.
- */
-#define MILLISECONDS_MAX 250
-
 struct attempt {
-	char symbol[MANGLED_MAX + 1];
-	char text[DEMANGLED_MAX + MANGLED_MAX];
+	char symbol[PT_MAX_MANGLED + 1];
+	char text[PT_MAX_DEMANGLED + PT_MAX_MANGLED];
 	size_t len; /* 0 unless it succeeded */
 	jmp_buf too_long;
 };
@@ -50,7 +41,7 @@ collect(const char *piece, size_t len, void *attempt)
 	struct attempt *a = attempt;
 
 	/* The demangler keeps its state on the stack, so it may be left. */
-	if (len > DEMANGLED_MAX - a->len)
+	if (len > PT_MAX_DEMANGLED - a->len)
 		longjmp(a->too_long, 1);
 	if (len > 0)
 		memcpy(a->text + a->len, piece, len);
@@ -84,17 +75,18 @@ pt_add_symbol(struct pt_decoder *d, struct pt_str name)
 	struct attempt a;
 
 	if (d->opts->no_demangle || !pt_looks_mangled(name) ||
-	    name.len > MANGLED_MAX || memchr(name.p, '\0', name.len) != NULL ||
+	    name.len > PT_MAX_MANGLED ||
+	    memchr(name.p, '\0', name.len) != NULL ||
 	    pt_section_get(d->section, "mangled").p != NULL)
 		return pt_add_string(d->section, name);
 	/* What the linker added, as in @plt or @@GLIBCXX_3.4, stays. */
 	pt_str_split(&version, '@', &bare);
 	symbol = pt_str_from(bare, pt_str_starts(bare, "__"));
 	*(char *)mempcpy(a.symbol, symbol.p, symbol.len) = '\0';
-	if (!pt_run_within(MILLISECONDS_MAX, demangle, &a)) {
+	if (!pt_run_within(PT_MAX_DEMANGLE_MS, demangle, &a)) {
 		pt_decoder_warn(d,
 		    "demangling took over %d ms, so this name and all later ones stay as they are: %.*s",
-		    MILLISECONDS_MAX, PT_STR_ARG(name));
+		    PT_MAX_DEMANGLE_MS, PT_STR_ARG(name));
 		pt_section_set_int(d->section, "mangled", 1);
 		a.len = 0;
 	}

@@ -4,11 +4,8 @@
 #include <unistd.h>
 
 #include "base/array.h"
+#include "base/limits.h"
 #include "io/os.h"
-
-/* A copy may have so many bytes, and so many for each that was packed. */
-#define COPY_ALLOWANCE ((uint64_t)256 << 20)
-#define COPY_RATIO 1000
 
 /* Nothing checks these bytes as they go, so a small file could fill a disk. */
 static int
@@ -18,12 +15,12 @@ check_growth(const struct pt_input *in, struct pt_error *e)
 
 	while (file->outer != NULL)
 		file = file->outer;
-	if (in->end_offset <=
-	    COPY_ALLOWANCE + COPY_RATIO * PT_MAX(file->size, file->end_offset))
+	if (in->end_offset <= PT_MAX_COPY +
+		PT_MAX_COPY_RATIO * PT_MAX(file->size, file->end_offset))
 		return 0;
 	return pt_fail(e,
 	    "%s: unpacks to more than the limit of %d times its size for what waits in TMPDIR; unpack it first",
-	    in->name, COPY_RATIO);
+	    in->name, PT_MAX_COPY_RATIO);
 }
 
 static int

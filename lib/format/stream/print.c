@@ -28,7 +28,8 @@ set_context(struct middle *m, const struct pt_stream_run *run)
 static char *
 put_new_middle(char *p, struct middle *m, int64_t time)
 {
-	if (time >= TEN8) {
+	/* Near the top, a span of times would wrap round to the bottom. */
+	if (time >= TEN8 && time <= INT64_MAX - TEN8) {
 		m->base = (uint64_t)(time - time % TEN8);
 		m->span = TEN8;
 		m->len =
