@@ -14,11 +14,11 @@ fuzzers: $(FUZZERS)
 	for f in $(FUZZ_FORMATS); do ln -f $(B)/targets/read $(B)/targets/read-$$f; done
 
 fuzz: $(TOOLS)
-	$(FUZZ_MAKE)
+	+$(FUZZ_MAKE)
 	PT_BUILD=$(B) tests/fuzz/run $(or $(SECONDS),300) $(TARGETS)
 
 test-fuzz: $(TOOLS)
-	$(FUZZ_MAKE)
+	+$(FUZZ_MAKE)
 	PT_BUILD=$(B) tests/fuzz/run 0
 
 .PHONY: fuzz fuzzers test-fuzz

@@ -29,10 +29,10 @@ run_examples() {
 
 	cp -R "$DATA" "${1##*/}.d"
 	awk -f "$ROOT/tests/examples.awk" "$1" >"${1##*/}.sh"
-	cd "${1##*/}.d"
+	cd "${1##*/}.d" || return
 	# shellcheck source=/dev/null
 	source "../${1##*/}.sh"
-	cd ..
+	cd .. || return
 	((examples > 0))
 }
 

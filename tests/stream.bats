@@ -107,7 +107,7 @@ refused() {
 
 @test "CRLF, a byte-order mark, blank lines and no last newline change nothing" {
 	pt-decode "$GAME" >plain
-	sed '$G; 9s/$/\n  /' plain | pt-decode | cmp plain -
+	sed -e \$G -e '9s/$/\n  /' plain | pt-decode | cmp plain -
 	{ printf '\xef\xbb\xbf' && sed 's/$/\r/' plain | head -c -2; } | pt-decode |
 		cmp plain -
 	iconv -f UTF-8 -t UTF-16 plain | pt-decode | cmp plain -

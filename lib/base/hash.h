@@ -72,6 +72,7 @@ void pt_map_free(struct pt_map *);
 static inline uint64_t
 pt_pair(uint32_t a, uint32_t b)
 {
+	// NOLINTNEXTLINE(*UndefinedBinaryOperatorResult): it misses the cast
 	return (uint64_t)a << 32 | b;
 }
 

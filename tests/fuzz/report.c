@@ -112,7 +112,7 @@ static pt_weight
 weigh(struct trial *t, const struct pt_buf *stream)
 {
 	static const struct pt_sink_ops ops = {.samples = add_values};
-	struct scales scales = {{&ops}, 0};
+	struct scales scales = {.sink.ops = &ops};
 
 	if (feed(pt_buf_str(stream), &scales.sink, &t->e) == -1)
 		fault(t, "our own stream is refused", stream);

@@ -102,9 +102,7 @@ any_bytes_escape_to_printable_text_and_back(void)
 		uint32_t c;
 
 		for (size_t k = 0; k < raw.len; k++)
-			bytes[k] = random_below(4) == 0 ?
-			    "\\xt41\xc3\xa9"[random_below(7)] :
-			    (char)random_bits();
+			bytes[k] = random_byte("\\xt41\xc3\xa9");
 		escaped.len = 0;
 		pt_escape(&escaped, raw);
 		CHECK(pt_str_equal(

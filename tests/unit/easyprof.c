@@ -233,8 +233,8 @@ static void
 ticks_convert_exactly(void)
 {
 	for (int i = 0; i < 200000; i++) {
-		const uint64_t frequency =
-		    1 + (random_bits() >> (2 + random_below(62)));
+		const uint64_t bits = random_bits() >> (2 + random_below(62));
+		const uint64_t frequency = PT_MAX(bits, 1);
 		const struct pt_easy_clock clock = pt_easy_clock(frequency);
 		const uint64_t any = random_bits() >> random_below(64);
 		const uint64_t ticks = PT_MIN(any, clock.max_ticks);

@@ -103,9 +103,7 @@ random_text(char room[16])
 	size_t len = random_below(16);
 
 	for (size_t i = 0; i < len; i++)
-		room[i] = random_below(2) == 0 ?
-		    "\t\n\r\\=#x0 "[random_below(9)] :
-		    (char)random_bits();
+		room[i] = random_byte("\t\n\r\\=#x0 ");
 	return pt_str(room, len);
 }
 
@@ -269,9 +267,7 @@ both_ways_of_finding_fields_agree(void)
 		char bytes[64];
 
 		for (int i = 0; i < 64; i++) {
-			char c = random_below(2) == 0 ?
-			    "\t/09:"[random_below(5)] :
-			    (char)random_bits();
+			char c = random_byte("\t/09:");
 
 			want.tabs |= (uint64_t)(c == '\t') << i;
 			want.others |=

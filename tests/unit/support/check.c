@@ -59,3 +59,11 @@ random_below(uint32_t limit)
 {
 	return (uint32_t)((random_bits() >> 32) * limit >> 32);
 }
+
+char
+random_byte(const char *likely)
+{
+	if (random_below(2) == 0)
+		return likely[random_below((uint32_t)strlen(likely))];
+	return (char)random_bits();
+}

@@ -24,5 +24,7 @@ void run_test(void (*)(void), const char *name, const char *file);
 void random_seed(uint64_t);
 uint64_t random_bits(void);
 uint32_t random_below(uint32_t);
+/* Half the time one of the likely bytes, else any. */
+char random_byte(const char *likely);
 
 #endif
