@@ -11,6 +11,7 @@
 
 #include "base/limits.h"
 #include "format/stream/stream.h"
+#include "io/os.h"
 #include "message.h"
 #include "shared.h"
 #include "version.h"
@@ -109,6 +110,7 @@ tool_start(const struct tool *tool, int argc, char *argv[])
 	static struct shared shared;
 
 	this_tool = tool;
+	pt_os_widen_heap();
 	/* Widths of characters need UTF-8; nothing else may vary by locale. */
 	setlocale(LC_CTYPE, "C.UTF-8");
 	catch_signals();

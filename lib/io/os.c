@@ -3,13 +3,18 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <malloc.h>
 #include <poll.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
+
+#define HUGE_PAGE ((size_t)2 << 20)
+#define WIDE_HEAP (12 * HUGE_PAGE)
 
 /* Whether a call that failed is worth making again. */
 static bool
@@ -74,6 +79,28 @@ pt_os_widen_pipe(int fd)
 	fcntl(fd, F_SETPIPE_SZ, 1 << 20);
 #else
 	(void)fd;
+#endif
+}
+
+/*
+ * Page faults are a quarter of a run that takes a tenth of a second. So advise
+ * a stretch of the heap, and give it back for malloc to use. Its start stays in
+ * small pages, which are all that a small capture needs.
+ */
+void
+pt_os_widen_heap(void)
+{
+#if defined(M_MMAP_THRESHOLD) && defined(MADV_HUGEPAGE)
+	char *p;
+
+	mallopt(M_MMAP_THRESHOLD, WIDE_HEAP + HUGE_PAGE);
+	mallopt(M_TRIM_THRESHOLD, 2 * WIDE_HEAP);
+	if ((p = malloc(WIDE_HEAP)) != NULL)
+		madvise(p + 2 * HUGE_PAGE - (uintptr_t)p % HUGE_PAGE,
+		    WIDE_HEAP - 2 * HUGE_PAGE, MADV_HUGEPAGE);
+	free(p);
+	/* Larger arrays stay apart, where they grow without being copied. */
+	mallopt(M_MMAP_THRESHOLD, 2 * HUGE_PAGE);
 #endif
 }
 

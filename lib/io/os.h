@@ -19,6 +19,9 @@ ssize_t pt_os_read_at(int fd, void *, size_t, uint64_t offset);
 /* If fd is a pipe, give it room for fewer and longer turns on each side. */
 void pt_os_widen_pipe(int fd);
 
+/* Have the heap come in large pages. Call it once, before the first thread. */
+void pt_os_widen_heap(void);
+
 /* How many processors this process may use. */
 unsigned pt_os_processors(void);
 
