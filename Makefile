@@ -51,9 +51,10 @@ test: programs
 test-interop: programs
 	PT_BUILD=$(B) tests/run tests/interop/*.bats
 
-SANITIZE = -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
+SANITIZE = -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all
+SANITIZED = B=$(B)/sanitize CC=clang CFLAGS='$(SANITIZE)'
 test-sanitize:
-	PT_SANITIZED=1 $(MAKE) B=$(B)/sanitize CFLAGS='$(SANITIZE)' test
+	PT_SANITIZED=1 $(MAKE) $(SANITIZED) test
 
 bench: $(TOOLS) $(GENERATORS)
 	PT_BUILD=$(B) scripts/bench/run $(WORKLOADS)

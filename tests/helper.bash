@@ -55,7 +55,7 @@ on_terminal() {
 		</dev/null | tr -d '\r'
 }
 
-# needs_plain_build: skip where a sanitizer's own use of memory would interfere.
+# needs_plain_build: skip where a sanitizer's use of memory or time is in the way.
 needs_plain_build() {
 	[[ -z ${PT_SANITIZED-} ]] || skip "not under a sanitizer"
 }

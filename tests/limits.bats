@@ -29,6 +29,7 @@ stream() {
 }
 
 @test "gigabytes in one line are refused" {
+	needs_plain_build
 	bomb 'PT\t1\nF\t1\t' x
 	run -2 capped pt-top bomb
 	[[ $output == "pt-top: bomb: line 2: longer than the limit of 64 MiB" ]]

@@ -6,7 +6,7 @@
 #include "support/pipe.h"
 #include "transform/stage.h"
 
-#define SEEDS 200
+#define SEEDS rounds(200)
 
 static struct model input, got, other, want;
 
@@ -277,7 +277,7 @@ any_options_give_the_models_spans_in_order_and_nested(void)
 {
 	int spans = 0;
 
-	for (uint64_t seed = 0; seed < (uint64_t)10 * SEEDS; seed++) {
+	for (uint64_t seed = 0; seed < 10 * SEEDS; seed++) {
 		struct pt_filter_opts o;
 
 		start(seed);

@@ -7,7 +7,7 @@
 #include "support/check.h"
 #include "support/pipe.h"
 
-#define ROUNDS 300
+#define ROUNDS rounds(300)
 #define MOST_STACKS 2000
 #define MOST_DEPTH 2000
 

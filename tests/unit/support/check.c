@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 #define MOST_REPORTS 10
 
@@ -35,6 +36,12 @@ run_test(void (*test)(void), const char *name, const char *file)
 	test();
 	printf("%s %s: %s\n", failures == 0 ? "ok" : "not ok", file, name);
 	fflush(stdout);
+}
+
+uint64_t
+rounds(uint64_t count)
+{
+	return getenv("PT_SANITIZED") != NULL ? count / 5 : count;
 }
 
 void

@@ -20,6 +20,9 @@ bool check_text(
     struct pt_str got, const char *want, const char *file, int line);
 void run_test(void (*)(void), const char *name, const char *file);
 
+/* So many, or a fifth under the sanitizers, where a slow model is slower. */
+uint64_t rounds(uint64_t);
+
 /* The same numbers for the same seed, everywhere. A failure shows the seed. */
 void random_seed(uint64_t);
 uint64_t random_bits(void);
