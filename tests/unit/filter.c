@@ -275,7 +275,7 @@ start(uint64_t seed)
 static void
 any_options_give_the_models_spans_in_order_and_nested(void)
 {
-	int spans = 0;
+	uint64_t spans = 0;
 
 	for (uint64_t seed = 0; seed < 10 * SEEDS; seed++) {
 		struct pt_filter_opts o;
@@ -286,7 +286,7 @@ any_options_give_the_models_spans_in_order_and_nested(void)
 		model_filter(&want, &o);
 		filter(&input, o, &got);
 		CHECK(same(&got, &want));
-		spans += got.count;
+		spans += (uint64_t)got.count;
 	}
 	CHECK(spans > 100 * SEEDS);
 }
