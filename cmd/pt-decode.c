@@ -1,4 +1,5 @@
 #include "common/tool.h"
+#include "format/registry.h"
 #include "format/stream/stream.h"
 
 static bool list;

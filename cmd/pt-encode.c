@@ -1,5 +1,6 @@
+#include "codec/encode.h"
 #include "common/tool.h"
-#include "format/encode.h"
+#include "format/registry.h"
 
 static const char *to;
 

@@ -1,6 +1,7 @@
+#include "codec/encode.h"
 #include "common/message.h"
 #include "common/tool.h"
-#include "format/encode.h"
+#include "format/registry.h"
 #include "io/os.h"
 #include "transform/merge.h"
 

@@ -1,6 +1,7 @@
 #include "shared.h"
 
 #include "base/pattern.h"
+#include "format/registry.h"
 #include "model/attrs.h"
 
 static int

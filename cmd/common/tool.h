@@ -14,8 +14,8 @@
 #define CMD_COMMON_TOOL_H
 
 #include "flags.h"
-#include "format/source.h"
 #include "render/report.h"
+#include "source/source.h"
 
 /* The shared flags that a tool takes, beside -o, -h and --version. */
 enum {

@@ -2,7 +2,7 @@
 #ifndef PT_BUNDLE_EXTRACT_H
 #define PT_BUNDLE_EXTRACT_H
 
-#include "format/source.h"
+#include "source/source.h"
 
 struct pt_extract_opts {
 	const struct pt_source_opts *source; /* for its globs and keep_going */

@@ -8,7 +8,7 @@
 #include <sys/stat.h>
 
 #include "bundle/names.h"
-#include "format/source.h"
+#include "source/source.h"
 
 struct pt_newcomer {
 	const char *path;

@@ -2,8 +2,8 @@
 #ifndef PT_BUNDLE_LIST_H
 #define PT_BUNDLE_LIST_H
 
-#include "format/source.h"
 #include "render/report.h"
+#include "source/source.h"
 
 /* Each path is a bundle, packed or unpacked. Only its manifest is read. */
 int pt_bundle_list(const struct pt_report *, const struct pt_source_opts *,

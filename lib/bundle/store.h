@@ -3,7 +3,7 @@
 #define PT_BUNDLE_STORE_H
 
 #include "bundle/writer.h"
-#include "format/source.h"
+#include "source/source.h"
 
 struct pt_store_opts {
 	/* How to read the new captures, and their labels. */

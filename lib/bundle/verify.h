@@ -2,8 +2,8 @@
 #ifndef PT_BUNDLE_VERIFY_H
 #define PT_BUNDLE_VERIFY_H
 
-#include "format/source.h"
 #include "render/report.h"
+#include "source/source.h"
 
 /*
  * Write a row for each member that is changed, missing or unlisted. Each path

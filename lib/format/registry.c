@@ -1,4 +1,4 @@
-#include "format/format.h"
+#include "format/registry.h"
 
 #include <strings.h>
 

@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
+#include "model/merge_attrs.h"
 #include "model/sums.h"
-#include "transform/merge_attrs.h"
 #include "transform/merge_pairing.h"
 
 struct pt_merge {

@@ -2,7 +2,7 @@
 #ifndef PT_TRANSFORM_MERGE_H
 #define PT_TRANSFORM_MERGE_H
 
-#include "format/source.h"
+#include "source/source.h"
 
 /* What makes two frames the same. */
 enum pt_merge_by {

@@ -2,9 +2,10 @@
 #include <stdlib.h>
 
 #include "../unit/support/pipe.h"
-#include "format/recognize.h"
+#include "format/registry.h"
 #include "format/stream/stream.h"
 #include "fuzz.h"
+#include "source/recognize.h"
 
 static const struct pt_format *format;
 static struct pt_output *nowhere;

@@ -8,7 +8,8 @@
 #include <sys/resource.h>
 
 #include "../unit/support/pipe.h"
-#include "format/encode.h"
+#include "codec/encode.h"
+#include "format/registry.h"
 #include "fuzz.h"
 
 /* A few bytes can rightly ask for gigabytes, as a large count does of ptrace.

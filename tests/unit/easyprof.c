@@ -1,6 +1,6 @@
 /* Nesting across chunks, against the plain algorithm that holds everything. */
 #include "format/easyprof/easyprof.h"
-#include "format/easyprof/clock.h"
+#include "codec/clock.h"
 #include "model/nest.h"
 #include "support/check.h"
 #include "support/pipe.h"
@@ -235,11 +235,11 @@ ticks_convert_exactly(void)
 	for (int i = 0; i < 200000; i++) {
 		const uint64_t bits = random_bits() >> (2 + random_below(62));
 		const uint64_t frequency = PT_MAX(bits, 1);
-		const struct pt_easy_clock clock = pt_easy_clock(frequency);
+		const struct pt_clock clock = pt_clock(frequency);
 		const uint64_t any = random_bits() >> random_below(64);
 		const uint64_t ticks = PT_MIN(any, clock.max_ticks);
 
-		CHECK((pt_uint128)pt_easy_nanoseconds(&clock, ticks) ==
+		CHECK((pt_uint128)pt_clock_nanoseconds(&clock, ticks) ==
 		    (pt_uint128)ticks * 1000000000 / frequency);
 	}
 }

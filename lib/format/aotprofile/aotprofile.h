@@ -2,7 +2,7 @@
 #ifndef PT_FORMAT_AOTPROFILE_AOTPROFILE_H
 #define PT_FORMAT_AOTPROFILE_AOTPROFILE_H
 
-#include "format/decoder.h"
+#include "codec/decoder.h"
 
 #define PT_AOT_MAGIC "AOTPROFILE"
 #define PT_AOT_VERSION 0x00010000

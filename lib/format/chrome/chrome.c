@@ -1,6 +1,6 @@
+#include "codec/json/sniff.h"
 #include "format/chrome/trace.h"
 #include "format/chrome/write.h"
-#include "format/json/sniff.h"
 
 static enum pt_bid
 chrome_bid(struct pt_str head, bool whole)

@@ -5,7 +5,7 @@
 #ifndef PT_FORMAT_CHROME_TRACE_H
 #define PT_FORMAT_CHROME_TRACE_H
 
-#include "format/cpuprofile/v8.h"
+#include "codec/v8/v8.h"
 
 /* The end of a slice that was still running. */
 #define PT_TRACE_RUNNING INT64_MAX
@@ -101,6 +101,8 @@ struct pt_trace {
 
 /* read.c */
 int pt_trace_decode(struct pt_decoder *, struct pt_error *);
+
+/* threads.c */
 /* The index of a thread. Strings 0 stand for "0". Look at j.fault after. */
 uint32_t pt_trace_thread(struct pt_trace *, uint32_t pid, uint32_t tid);
 /* The thread with that index, as one of the section's. */

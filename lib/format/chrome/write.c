@@ -14,49 +14,6 @@
 /* Processes whose ids are words get numbers from here on. */
 #define SPARE_PIDS ((uint64_t)1 << 30)
 
-/* Nanoseconds as microseconds. */
-static char *
-put_time(char *p, int64_t time)
-{
-	const uint64_t ns = time < 0 ? -(uint64_t)time : (uint64_t)time;
-
-	if (time < 0)
-		*p++ = '-';
-	p = pt_put_uint(p, ns / 1000);
-	pt_store64(p, pt_eight_digits((uint32_t)(ns % 1000)) >> 32);
-	*p = '.';
-	return p + 4;
-}
-
-void
-pt_chrome_write_time(struct pt_chrome_writer *w, int64_t time)
-{
-	char digits[PT_NUMBER_MAX];
-
-	pt_buf_add(&w->text,
-	    pt_str(digits, (size_t)(put_time(digits, time) - digits)));
-}
-
-void
-pt_chrome_write_begin(
-    struct pt_chrome_writer *w, char phase, struct pt_str name, int64_t time)
-{
-	pt_buf_printf(&w->text,
-	    "%s\n{\"ph\":\"%c\",\"name\":", w->any_event ? "," : "", phase);
-	pt_quote_json(&w->text, name);
-	pt_buf_add(&w->text, pt_buf_str(&w->place));
-	pt_chrome_write_time(w, pt_chrome_shifted(w, time));
-	w->any_event = true;
-}
-
-void
-pt_chrome_write_end(struct pt_chrome_writer *w, const char *end)
-{
-	pt_buf_add(&w->text, pt_cstr(end));
-	w->text.failed |= w->scratch.failed || w->place.failed;
-	pt_output_drain(w->out, &w->text);
-}
-
 static void
 add_escaped(struct pt_chrome_writer *w, struct pt_str escaped)
 {
@@ -195,12 +152,13 @@ write_slice(struct pt_chrome_writer *w, const struct pt_slice *slice)
 	w->any_event = true;
 	p = pt_output_reserve(w->out, w->place.len + 3 * (size_t)PT_NUMBER_MAX);
 	p = mempcpy(p, pt_buf_str(&w->place).p, w->place.len);
-	p = put_time(p, pt_chrome_shifted(w, slice->start));
+	p = pt_chrome_put_time(p, pt_chrome_shifted(w, slice->start));
 	if (slice->mark && slice->end == slice->start)
 		w->out->p = stpcpy(p, ",\"ph\":\"i\",\"s\":\"t\"");
 	else
-		w->out->p = put_time(stpcpy(p, ",\"ph\":\"X\",\"dur\":"),
-		    slice->end - slice->start);
+		w->out->p =
+		    pt_chrome_put_time(stpcpy(p, ",\"ph\":\"X\",\"dur\":"),
+			slice->end - slice->start);
 	if (args != 0)
 		pt_output_write(w->out, w->args.texts.at[args]);
 	*pt_output_reserve(w->out, 1) = '}';

@@ -2,7 +2,7 @@
 #ifndef PT_FORMAT_CHROME_WRITE_H
 #define PT_FORMAT_CHROME_WRITE_H
 
-#include "format/format.h"
+#include "codec/format.h"
 
 #define PT_CHROME_HOLDS \
 	(PT_HOLDS_TIMES | PT_HOLDS_THREADS | PT_HOLDS_LABELS | \

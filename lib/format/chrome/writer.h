@@ -2,7 +2,7 @@
 #ifndef PT_FORMAT_CHROME_WRITER_H
 #define PT_FORMAT_CHROME_WRITER_H
 
-#include "format/timeline/timeline.h"
+#include "codec/timeline/timeline.h"
 
 /* Pieces of JSON, spelled once for each row of one of the section's tables. */
 struct pt_chrome_pieces {
@@ -33,6 +33,20 @@ void pt_chrome_write_end(struct pt_chrome_writer *, const char *end);
 
 /* The thread's CPU profile, if it has one. */
 void pt_chrome_write_samples(struct pt_chrome_writer *, uint32_t thread);
+
+/* Nanoseconds as microseconds. */
+static inline char *
+pt_chrome_put_time(char *p, int64_t time)
+{
+	const uint64_t ns = time < 0 ? -(uint64_t)time : (uint64_t)time;
+
+	if (time < 0)
+		*p++ = '-';
+	p = pt_put_uint(p, ns / 1000);
+	pt_store64(p, pt_eight_digits((uint32_t)(ns % 1000)) >> 32);
+	*p = '.';
+	return p + 4;
+}
 
 /* Perfetto drops what is before 0. */
 static inline int64_t

@@ -161,14 +161,15 @@ static void
 convert(const struct pt_easy_reader *r, const struct pt_easy_chunk *chunk,
     struct pt_easy_loaded *l)
 {
-	const struct pt_easy_clock clock = r->clock;
+	const struct pt_clock clock = r->clock;
 	const int64_t origin = r->origin;
 
 	for (struct pt_easy_record *x = l->records, *end = x + l->count;
 	     x < end; x++) {
 		x->begin =
-		    pt_easy_nanoseconds(&clock, (uint64_t)x->begin) - origin;
-		x->end = pt_easy_nanoseconds(&clock, (uint64_t)x->end) - origin;
+		    pt_clock_nanoseconds(&clock, (uint64_t)x->begin) - origin;
+		x->end =
+		    pt_clock_nanoseconds(&clock, (uint64_t)x->end) - origin;
 	}
 	l->dropped = l->misplaced = 0;
 	if (!chunk->orderly)
@@ -191,7 +192,7 @@ pt_easy_load(const struct pt_easy_reader *r, const struct pt_easy_chunk *chunk,
  * since they may have children in the chunk before.
  */
 static void
-drop_inner_records(const struct pt_easy_clock *clock, struct pt_easy_loaded *l)
+drop_inner_records(const struct pt_clock *clock, struct pt_easy_loaded *l)
 {
 	struct pt_easy_record *const records = l->records;
 	uint32_t outer[PT_EASY_CHUNK_RECORDS];
@@ -207,8 +208,8 @@ drop_inner_records(const struct pt_easy_clock *clock, struct pt_easy_loaded *l)
 	}
 	/* Nesting goes by nanoseconds, so several may tie for first. */
 	for (; k < l->count &&
-	     pt_easy_nanoseconds(clock, (uint64_t)records[outer[k]].begin) ==
-		 pt_easy_nanoseconds(clock, earliest);
+	     pt_clock_nanoseconds(clock, (uint64_t)records[outer[k]].begin) ==
+		 pt_clock_nanoseconds(clock, earliest);
 	     k++)
 		kept = outer[k] + 1;
 	for (; k < l->count; k++)

@@ -2,7 +2,7 @@
 #ifndef PT_FORMAT_EASYPROF_EASYPROF_H
 #define PT_FORMAT_EASYPROF_EASYPROF_H
 
-#include "format/decoder.h"
+#include "codec/decoder.h"
 
 #define PT_EASY_MAGIC "ysaE"
 

@@ -94,12 +94,12 @@ read_header(struct pt_easy_reader *r, struct header *h)
 	}
 	if (h->frequency > INT64_MAX)
 		return damaged(r, size, "the clock's frequency is negative");
-	r->clock = pt_easy_clock(h->frequency);
+	r->clock = pt_clock(h->frequency);
 	if (h->begin > r->clock.max_ticks)
 		return damaged(
 		    r, size - 8, "the start overflows 64 bits of nanoseconds");
 	r->origin_ticks = h->begin;
-	r->origin = pt_easy_nanoseconds(&r->clock, h->begin);
+	r->origin = pt_clock_nanoseconds(&r->clock, h->begin);
 	return 0;
 }
 
@@ -119,7 +119,7 @@ describe_capture(const struct pt_easy_reader *r, const struct header *h)
 		pt_section_set(s, "clock", PT_STR("unix"));
 	if (h->end >= h->begin && h->end <= r->clock.max_ticks)
 		pt_section_set_int(s, "duration",
-		    pt_easy_nanoseconds(&r->clock, h->end) - r->origin);
+		    pt_clock_nanoseconds(&r->clock, h->end) - r->origin);
 }
 
 static int
@@ -182,8 +182,8 @@ read_switch(struct pt_easy_reader *r, uint32_t thread)
 	if (PT_MAX(pt_load64(p), pt_load64(p + 8)) > r->clock.max_ticks)
 		return damaged(
 		    r, size, "a time overflows 64 bits of nanoseconds");
-	begin = pt_easy_nanoseconds(&r->clock, pt_load64(p)) - r->origin;
-	end = pt_easy_nanoseconds(&r->clock, pt_load64(p + 8)) - r->origin;
+	begin = pt_clock_nanoseconds(&r->clock, pt_load64(p)) - r->origin;
+	end = pt_clock_nanoseconds(&r->clock, pt_load64(p + 8)) - r->origin;
 	r->records++;
 	if (end <= 0) {
 		r->dropped++;

@@ -2,7 +2,7 @@
 #ifndef PT_FORMAT_EASYPROF_READER_H
 #define PT_FORMAT_EASYPROF_READER_H
 
-#include "format/easyprof/clock.h"
+#include "codec/clock.h"
 #include "format/easyprof/easyprof.h"
 
 #define PT_EASY_MEMO_BITS 10
@@ -17,7 +17,7 @@ struct pt_easy_reader {
 	struct pt_decoder *d;
 	struct pt_error *e;
 	uint32_t version;
-	struct pt_easy_clock clock;
+	struct pt_clock clock;
 	int64_t origin; /* the capture's start, in the clock's nanoseconds */
 	uint64_t origin_ticks;
 	struct pt_easy_site *sites;

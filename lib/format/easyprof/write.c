@@ -5,9 +5,9 @@
 #include <stdlib.h>
 
 #include "base/text.h"
+#include "codec/timeline/timeline.h"
 #include "format/easyprof/easyprof.h"
 #include "format/easyprof/value.h"
-#include "format/timeline/timeline.h"
 #include "model/attrs.h"
 
 /* What easy_profiler's own reader takes. */

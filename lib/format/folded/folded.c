@@ -1,30 +1,6 @@
 #include "format/folded/folded.h"
 
-#include "format/lines.h"
-
-static bool
-is_count(struct pt_str word)
-{
-	size_t whole = pt_count_digits(word);
-
-	if (whole == 0 || whole == word.len)
-		return whole > 0;
-	return word.p[whole] == '.' &&
-	    pt_count_digits(pt_str_from(word, whole + 1)) ==
-	    word.len - whole - 1;
-}
-
-bool
-pt_folded_take_count(struct pt_str *text, struct pt_str *count)
-{
-	struct pt_str rest = *text;
-
-	*count = pt_take_last_word(&rest);
-	if (rest.len == 0 || !is_count(*count))
-		return false;
-	*text = rest;
-	return true;
-}
+#include "codec/lines.h"
 
 /* A stack and two counts have two tabs at most. A row of a table has more. */
 static bool

@@ -2,7 +2,7 @@
 #ifndef PT_FORMAT_FOLDED_FOLDED_H
 #define PT_FORMAT_FOLDED_FOLDED_H
 
-#include "format/decoder.h"
+#include "codec/decoder.h"
 
 /*
  * If the trimmed text is something, blanks and a count, cut it down to that

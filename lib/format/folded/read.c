@@ -1,7 +1,7 @@
 #include <stdlib.h>
 
+#include "codec/lines.h"
 #include "format/folded/folded.h"
-#include "format/lines.h"
 
 enum {
 	SAMPLES,

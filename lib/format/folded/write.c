@@ -4,8 +4,8 @@
  */
 #include <stdlib.h>
 
+#include "codec/lines.h"
 #include "format/folded/folded.h"
-#include "format/lines.h"
 #include "model/import.h"
 #include "model/tally.h"
 

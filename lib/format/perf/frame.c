@@ -1,4 +1,4 @@
-#include "format/lines.h"
+#include "codec/lines.h"
 #include "format/perf/syntax.h"
 
 /* perf's width of an address, with the blank before it. */

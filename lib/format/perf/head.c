@@ -1,4 +1,4 @@
-#include "format/lines.h"
+#include "codec/lines.h"
 #include "format/perf/syntax.h"
 
 /* perf's least widths of these columns, with the blank before each. */

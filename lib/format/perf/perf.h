@@ -2,7 +2,7 @@
 #ifndef PT_FORMAT_PERF_PERF_H
 #define PT_FORMAT_PERF_PERF_H
 
-#include "format/decoder.h"
+#include "codec/decoder.h"
 #include "format/perf/syntax.h"
 
 /* What the first lines of an input show. */

@@ -1,5 +1,5 @@
 #include "base/limits.h"
-#include "format/lines.h"
+#include "codec/lines.h"
 #include "format/perf/perf.h"
 #include "format/perf/stack.h"
 #include "model/attrs.h"

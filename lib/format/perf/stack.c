@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "base/limits.h"
-#include "format/demangle.h"
+#include "codec/demangle.h"
 #include "model/attrs.h"
 
 #define UNKNOWN "[unknown]"

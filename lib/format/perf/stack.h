@@ -2,7 +2,7 @@
 #ifndef PT_FORMAT_PERF_STACK_H
 #define PT_FORMAT_PERF_STACK_H
 
-#include "format/decoder.h"
+#include "codec/decoder.h"
 #include "format/perf/syntax.h"
 
 /* A call is twice the id of its frame, plus this if it was inlined. */

@@ -3,9 +3,9 @@
 #include <stdlib.h>
 
 #include "base/text.h"
-#include "format/demangle.h"
+#include "codec/demangle.h"
+#include "codec/wire.h"
 #include "format/pprof/pprof.h"
-#include "format/pprof/wire.h"
 #include "model/attrs.h"
 
 struct pt_pprof_frame {

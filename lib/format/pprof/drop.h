@@ -2,7 +2,7 @@
 #ifndef PT_FORMAT_PPROF_DROP_H
 #define PT_FORMAT_PPROF_DROP_H
 
-#include "format/decoder.h"
+#include "codec/decoder.h"
 
 struct pt_pprof_drop;
 

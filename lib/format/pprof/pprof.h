@@ -2,7 +2,7 @@
 #ifndef PT_FORMAT_PPROF_PPROF_H
 #define PT_FORMAT_PPROF_PPROF_H
 
-#include "format/decoder.h"
+#include "codec/decoder.h"
 
 /* The field numbers of each message. Its _FIELDS is one past the last. */
 enum {

@@ -6,34 +6,6 @@
 
 #define TYPE_STRINGS (1 << TYPE_NAME | 1 << TYPE_UNIT)
 
-static int
-check_string(
-    struct pt_pprof_reader *r, const void *at, const char *what, uint64_t index)
-{
-	size_t count = r->lists[PROFILE_STRING].count;
-
-	if (index < count)
-		return 0;
-	return pt_pprof_fail(r, at,
-	    "%s names string %" PRId64 ", but the table has %zu", what,
-	    (int64_t)index, count);
-}
-
-int
-pt_pprof_numbers(struct pt_pprof_reader *r, struct pt_str message,
-    const char *what, uint64_t *fields, size_t count, unsigned strings)
-{
-	struct pt_wire w = pt_wire(message);
-
-	if (!pt_wire_numbers(&w, fields, count))
-		return pt_pprof_check(r, w, what);
-	for (; strings != 0; strings &= strings - 1)
-		if (check_string(r, message.p, what,
-			fields[__builtin_ctz(strings)]) == -1)
-			return -1;
-	return 0;
-}
-
 static inline int
 note_field(struct pt_pprof_reader *r, const struct pt_wire_field *f)
 {
@@ -96,7 +68,7 @@ own_text(struct pt_pprof_reader *r, unsigned field, struct pt_str *text)
 {
 	const struct pt_wire_field *f = &r->last[field];
 
-	if (check_string(r, f->start, "the profile", f->value) == -1)
+	if (pt_pprof_check_string(r, f->start, "the profile", f->value) == -1)
 		return -1;
 	*text = pt_pprof_text(r, f->value);
 	return 0;
@@ -199,7 +171,7 @@ read_comments(struct pt_pprof_reader *r)
 
 		while (w.p < w.end && r->text.len <= PT_MAX_NAME &&
 		    pt_wire_varint(&w, &index)) {
-			if (check_string(
+			if (pt_pprof_check_string(
 				r, runs->at[i].p, "a comment", index) == -1)
 				return -1;
 			pt_buf_repeat(&r->text, '\n', count++ > 0);

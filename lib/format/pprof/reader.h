@@ -6,8 +6,8 @@
 #ifndef PT_FORMAT_PPROF_READER_H
 #define PT_FORMAT_PPROF_READER_H
 
+#include "codec/wire.h"
 #include "format/pprof/pprof.h"
-#include "format/pprof/wire.h"
 
 /* The contents of each occurrence of one field of the Profile. */
 struct pt_pprof_list {
@@ -68,6 +68,10 @@ pt_pprof_find(const struct pt_pprof_index *index, uint64_t id)
 	return id <= index->dense ? (uint32_t)id :
 				    pt_map_get(&index->sparse, id);
 }
+
+/* Fail unless the index is in the string table. `at` is where it was read. */
+int pt_pprof_check_string(
+    struct pt_pprof_reader *, const void *at, const char *what, uint64_t index);
 
 /* pt_wire_numbers. The mask has a bit for each field that indexes a string. */
 int pt_pprof_numbers(struct pt_pprof_reader *, struct pt_str message,

@@ -1,6 +1,6 @@
 #include <stdlib.h>
 
-#include "format/demangle.h"
+#include "codec/demangle.h"
 #include "format/pprof/drop.h"
 #include "format/pprof/reader.h"
 #include "model/attrs.h"

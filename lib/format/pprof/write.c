@@ -2,10 +2,10 @@
 #include <stdlib.h>
 
 #include "base/text.h"
+#include "codec/wire.h"
 #include "format/pprof/catalog.h"
 #include "format/pprof/pprof.h"
 #include "format/pprof/threads.h"
-#include "format/pprof/wire.h"
 #include "model/attrs.h"
 #include "model/stacks.h"
 #include "model/sums.h"

@@ -2,16 +2,6 @@
 
 #include "format/ptrace/layout.h"
 
-size_t
-pt_ptrace_record_size(enum pt_ptrace_table table)
-{
-	static const size_t sizes[] = {PT_PTRACE_SAMPLE_SIZE,
-	    PT_PTRACE_FRAME_SIZE, PT_PTRACE_FUNCTION_SIZE,
-	    PT_PTRACE_MODULE_SIZE, PT_PTRACE_SHORT_STRING, 1};
-
-	return sizes[table];
-}
-
 static enum pt_bid
 ptrace_bid(struct pt_str head, bool whole)
 {

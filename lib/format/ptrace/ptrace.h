@@ -5,7 +5,7 @@
 #ifndef PT_FORMAT_PTRACE_PTRACE_H
 #define PT_FORMAT_PTRACE_PTRACE_H
 
-#include "format/decoder.h"
+#include "codec/decoder.h"
 
 #define PT_PTRACE_NONE UINT32_MAX
 
@@ -69,7 +69,15 @@ enum {
 };
 
 /* The size of a table's records in version 2. */
-size_t pt_ptrace_record_size(enum pt_ptrace_table);
+static inline size_t
+pt_ptrace_record_size(enum pt_ptrace_table table)
+{
+	static const size_t sizes[] = {PT_PTRACE_SAMPLE_SIZE,
+	    PT_PTRACE_FRAME_SIZE, PT_PTRACE_FUNCTION_SIZE,
+	    PT_PTRACE_MODULE_SIZE, PT_PTRACE_SHORT_STRING, 1};
+
+	return sizes[table];
+}
 
 int pt_ptrace_decode(struct pt_decoder *, struct pt_error *);
 struct pt_sink *pt_ptrace_writer_new(

@@ -6,8 +6,8 @@
 #include <stdlib.h>
 
 #include "base/text.h"
+#include "codec/sampling.h"
 #include "format/ptrace/tables.h"
-#include "format/sampling.h"
 #include "io/reel.h"
 #include "model/attrs.h"
 

@@ -5,7 +5,7 @@
 #ifndef PT_FORMAT_SPEEDSCOPE_READ_H
 #define PT_FORMAT_SPEEDSCOPE_READ_H
 
-#include "format/json/json.h"
+#include "codec/json/json.h"
 
 /* Values are kept to this many places: a nanosecond, if they are seconds. */
 #define PT_SCOPE_PLACES 9

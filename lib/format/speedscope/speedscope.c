@@ -1,4 +1,4 @@
-#include "format/json/sniff.h"
+#include "codec/json/sniff.h"
 #include "format/speedscope/read.h"
 #include "format/speedscope/write.h"
 

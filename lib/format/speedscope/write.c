@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "base/text.h"
-#include "format/timeline/timeline.h"
+#include "codec/timeline/timeline.h"
 
 /* speedscope keeps frames apart by index, so equal ones must be one. */
 struct shared_frame {

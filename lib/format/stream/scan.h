@@ -2,7 +2,7 @@
 #ifndef PT_FORMAT_STREAM_SCAN_H
 #define PT_FORMAT_STREAM_SCAN_H
 
-#include "format/decoder.h"
+#include "codec/decoder.h"
 
 /* The section's rows for the ids of one kind of line. at[0] is 0. */
 struct pt_stream_ids {

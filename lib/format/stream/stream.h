@@ -2,7 +2,7 @@
 #ifndef PT_FORMAT_STREAM_STREAM_H
 #define PT_FORMAT_STREAM_STREAM_H
 
-#include "format/decoder.h"
+#include "codec/decoder.h"
 
 #define PT_STREAM_VERSION "1"
 

@@ -2,7 +2,7 @@
 #ifndef TESTS_UNIT_SUPPORT_PIPE_H
 #define TESTS_UNIT_SUPPORT_PIPE_H
 
-#include "format/source.h"
+#include "source/source.h"
 
 /* An input named "test" that holds a copy of the bytes. */
 struct pt_input *input_of(struct pt_str bytes);

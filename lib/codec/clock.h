@@ -1,0 +1,38 @@
+/* Ticks to nanoseconds: exactly floor(ticks * 10^9 / frequency), undivided. */
+#ifndef PT_CODEC_CLOCK_H
+#define PT_CODEC_CLOCK_H
+
+#include "base/number.h"
+
+struct pt_clock {
+	uint64_t frequency;
+	/* A tick is whole + part / frequency nanoseconds. */
+	uint64_t whole, part;
+	uint64_t fraction;  /* part / frequency, in 2^-64ths, rounded down */
+	uint64_t max_ticks; /* the most whose nanoseconds fit in 63 bits */
+};
+
+/* The frequency is below 2^63, and 0 means that ticks are nanoseconds. */
+static inline struct pt_clock
+pt_clock(uint64_t frequency)
+{
+	const uint64_t second = 1000000000,
+		       f = frequency == 0 ? second : frequency;
+	pt_uint128 max = (pt_uint128)INT64_MAX * f / second;
+
+	return (struct pt_clock){f, second / f, second % f,
+	    (uint64_t)(((pt_uint128)(second % f) << 64) / f),
+	    max > UINT64_MAX ? UINT64_MAX : (uint64_t)max};
+}
+
+static inline int64_t
+pt_clock_nanoseconds(const struct pt_clock *c, uint64_t ticks)
+{
+	/* This is right or one too small, and the remainder tells which. */
+	uint64_t guess = (uint64_t)((pt_uint128)ticks * c->fraction >> 64);
+
+	return (int64_t)(ticks * c->whole + guess +
+	    (ticks * c->part - guess * c->frequency >= c->frequency));
+}
+
+#endif

@@ -1,0 +1,270 @@
+#include "codec/decoder.h"
+
+#include <stdlib.h>
+
+#include "model/attrs.h"
+
+int
+pt_decoder_check(const struct pt_decoder *d, struct pt_error *e)
+{
+	if (pt_section_check(d->section, e) == 0)
+		return 0;
+	if (d->in->line > 0)
+		return pt_fail_in(
+		    e, "%s: line %" PRIu64, d->in->name, d->in->line);
+	return pt_fail_in(e, "%s", d->in->name);
+}
+
+int
+pt_decoder_grow(struct pt_decoder *d, void *items, size_t *cap, size_t need,
+    size_t size, struct pt_error *e)
+{
+	size_t before = *cap;
+
+	if (pt_array_grow(items, cap, need, size, 0) == -1)
+		return pt_nomem(e);
+	pt_section_charge(d->section, (*cap - before) * size);
+	return pt_decoder_check(d, e);
+}
+
+void
+pt_decoder_warn(const struct pt_decoder *d, const char *format, ...)
+{
+	struct pt_buf text = {0};
+	va_list args;
+
+	va_start(args, format);
+	pt_buf_vprintf(&text, format, args);
+	va_end(args);
+	pt_warn(d->opts->diag, "%s: %s", d->in->name, pt_buf_cstr(&text));
+	pt_buf_free(&text);
+}
+
+/* What a sink refuses is no fault of the input that --keep-going could skip. */
+static int
+from_sink(int status, struct pt_error *e)
+{
+	if (status == -1)
+		e->fatal = true;
+	return status;
+}
+
+static int
+begin(struct pt_decoder *d, struct pt_error *e)
+{
+	if (pt_decoder_check(d, e) == -1)
+		return -1;
+	if (d->begun)
+		return 0;
+	d->begun = true;
+	return from_sink(pt_sink_begin(d->sink, d->section, e), e);
+}
+
+static int
+relabel(struct pt_decoder *d, size_t count, struct pt_error *e)
+{
+	struct pt_buf text = {0};
+	int status = 0;
+
+	for (struct pt_sample *r = d->batch; r < d->batch + count; r++) {
+		uint32_t id = pt_ids_get(&d->relabelled, r->labels);
+
+		if (id == 0) {
+			pt_attrs_override(
+			    &text, pt_labels(d->section, r->labels), d->labels);
+			id = pt_add_labels(d->section, &text);
+			if (pt_ids_set(&d->relabelled, r->labels, id) == -1)
+				status = pt_nomem(e);
+		}
+		r->labels = id;
+	}
+	pt_buf_free(&text);
+	return status;
+}
+
+/* Convert one column of the batch to base units, and add it to its total. */
+static int
+settle_column(
+    struct pt_decoder *d, size_t column, size_t count, struct pt_error *e)
+{
+	const size_t stride = d->section->nmetrics;
+	struct pt_column_state *state = &d->columns[column];
+	pt_weight *values = d->values + column, total = 0, negative = 0;
+
+	for (size_t i = 0; state->factor != 1 && i < count; i++) {
+		pt_weight *w = &values[i * stride];
+
+		if (__builtin_mul_overflow(*w, state->factor, w) ||
+		    !pt_weight_fits(*w))
+			return pt_fail(e, "%s: a value of %s overflows 64 bits",
+			    d->in->name,
+			    pt_string(
+				d->section, d->section->metrics[column].name)
+				.p);
+	}
+#pragma GCC unroll 4
+	for (size_t i = 0; i < count; i++) {
+		if (__builtin_expect(values[i * stride] < 0, 0))
+			negative += values[i * stride];
+		total += values[i * stride];
+	}
+	state->total += total - 2 * negative;
+	return 0;
+}
+
+int
+pt_decoder_flush(struct pt_decoder *d, struct pt_error *e)
+{
+	size_t count = d->count;
+
+	if (count == 0)
+		return 0;
+	d->count = 0;
+	for (size_t column = 0; column < d->section->nmetrics; column++)
+		if (settle_column(d, column, count, e) == -1)
+			return -1;
+	if ((d->labels.len > 0 && relabel(d, count, e) == -1) ||
+	    begin(d, e) == -1)
+		return -1;
+	return from_sink(
+	    pt_sink_samples(d->sink, d->section, d->batch, count, e), e);
+}
+
+int
+pt_decoder_note(
+    struct pt_decoder *d, const struct pt_note *note, struct pt_error *e)
+{
+	if (!pt_decoder_wants_notes(d))
+		return 0;
+	if (pt_decoder_flush(d, e) == -1 || begin(d, e) == -1)
+		return -1;
+	return from_sink(pt_sink_note(d->sink, d->section, note, e), e);
+}
+
+/* Room for a batch, and for the two values that are always cleared. */
+static int
+size_values(struct pt_decoder *d, size_t nmetrics, struct pt_error *e)
+{
+	if (PT_GROW(d->values, d->values_cap, PT_BATCH * nmetrics + 2) == -1 ||
+	    PT_GROW(d->columns, d->columns_cap, nmetrics) == -1)
+		return pt_nomem(e);
+	return 0;
+}
+
+int
+pt_decoder_metric(struct pt_decoder *d, struct pt_str name, struct pt_str unit,
+    struct pt_error *e)
+{
+	int64_t factor;
+	enum pt_unit kind = pt_unit_parse(unit, &factor);
+	int column;
+
+	if (pt_decoder_flush(d, e) == -1 ||
+	    size_values(d, d->section->nmetrics + 1, e) == -1)
+		return -1;
+	if (kind != PT_UNIT_COUNT)
+		unit = pt_cstr(pt_unit_name(kind));
+	if ((column = pt_add_metric(d->section, name, unit)) == -1)
+		return pt_decoder_check(d, e), -1;
+	d->columns[column] = (struct pt_column_state){.factor = factor};
+	return column;
+}
+
+int
+pt_decoder_span_metrics(struct pt_decoder *d, struct pt_error *e)
+{
+	if (pt_decoder_metric(d, PT_STR("wall"), PT_STR("nanoseconds"), e) ==
+		-1 ||
+	    pt_decoder_metric(d, PT_STR("calls"), PT_STR("count"), e) == -1)
+		return -1;
+	return 0;
+}
+
+static void
+discard(struct pt_decoder *d)
+{
+	pt_section_free(d->section);
+	pt_ids_free(&d->relabelled);
+	d->section = NULL;
+	d->count = 0;
+	d->begun = false;
+}
+
+int
+pt_decoder_start(struct pt_decoder *d, struct pt_error *e)
+{
+	discard(d);
+	if ((d->section = pt_section_new(d->opts->max_memory, e)) == NULL)
+		return -1;
+	pt_section_set(d->section, "source", pt_cstr(d->in->name));
+	pt_section_set(d->section, "format", pt_cstr(d->format->name));
+	return size_values(d, 0, e);
+}
+
+int
+pt_decoder_end(struct pt_decoder *d, struct pt_error *e)
+{
+	struct pt_section *s = d->section;
+	int status;
+
+	if (pt_decoder_flush(d, e) == -1 || begin(d, e) == -1)
+		return -1;
+	for (size_t i = 0; i < s->nmetrics; i++)
+		if (!d->columns[i].total_given)
+			s->metrics[i].total = d->columns[i].total;
+	status = from_sink(pt_sink_end(d->sink, s, e), e);
+	discard(d);
+	return status;
+}
+
+int
+pt_decoder_salvage(struct pt_decoder *d, struct pt_error *e)
+{
+	struct pt_section *s = d->section;
+	bool partial;
+
+	if (e->fatal || !d->opts->keep_going)
+		return -1;
+	/* Samples made after a limit was met have lost their stacks. */
+	if (s != NULL && s->fault != PT_SECTION_SOUND) {
+		d->count = 0;
+		s->fault = PT_SECTION_SOUND;
+		s->max_bytes = SIZE_MAX;
+	}
+	partial = s != NULL && (d->begun || d->count > 0);
+	pt_warn(d->opts->diag, "%s; %s", e->text,
+	    partial ? "kept the records before that, and lost the rest" :
+		      "skipped");
+	d->lost = true;
+	if (!partial) {
+		discard(d);
+		return 0;
+	}
+	pt_section_set_int(s, "incomplete", 1);
+	if (pt_decoder_end(d, e) == -1)
+		return from_sink(-1, e);
+	return 0;
+}
+
+int
+pt_decode(const struct pt_format *format, struct pt_input *in,
+    const struct pt_decode_opts *opts, struct pt_str labels,
+    struct pt_sink *sink, struct pt_error *e)
+{
+	struct pt_sample batch[PT_BATCH];
+	struct pt_decoder d = {.in = in,
+	    .opts = opts,
+	    .format = format,
+	    .sink = sink,
+	    .labels = labels,
+	    .batch = batch};
+	int status = 0;
+
+	if (pt_decoder_start(&d, e) == -1 || format->decode(&d, e) == -1 ||
+	    (d.section != NULL && pt_decoder_end(&d, e) == -1))
+		status = pt_decoder_salvage(&d, e);
+	discard(&d);
+	free(d.values);
+	free(d.columns);
+	return status == -1 ? -1 : d.lost;
+}

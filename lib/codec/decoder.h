@@ -1,0 +1,152 @@
+/*
+ * What a reader works with. It takes bytes from `in`, adds rows to `section`,
+ * and pushes records:
+ *
+ *	struct pt_sample *r = pt_decoder_sample(d);
+ *
+ *	r->node = node;
+ *	r->values[column] = pt_weight_of(count);
+ *	if (pt_decoder_push(d, e) == -1)
+ *		return -1;
+ *
+ * The decoder batches them, converts them to base units, applies the user's
+ * labels, checks the section and keeps the totals. The sink sees the section
+ * begin with its first record, so set its attrs before that where you can.
+ * When a reader fails, what it pushed is what --keep-going keeps.
+ */
+#ifndef PT_CODEC_DECODER_H
+#define PT_CODEC_DECODER_H
+
+#include "base/array.h"
+#include "codec/format.h"
+#include "io/input.h"
+
+struct pt_decode_opts {
+	const struct pt_format *from; /* NULL: tell by content */
+	const struct pt_diag *diag;
+	size_t max_memory;
+	bool keep_going, no_demangle;
+	unsigned folded_counts; /* 1 or 2 on each line; 0: guess */
+};
+
+struct pt_decoder {
+	struct pt_input *in;
+	const struct pt_decode_opts *opts;
+	struct pt_section *section; /* NULL only between a stream's sections */
+
+	const struct pt_format *format;
+	struct pt_sink *sink;
+	struct pt_str labels;
+	struct pt_ids relabelled;
+	struct pt_sample *batch;
+	size_t count;
+	pt_weight *values;
+	size_t values_cap;
+	struct pt_column_state {
+		int64_t factor;
+		pt_weight total;
+		bool total_given;
+	} * columns;
+	size_t columns_cap;
+	bool begun, lost;
+};
+
+/*
+ * Read the input as the format, and push its sections to the sink with these
+ * labels (see model/attrs.h) on each sample. Returns 0, -1, or 1 if it was
+ * damaged and keep_going used what was sound and warned of the rest.
+ */
+int pt_decode(const struct pt_format *, struct pt_input *,
+    const struct pt_decode_opts *, struct pt_str labels, struct pt_sink *,
+    struct pt_error *);
+
+/* A new column, or -1. Its values are pushed in this unit. */
+int pt_decoder_metric(struct pt_decoder *, struct pt_str name,
+    struct pt_str unit, struct pt_error *);
+/* Add wall and calls, as columns PT_WALL and PT_CALLS. Add these first. */
+int pt_decoder_span_metrics(struct pt_decoder *, struct pt_error *);
+enum {
+	PT_WALL,
+	PT_CALLS
+};
+
+int pt_decoder_flush(struct pt_decoder *, struct pt_error *);
+int pt_decoder_note(
+    struct pt_decoder *, const struct pt_note *, struct pt_error *);
+
+/* Fail if the section has met a limit. Pushing asks this too. */
+int pt_decoder_check(const struct pt_decoder *, struct pt_error *);
+
+/*
+ * PT_GROW for an array that grows with the input: it counts against the memory
+ * limit, and failure fills the error.
+ */
+#define PT_DECODER_GROW(d, items, cap, need, e) \
+	((need) <= (cap) ? 0 : \
+			   pt_decoder_grow(d, &(items), &(cap), need, \
+			       sizeof(*(items)), e))
+int pt_decoder_grow(struct pt_decoder *, void *items, size_t *cap, size_t need,
+    size_t size, struct pt_error *);
+
+/* A warning that starts with the input's name. */
+void pt_decoder_warn(const struct pt_decoder *, const char *format, ...)
+    PT_PRINTF(2, 3);
+
+/* For a format of many sections: end this one; discard any and start anew. */
+int pt_decoder_end(struct pt_decoder *, struct pt_error *);
+int pt_decoder_start(struct pt_decoder *, struct pt_error *);
+/*
+ * After a failure: -1 unless the user wants to keep going, else warn of it,
+ * end the section with what it has, and return 0.
+ */
+int pt_decoder_salvage(struct pt_decoder *, struct pt_error *);
+
+static inline bool
+pt_decoder_wants_notes(const struct pt_decoder *d)
+{
+	return d->sink->ops->note != NULL;
+}
+
+/* The next sample: no stack, thread, labels or times, and all values 0. */
+static inline struct pt_sample *
+pt_decoder_sample(struct pt_decoder *d)
+{
+	struct pt_sample *r = &d->batch[d->count];
+	size_t n = d->section->nmetrics;
+
+	*r = (struct pt_sample){.time = PT_NO_TIME,
+	    .duration = PT_NO_TIME,
+	    .values = d->values + d->count * n};
+	/* Two stores do for most formats what a call of memset would. */
+	r->values[0] = r->values[1] = 0;
+	if (n > 2)
+		memset(r->values, 0, n * sizeof(*r->values));
+	return r;
+}
+
+/* The sample's attrs, if any, need last only for this call. */
+static inline int
+pt_decoder_push(struct pt_decoder *d, struct pt_error *e)
+{
+	if (d->batch[d->count++].attrs == NULL && d->count < PT_BATCH)
+		return 0;
+	return pt_decoder_flush(d, e);
+}
+
+/* Push one whole call, where wall and calls are the only metrics. */
+static inline int
+pt_decoder_span(struct pt_decoder *d, struct pt_sample span, int64_t self,
+    struct pt_error *e)
+{
+	const size_t i = d->count++;
+	struct pt_sample *r = &d->batch[i];
+	pt_weight *values = d->values + 2 * i;
+
+	*r = (struct pt_sample){span.node, span.thread, span.labels, span.time,
+	    span.duration, values, NULL};
+	values[PT_WALL] = pt_weight_of(self);
+	values[PT_CALLS] = PT_WEIGHT_ONE;
+	return i + 1 < PT_BATCH ? 0 : pt_decoder_flush(d, e);
+}
+
+#endif

@@ -1,0 +1,217 @@
+#include "codec/encode.h"
+
+#include <stdlib.h>
+
+#include "codec/sampling.h"
+#include "model/census.h"
+#include "model/join.h"
+#include "model/pick.h"
+
+struct encode {
+	struct pt_sink sink;
+	const struct pt_format *format;
+	const struct pt_encode_opts *opts;
+	struct pt_sink *writer, *join, *next; /* next is one of the two */
+	struct pt_pick pick;
+	bool picks;
+	struct pt_census census;
+	unsigned found; /* PT_HOLDS_ bits for what the records have */
+	struct pt_strings other_metrics;
+};
+
+/* Whether the section has, so far, nothing that the format would write. */
+static bool
+lacks_metric(const struct encode *en)
+{
+	return !(en->format->holds & PT_HOLDS_METRICS) && en->pick.column == -1;
+}
+
+static int
+encode_begin(struct pt_sink *sink, struct pt_section *s, struct pt_error *e)
+{
+	struct encode *en = (struct encode *)sink;
+
+	pt_pick_begin(&en->pick);
+	if (en->opts->metric != NULL)
+		pt_section_set(s, "default", pt_cstr(en->opts->metric));
+	return pt_sink_begin(en->next, s, e);
+}
+
+static int
+encode_samples(struct pt_sink *sink, struct pt_section *s,
+    struct pt_sample *samples, size_t count, struct pt_error *e)
+{
+	struct encode *en = (struct encode *)sink;
+
+	if (en->picks && pt_pick_update(&en->pick, s, e) == -1)
+		return -1;
+	if (pt_census_samples(&en->census, s, samples, count, e) == -1)
+		return -1;
+	return lacks_metric(en) ?
+	    0 :
+	    pt_sink_samples(en->next, s, samples, count, e);
+}
+
+static int
+encode_note(struct pt_sink *sink, struct pt_section *s,
+    const struct pt_note *note, struct pt_error *e)
+{
+	struct encode *en = (struct encode *)sink;
+
+	if (pt_census_note(&en->census, note, e) == -1)
+		return -1;
+	return pt_sink_note(en->next, s, note, e);
+}
+
+static unsigned
+features_of(const struct pt_census *c, const struct pt_section *s)
+{
+	unsigned found = (c->timed > 0 ? PT_HOLDS_TIMES : 0) |
+	    (c->counters > 0 ? PT_HOLDS_COUNTERS : 0) |
+	    (c->waits > 0 ? PT_HOLDS_WAITS : 0) |
+	    (c->bookmarks > 0 ? PT_HOLDS_BOOKMARKS : 0);
+
+	for (uint32_t id = 1; id <= s->nthreads; id++)
+		found |= c->threads[id] > 0 ? PT_HOLDS_THREADS : 0;
+	for (uint32_t id = 1; id <= s->labels.count; id++)
+		found |= c->labels.at[id] != 0 ? PT_HOLDS_LABELS : 0;
+	for (uint32_t id = 1; id <= s->frames.count; id++) {
+		const struct pt_frame *f = pt_frame(s, id);
+
+		if (pt_ids_get(&c->frames, id) == 0)
+			continue;
+		found |= (f->module != 0 ? PT_HOLDS_MODULES : 0) |
+		    (f->file != 0 || f->line != 0 ? PT_HOLDS_LINES : 0) |
+		    (f->address != 0 ? PT_HOLDS_ADDRESSES : 0);
+	}
+	return found;
+}
+
+static bool
+holds_metric(const struct encode *en, const struct pt_section *s, int column)
+{
+	const unsigned holds = en->format->holds;
+
+	if ((holds & PT_HOLDS_METRICS) || column == en->pick.column)
+		return true;
+	if (column == en->pick.calls_column)
+		return (holds & PT_HOLDS_CALLS) && en->census.spans > 0 &&
+		    pt_measures_spans(s, en->pick.column);
+	return (holds & PT_HOLDS_SAMPLES) && en->opts->metric == NULL &&
+	    en->pick.calls_column != -1 && en->census.timed > 0 &&
+	    column == pt_find_metric(s, PT_STR("samples"));
+}
+
+static int
+see_metrics(struct encode *en, const struct pt_section *s, struct pt_error *e)
+{
+	uint32_t id;
+
+	for (int i = 0; i < (int)s->nmetrics; i++) {
+		const struct pt_census_metric *m = &en->census.metrics[i];
+
+		if (holds_metric(en, s, i))
+			en->found |= m->fractional ? PT_HOLDS_FRACTIONS : 0;
+		else if (m->used &&
+		    pt_strings_add(&en->other_metrics,
+			pt_string(s, s->metrics[i].name), &id) == -1)
+			return pt_nomem(e);
+	}
+	return 0;
+}
+
+static int
+encode_end(struct pt_sink *sink, struct pt_section *s, struct pt_error *e)
+{
+	struct encode *en = (struct encode *)sink;
+
+	if ((en->picks && pt_pick_end(&en->pick, s, e) == -1) ||
+	    pt_census_end(&en->census, s, e) == -1 ||
+	    (!lacks_metric(en) && see_metrics(en, s, e) == -1))
+		return -1;
+	if (!lacks_metric(en))
+		en->found |= features_of(&en->census, s);
+	pt_census_free(&en->census);
+	return pt_sink_end(en->next, s, e);
+}
+
+static void
+report_losses(const struct encode *en)
+{
+	/* In the order of the PT_HOLDS_ bits. */
+	static const char *const names[] = {"times", "threads", "labels",
+	    "counters", "context switches", "bookmarks", "modules",
+	    "source positions", "addresses", "fractions (they are rounded)"};
+	const struct pt_strings *metrics = &en->other_metrics;
+	struct pt_buf lost = {0};
+
+	for (size_t i = 0; i < PT_COUNT(names); i++)
+		if ((en->found & ~en->format->holds) >> i & 1)
+			pt_buf_printf(&lost, ", %s", names[i]);
+	if (metrics->count > 0)
+		pt_buf_printf(
+		    &lost, ", the metric%s", pt_plural(metrics->count));
+	for (uint32_t id = 1; id <= metrics->count; id++)
+		pt_buf_printf(&lost, "%s %.*s", id > 1 ? "," : "",
+		    PT_STR_ARG(metrics->at[id]));
+	if (lost.len > 0 && !lost.failed)
+		pt_warn(en->opts->diag, "lost, as %s cannot hold them: %s",
+		    en->format->name, pt_buf_cstr(&lost) + strlen(", "));
+	pt_buf_free(&lost);
+}
+
+static int
+encode_finish(struct pt_sink *sink, struct pt_error *e)
+{
+	struct encode *en = (struct encode *)sink;
+
+	if ((en->picks && pt_pick_finish(&en->pick, e) == -1) ||
+	    pt_sink_finish(en->next, e) == -1)
+		return -1;
+	report_losses(en);
+	return 0;
+}
+
+static void
+encode_free(struct pt_sink *sink)
+{
+	struct encode *en = (struct encode *)sink;
+
+	pt_sink_free(en->writer);
+	pt_sink_free(en->join);
+	pt_pick_free(&en->pick);
+	pt_census_free(&en->census);
+	pt_strings_free(&en->other_metrics);
+	free(en);
+}
+
+struct pt_sink *
+pt_encode_new(const struct pt_format *format, const struct pt_encode_opts *opts,
+    struct pt_error *e)
+{
+	static const struct pt_sink_ops ops = {encode_begin, encode_samples,
+	    encode_note, encode_end, encode_finish, encode_free};
+	struct encode *en;
+
+	if (format->binary && opts->out->terminal) {
+		pt_fatal(e, "%s is binary: redirect the output, or use -o FILE",
+		    format->name);
+		return NULL;
+	}
+	if ((en = pt_sink_new(&ops, sizeof(*en), e)) == NULL)
+		return NULL;
+	en->format = format;
+	en->opts = opts;
+	/* A format that holds every metric leaves no input out. */
+	en->pick = (struct pt_pick){.wanted = opts->metric,
+	    .diag = format->holds & PT_HOLDS_METRICS ? NULL : opts->diag};
+	en->picks = opts->metric != NULL || !(format->holds & PT_HOLDS_METRICS);
+	en->next = en->writer = format->encoder(opts, e);
+	if (en->writer != NULL && !format->many_sections)
+		en->next = en->join = pt_join_new(en->writer, e);
+	if (en->next == NULL) {
+		encode_free(&en->sink);
+		return NULL;
+	}
+	return &en->sink;
+}

@@ -1,0 +1,11 @@
+/* Writing any records in any format, and saying what does not fit. */
+#ifndef PT_CODEC_ENCODE_H
+#define PT_CODEC_ENCODE_H
+
+#include "codec/format.h"
+
+/* The options must outlive the sink. */
+struct pt_sink *pt_encode_new(
+    const struct pt_format *, const struct pt_encode_opts *, struct pt_error *);
+
+#endif

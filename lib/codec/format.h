@@ -1,0 +1,68 @@
+/* What a format provides, and the table of them. */
+#ifndef PT_CODEC_FORMAT_H
+#define PT_CODEC_FORMAT_H
+
+#include "io/output.h"
+#include "model/record.h"
+
+struct pt_decoder;
+
+/* The highest bid wins, and the earlier row of the table wins a tie. */
+enum pt_bid {
+	PT_BID_MORE = -1, /* cannot tell yet: ask again with a longer head */
+	PT_BID_NO,
+	PT_BID_WEAK,   /* enough for a file that the user named, but no other */
+	PT_BID_LIKELY, /* it has the right shape */
+	PT_BID_SURE,   /* it has the magic number */
+};
+
+/* What a written file can hold. The user is told of the rest. */
+enum {
+	PT_HOLDS_TIMES = 1 << 0,
+	PT_HOLDS_THREADS = 1 << 1,
+	PT_HOLDS_LABELS = 1 << 2,
+	PT_HOLDS_COUNTERS = 1 << 3,
+	PT_HOLDS_WAITS = 1 << 4,
+	PT_HOLDS_BOOKMARKS = 1 << 5,
+	PT_HOLDS_MODULES = 1 << 6,
+	PT_HOLDS_LINES = 1 << 7,
+	PT_HOLDS_ADDRESSES = 1 << 8,
+	PT_HOLDS_FRACTIONS = 1 << 9,
+	/* All of them. Without this, only the section's default metric. */
+	PT_HOLDS_METRICS = 1 << 10,
+	/* The calls of spans, beside that one metric. */
+	PT_HOLDS_CALLS = 1 << 11,
+	/* Timed samples beside the spans, unless the user chose a metric. */
+	PT_HOLDS_SAMPLES = 1 << 12,
+	PT_HOLDS_ALL = (1 << 13) - 1,
+};
+
+struct pt_encode_opts {
+	struct pt_output *out;
+	const struct pt_diag *diag;
+	const char *metric; /* -m, or NULL */
+};
+
+struct pt_format {
+	const char *name, *summary;
+
+	/*
+	 * Judge the input's first bytes, past any compression and byte-order
+	 * mark; whole says that they are all of it. NULL if only written.
+	 */
+	enum pt_bid (*bid)(struct pt_str head, bool whole);
+	int (*decode)(struct pt_decoder *, struct pt_error *);
+
+	/*
+	 * A sink that writes the format, or NULL if it is only read. Unless
+	 * many_sections, it is given one section, whose default metric is the
+	 * one that the user chose. The options outlive it.
+	 */
+	struct pt_sink *(*encoder)(
+	    const struct pt_encode_opts *, struct pt_error *);
+	const char *endings; /* of file names, with spaces between */
+	unsigned holds;
+	bool binary, many_sections;
+};
+
+#endif

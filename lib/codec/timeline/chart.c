@@ -1,0 +1,176 @@
+#include "codec/timeline/chart.h"
+
+#include <stdlib.h>
+
+#include "codec/sampling.h"
+
+#define MILLISECOND 1000000
+
+/* The samples of one stack that have no time. */
+struct pile {
+	pt_weight weight;
+	uint32_t node, rank;
+};
+
+struct chart {
+	struct pt_timeline *t;
+	int64_t scale;   /* nanoseconds for a weight of 1 */
+	uint32_t *ranks; /* by node: each comes before all that it calls */
+	struct pt_ids pile_of; /* from 1 */
+	struct pile *piles;
+	size_t npiles, piles_cap;
+};
+
+static int
+compare_times(const void *a, const void *b)
+{
+	const int64_t x = *(const int64_t *)a, y = *(const int64_t *)b;
+
+	return (x > y) - (x < y);
+}
+
+static int
+compare_ranks(const void *a, const void *b)
+{
+	return ((const struct pile *)a)->rank < ((const struct pile *)b)->rank ?
+	    -1 :
+	    1;
+}
+
+/* The median interval between a thread's samples, to two digits. */
+static int64_t
+usual_interval(struct pt_timeline *t)
+{
+	int64_t median, step = 1;
+
+	qsort(
+	    t->intervals, t->nintervals, sizeof(*t->intervals), compare_times);
+	median = t->intervals[t->nintervals / 2];
+	while (median / step >= 100)
+		step *= 10;
+	return (median + step / 2) / step * step;
+}
+
+static int64_t
+choose_scale(struct pt_timeline *t)
+{
+	const struct pt_section *s = t->section;
+	const bool sampled = pt_str_is(pt_default_metric(s), "samples");
+
+	if (t->unit != PT_UNIT_COUNT)
+		return 1;
+	if (sampled && pt_time_period(s) > 0)
+		return pt_time_period(s);
+	if (sampled && t->nintervals > 0)
+		return usual_interval(t);
+	/* So many of anything are cycles or the like, not samples. */
+	return t->sampled < pt_weight_of(100000000) ? MILLISECOND : 1;
+}
+
+static uint32_t *
+rank_nodes(const struct pt_section *s)
+{
+	uint32_t *ranks = calloc((size_t)s->nnodes + 1, 2 * sizeof(*ranks));
+	/* A node's count of descendants, and then the next rank below it. */
+	uint32_t *below;
+
+	if (ranks == NULL)
+		return NULL;
+	below = ranks + s->nnodes + 1;
+	for (uint32_t n = s->nnodes; n > 0; n--)
+		below[s->nodes[n].caller] += below[n] + 1;
+	below[0] = 1;
+	for (uint32_t n = 1; n <= s->nnodes; n++) {
+		ranks[n] = below[s->nodes[n].caller];
+		below[s->nodes[n].caller] += below[n] + 1;
+		below[n] = ranks[n] + 1;
+	}
+	return ranks;
+}
+
+static void
+draw(const struct chart *c, struct pt_layout *l, uint32_t node, int64_t time,
+    pt_weight weight)
+{
+	if (weight > pt_weight_of(PT_LAYOUT_MAX) / c->scale)
+		l->too_long = true;
+	else
+		pt_layout_sample(
+		    l, node, time, pt_weight_round(weight * c->scale));
+}
+
+static int
+pile_up(struct chart *c, const struct pt_timeline_sample *sample)
+{
+	uint32_t at = pt_ids_get(&c->pile_of, sample->node);
+
+	if (at == 0) {
+		at = (uint32_t)c->npiles + 1;
+		if (PT_GROW(c->piles, c->piles_cap, at) == -1 ||
+		    pt_ids_set(&c->pile_of, sample->node, at) == -1)
+			return -1;
+		c->piles[c->npiles++] =
+		    (struct pile){0, sample->node, c->ranks[sample->node]};
+	}
+	c->piles[at - 1].weight += sample->weight;
+	return 0;
+}
+
+static int
+chart_track(struct chart *c, struct pt_track *track, struct pt_error *e)
+{
+	struct pt_reel_reader r = pt_timeline_rewind(c->t, &track->samples);
+	struct pt_layout *l = &track->layout;
+	struct pt_timeline_sample sample;
+
+	c->npiles = 0;
+	while (pt_reel_read(&r, &sample, sizeof(sample))) {
+		if (sample.time != PT_NO_TIME)
+			draw(c, l, sample.node, sample.time, sample.weight);
+		else if (pile_up(c, &sample) == -1)
+			l->no_memory = true;
+	}
+	if (c->npiles > 0)
+		qsort(c->piles, c->npiles, sizeof(*c->piles), compare_ranks);
+	for (size_t i = 0; i < c->npiles; i++) {
+		draw(c, l, c->piles[i].node, PT_NO_TIME, c->piles[i].weight);
+		c->pile_of.at[c->piles[i].node] = 0;
+	}
+	pt_layout_close(l);
+	pt_reel_free(&track->samples);
+	return pt_layout_check(l, e);
+}
+
+static void
+tell_scale(const struct chart *c)
+{
+	static const char start[] =
+	    "laid out the samples as a flame chart, whose boxes are not calls";
+	const struct pt_timeline *t = c->t;
+
+	if (t->unit == PT_UNIT_TIME)
+		pt_warn(t->opts->diag, "%s", start);
+	else
+		pt_warn(t->opts->diag, "%s; %s stands for 1 in the metric %.*s",
+		    start, pt_human_time(c->scale).text,
+		    PT_STR_ARG(pt_default_metric(t->section)));
+}
+
+int
+pt_chart_samples(struct pt_timeline *t, struct pt_error *e)
+{
+	struct chart c = {.t = t, .scale = choose_scale(t)};
+	int status = 0;
+
+	if ((c.ranks = rank_nodes(t->section)) == NULL)
+		return pt_nomem(e);
+	for (size_t i = 0; i < t->ntracks && status == 0; i++)
+		if (t->tracks[i] != NULL)
+			status = chart_track(&c, t->tracks[i], e);
+	if (status == 0)
+		tell_scale(&c);
+	free(c.ranks);
+	free(c.piles);
+	pt_ids_free(&c.pile_of);
+	return status;
+}

@@ -1,0 +1,431 @@
+#include "codec/timeline/timeline.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "codec/sampling.h"
+#include "codec/timeline/chart.h"
+#include "model/attrs.h"
+
+/* About what a track costs with its first records. */
+#define TRACK_BYTES 1400
+
+/* A note on a reel. Its three texts follow. */
+struct stored_note {
+	int64_t time, duration;
+	uint64_t after, type, text, attrs;
+	uint32_t node, thread;
+};
+
+static struct pt_track *
+track_of(struct pt_timeline *t, uint32_t thread, struct pt_error *e)
+{
+	struct pt_track *track;
+
+	if (thread < t->ntracks && t->tracks[thread] != NULL)
+		return t->tracks[thread];
+	/* NOLINTNEXTLINE(bugprone-sizeof-expression): an array of pointers */
+	if (PT_GROW_ZERO(t->tracks, t->ntracks, (size_t)thread + 1) == -1 ||
+	    (track = calloc(1, sizeof(*track))) == NULL) {
+		pt_nomem(e);
+		return NULL;
+	}
+	pt_section_charge(t->section, TRACK_BYTES);
+	track->layout.section = t->section;
+	track->layout.spool = &t->spool;
+	track->last_sample = PT_NO_TIME;
+	return t->tracks[thread] = track;
+}
+
+static int
+check_range(const struct pt_timeline *t, int64_t time, int64_t duration,
+    struct pt_error *e)
+{
+	if ((time == PT_NO_TIME ||
+		(time >= -PT_LAYOUT_MAX && time <= PT_LAYOUT_MAX)) &&
+	    duration <= PT_LAYOUT_MAX)
+		return 0;
+	return pt_layout_check(
+	    &(struct pt_layout){.section = t->section, .too_long = true}, e);
+}
+
+/* A function stands at its first line or, failing that, the first seen. */
+static uint32_t
+find_function(struct pt_timeline *t, uint32_t id)
+{
+	struct pt_section *s = t->section;
+	const struct pt_frame from = *pt_frame(s, id);
+	const struct pt_str attrs = pt_string(s, from.attrs);
+	const uint64_t key = pt_pair(from.name, from.file);
+	uint32_t frame = pt_map_get(&t->function_frames, key);
+
+	/* An instrumented block's place is its identity, as in speedscope. */
+	if (pt_attr_get(attrs, "color").p != NULL ||
+	    (t->format->samples &&
+		pt_str_is(pt_section_get(s, "format"), "speedscope")))
+		return id;
+	if (frame == 0) {
+		frame = pt_add_frame(s,
+		    (struct pt_frame){.name = from.name,
+			.file = from.file,
+			.line = pt_attr_int(attrs, "start_line", from.line)});
+		if (frame != 0 &&
+		    pt_map_put(&t->function_frames, key, frame) == -1)
+			s->fault = PT_SECTION_NO_MEMORY;
+	}
+	t->lost_lines |=
+	    from.line != 0 && from.line != pt_frame(s, frame)->line;
+	return frame;
+}
+
+static uint32_t
+function_of(struct pt_timeline *t, uint32_t node)
+{
+	const uint32_t frame = t->section->nodes[node].frame;
+
+	if (pt_ids_get(&t->function_of, frame) == 0 &&
+	    pt_ids_set(&t->function_of, frame, find_function(t, frame)) == -1)
+		t->section->fault = PT_SECTION_NO_MEMORY;
+	return pt_ids_get(&t->function_of, frame);
+}
+
+/* The same stack by function, so that a box goes on as the line changes. */
+static uint32_t
+functions_of(struct pt_timeline *t, uint32_t node)
+{
+	struct pt_section *s = t->section;
+	uint32_t copy, missing = 0;
+
+	while ((copy = pt_ids_get(&t->functions, node)) == 0 && node != 0) {
+		if (pt_ids_set(&t->path, missing++, node) == -1)
+			s->fault = PT_SECTION_NO_MEMORY;
+		node = s->nodes[node].caller;
+	}
+	while (missing > 0 && s->fault == PT_SECTION_SOUND) {
+		node = t->path.at[--missing];
+		copy = pt_add_node(s, copy, function_of(t, node));
+		if (pt_ids_set(&t->functions, node, copy) == -1)
+			s->fault = PT_SECTION_NO_MEMORY;
+	}
+	return copy;
+}
+
+static void
+keep_sample(struct pt_timeline *t, struct pt_reel *reel, uint32_t node,
+    const struct pt_sample *r, pt_weight weight)
+{
+	const struct pt_timeline_sample sample = {weight, r->time, node, 0};
+
+	t->lost_labels |= r->labels != 0;
+	if (r->time != PT_NO_TIME)
+		t->first = PT_MIN(t->first, r->time);
+	pt_reel_add(&t->spool, reel, &sample, sizeof(sample));
+}
+
+static void
+add_sample(struct pt_timeline *t, struct pt_track *track,
+    const struct pt_sample *r, pt_weight weight)
+{
+	uint32_t node;
+
+	if (t->profile_column != -1) {
+		const pt_weight hits = r->values[t->profile_column];
+
+		if (hits == PT_WEIGHT_ONE && r->time != PT_NO_TIME) {
+			keep_sample(t, &track->profile, r->node, r, hits);
+			weight = t->profile_column == t->column ? 0 : weight;
+		} else if (t->profile_column != t->column) {
+			t->lost_profile |= hits != 0;
+		}
+	}
+	if (weight == 0)
+		return;
+	if (track->last_sample != PT_NO_TIME && r->time > track->last_sample &&
+	    t->nintervals < PT_TIMELINE_INTERVALS)
+		t->intervals[t->nintervals++] = r->time - track->last_sample;
+	track->last_sample = r->time;
+	t->sampled += weight;
+	node = functions_of(t, r->node);
+	if (!t->format->samples)
+		node = pt_nonempty_stack(t->section, node);
+	keep_sample(t, &track->samples, node, r, weight);
+}
+
+static bool
+is_event(struct pt_timeline *t, uint32_t frame)
+{
+	struct pt_section *s = t->section;
+
+	if (pt_ids_get(&t->kinds, frame) == 0) {
+		const struct pt_str kind = pt_attr_get(
+		    pt_string(s, pt_frame(s, frame)->attrs), "kind");
+
+		if (pt_ids_set(
+			&t->kinds, frame, 1 + pt_str_is(kind, "event")) == -1)
+			s->fault = PT_SECTION_NO_MEMORY;
+	}
+	return pt_ids_get(&t->kinds, frame) == 2;
+}
+
+static enum pt_role
+role_of(struct pt_timeline *t, const struct pt_sample *span)
+{
+	if (t->calls_column == -1 || span->values[t->calls_column] > 0)
+		return PT_ROLE_CALL;
+	if (span->duration != 0 ||
+	    !is_event(t, t->section->nodes[span->node].frame))
+		return PT_ROLE_NONE;
+	t->lost_marks = !t->format->notes;
+	return t->lost_marks ? PT_ROLE_NONE : PT_ROLE_MARK;
+}
+
+static int
+add_span(struct pt_timeline *t, struct pt_track *track, struct pt_sample *r,
+    pt_weight weight, struct pt_error *e)
+{
+	if (r->node == 0 && (r->node = pt_nonempty_stack(t->section, 0)) == 0)
+		return pt_section_check(t->section, e);
+	if (weight > pt_weight_of(PT_LAYOUT_MAX))
+		track->layout.too_long = true;
+	else
+		pt_layout_span(
+		    &track->layout, r, pt_weight_round(weight), role_of(t, r));
+	return pt_layout_check(&track->layout, e);
+}
+
+static void
+find_columns(struct pt_timeline *t)
+{
+	const struct pt_section *s = t->section;
+
+	t->column = pt_find_metric(s, pt_default_metric(s));
+	t->calls_column = pt_find_metric(s, PT_STR("calls"));
+	t->profile_column = t->format->profile && t->opts->metric == NULL &&
+		t->calls_column != -1 ?
+	    pt_find_metric(s, PT_STR("samples")) :
+	    -1;
+	t->boxes = pt_measures_spans(s, t->column);
+	if (t->column != -1)
+		t->unit = s->metrics[t->column].kind;
+}
+
+static int
+check(const struct pt_timeline *t, struct pt_error *e)
+{
+	if (pt_section_check(t->section, e) == -1)
+		return pt_fail_in(e, "%s", pt_section_source(t->section));
+	return pt_spool_check(&t->spool, e);
+}
+
+static int
+timeline_begin(struct pt_sink *sink, struct pt_section *s, struct pt_error *e)
+{
+	(void)e;
+	((struct pt_timeline *)sink)->section = s;
+	return 0;
+}
+
+static int
+timeline_samples(struct pt_sink *sink, struct pt_section *s,
+    struct pt_sample *samples, size_t count, struct pt_error *e)
+{
+	struct pt_timeline *t = (struct pt_timeline *)sink;
+
+	find_columns(t);
+	for (size_t i = 0; i < count && t->column != -1; i++) {
+		struct pt_sample *r = &samples[i];
+		struct pt_track *track = track_of(t, r->thread, e);
+		const pt_weight weight = r->values[t->column];
+
+		if (track == NULL ||
+		    check_range(t, r->time, r->duration, e) == -1)
+			return -1;
+		if (weight < 0)
+			return pt_fatal(e,
+			    "%s: %.*s has a negative weight, which no timeline can show; pprof and folded can hold it",
+			    pt_section_source(s),
+			    PT_STR_ARG(pt_node_name(s, r->node)));
+		if (!pt_is_span(r) || !t->boxes)
+			add_sample(t, track, r, weight);
+		else if (add_span(t, track, r, weight, e) == -1)
+			return -1;
+	}
+	return check(t, e);
+}
+
+static int
+timeline_note(struct pt_sink *sink, struct pt_section *s,
+    const struct pt_note *note, struct pt_error *e)
+{
+	struct pt_timeline *t = (struct pt_timeline *)sink;
+	struct stored_note n = {note->time == PT_NO_TIME ? 0 : note->time,
+	    PT_MAX(note->duration, 0), 0, note->type.len, note->text.len,
+	    note->attrs.len, note->node, note->thread};
+	struct pt_reel *reel = &t->bookmarks;
+	struct pt_track *track = NULL;
+
+	if (!t->format->notes || note->kind == PT_EXTRA)
+		return 0;
+	if (check_range(t, n.time, n.duration, e) == -1 ||
+	    ((note->kind != PT_BOOKMARK || n.thread != 0) &&
+		(track = track_of(t, n.thread, e)) == NULL))
+		return -1;
+	if (note->kind != PT_BOOKMARK) {
+		reel = note->kind == PT_WAIT ? &track->waits : &track->counters;
+		track->nwaits += note->kind == PT_WAIT;
+		n.after = track->layout.count;
+		t->first = PT_MIN(t->first, n.time);
+		t->last = PT_MAX(t->last, n.time + n.duration);
+	}
+	/* easy_profiler drops a wait that ends as the capture begins. */
+	if (note->kind == PT_WAIT)
+		t->first = PT_MIN(t->first, n.time + n.duration - 1);
+	if (note->kind == PT_COUNTER)
+		n.node = pt_nonempty_stack(s, n.node);
+	pt_reel_add(&t->spool, reel, &n, sizeof(n));
+	pt_reel_add(&t->spool, reel, note->type.p, note->type.len);
+	pt_reel_add(&t->spool, reel, note->text.p, note->text.len);
+	pt_reel_add(&t->spool, reel, note->attrs.p, note->attrs.len);
+	return check(t, e);
+}
+
+bool
+pt_timeline_note(struct pt_reel_reader *r, struct pt_timeline_note *to)
+{
+	struct stored_note n;
+	size_t size;
+	char *p;
+
+	if (pt_reel_read(r, &n, sizeof(n))) {
+		size = n.type + n.text + n.attrs;
+		if ((p = pt_buf_reserve(&to->texts, size + 1)) == NULL) {
+			pt_nomem(&r->spool->failure);
+			r->spool->failed = true;
+		} else if (pt_reel_read(r, p, size)) {
+			to->note = (struct pt_note){.node = n.node,
+			    .thread = n.thread,
+			    .time = n.time,
+			    .duration = n.duration,
+			    .type = pt_str(p, n.type),
+			    .text = pt_str(p + n.type, n.text),
+			    .attrs = pt_str(p + n.type + n.text, n.attrs)};
+			to->after = n.after;
+			return true;
+		}
+	}
+	pt_buf_free(&to->texts);
+	return false;
+}
+
+static int
+settle(struct pt_timeline *t, struct pt_error *e)
+{
+	for (size_t i = 0; i < t->ntracks; i++) {
+		if (t->tracks[i] == NULL)
+			continue;
+		pt_layout_close(&t->tracks[i]->layout);
+		t->uncalled += t->tracks[i]->layout.uncalled;
+		t->altered += t->tracks[i]->layout.altered;
+	}
+	t->charted = t->sampled > 0 && !t->format->samples;
+	if (t->charted && pt_chart_samples(t, e) == -1)
+		return -1;
+	for (size_t i = 0; i < t->ntracks; i++) {
+		const struct pt_layout *l;
+
+		if (t->tracks[i] == NULL)
+			continue;
+		l = &t->tracks[i]->layout;
+		if (pt_layout_check(l, e) == -1)
+			return -1;
+		t->first = PT_MIN(t->first, l->first);
+		t->last = PT_MAX(t->last, l->now);
+		t->max_depth = PT_MAX(t->max_depth, l->max_depth);
+	}
+	return check(t, e);
+}
+
+static void
+report_changes(const struct pt_timeline *t)
+{
+	const struct pt_diag *diag = t->opts->diag;
+
+	if (t->altered > 0)
+		pt_warn(diag,
+		    "resized or moved %" PRIu64
+		    " span%s, so that each stack keeps its self time",
+		    t->altered, pt_plural(t->altered));
+	if (t->uncalled > 0)
+		pt_warn(diag,
+		    "added %" PRIu64
+		    " span%s for callers or time whose call a filter removed; each will count as a call",
+		    t->uncalled, pt_plural(t->uncalled));
+	if (t->lost_lines && t->format->lines)
+		pt_warn(
+		    diag, "lost: the lines of samples, which go by function");
+	if (t->lost_labels && t->format->labels)
+		pt_warn(
+		    diag, "lost: the labels of samples; only spans keep them");
+	if (t->lost_marks)
+		pt_warn(diag, "lost: instant events");
+	if (t->lost_profile)
+		pt_warn(
+		    diag, "lost: the metric samples, where it has no times");
+}
+
+static int
+timeline_end(struct pt_sink *sink, struct pt_section *s, struct pt_error *e)
+{
+	struct pt_timeline *t = (struct pt_timeline *)sink;
+
+	(void)s;
+	find_columns(t);
+	if (settle(t, e) == -1 || t->format->write(t, e) == -1 ||
+	    check(t, e) == -1)
+		return -1;
+	report_changes(t);
+	return pt_output_check(t->opts->out, e);
+}
+
+static void
+timeline_free(struct pt_sink *sink)
+{
+	struct pt_timeline *t = (struct pt_timeline *)sink;
+
+	for (size_t i = 0; i < t->ntracks; i++) {
+		struct pt_track *track = t->tracks[i];
+
+		if (track == NULL)
+			continue;
+		pt_layout_free(&track->layout);
+		pt_reel_free(&track->samples);
+		pt_reel_free(&track->profile);
+		pt_reel_free(&track->counters);
+		pt_reel_free(&track->waits);
+		free(track);
+	}
+	free(t->tracks);
+	pt_reel_free(&t->bookmarks);
+	pt_spool_free(&t->spool);
+	pt_ids_free(&t->functions);
+	pt_ids_free(&t->path);
+	pt_ids_free(&t->function_of);
+	pt_ids_free(&t->kinds);
+	pt_map_free(&t->function_frames);
+	free(t);
+}
+
+struct pt_sink *
+pt_timeline_new(const struct pt_timeline_format *format,
+    const struct pt_encode_opts *opts, struct pt_error *e)
+{
+	static const struct pt_sink_ops ops = {timeline_begin, timeline_samples,
+	    timeline_note, timeline_end, NULL, timeline_free};
+	struct pt_timeline *t = pt_sink_new(&ops, sizeof(*t), e);
+
+	if (t == NULL)
+		return NULL;
+	t->format = format;
+	t->opts = opts;
+	return &t->sink;
+}

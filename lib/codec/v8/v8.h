@@ -1,0 +1,92 @@
+/*
+ * V8's CPU profiles, in a file of their own or in chunks within a trace. Nodes
+ * may follow the samples that name them, so all is read first and pushed after.
+ */
+#ifndef PT_CODEC_V8_V8_H
+#define PT_CODEC_V8_V8_H
+
+#include "codec/json/json.h"
+
+/* An id that the file does not give. */
+#define PT_V8_NO_ID INT64_MIN
+
+struct pt_v8_node {
+	int64_t id, parent_id;
+	int64_t line; /* from 1; 0 if unknown */
+	int64_t hits;
+	uint32_t name, url;
+	uint32_t parent; /* an index of nodes, plus 1; 0 for none */
+	uint32_t stack;  /* once it is resolved */
+	enum {
+		PT_V8_UNRESOLVED,
+		PT_V8_RESOLVING,
+		PT_V8_RESOLVED,
+	} state;
+};
+
+/* An entry of a node's `children`. */
+struct pt_v8_edge {
+	int64_t child_id;
+	uint32_t parent;
+};
+
+/* A place in each array of a pt_v8. */
+struct pt_v8_mark {
+	size_t nodes, edges, samples, deltas;
+};
+
+/* What one profile, or one chunk of a profile, added to the arrays. */
+struct pt_v8_part {
+	struct pt_v8_mark from, to;
+	int64_t start, end; /* or PT_NO_TIME */
+};
+
+/* The parts of any number of profiles. Set j; the rest starts as zeros. */
+struct pt_v8 {
+	struct pt_json *j;
+	struct pt_v8_node *nodes;
+	struct pt_v8_edge *edges;
+	int64_t *samples, *deltas;
+	struct pt_v8_mark count, cap;
+
+	struct pt_map by_id; /* of the profile that was linked last */
+	uint32_t *path;
+	size_t path_cap;
+	struct pt_buf name;
+	bool warned; /* of missing times */
+};
+
+/* The parts of one profile, in order. The first has its start. */
+struct pt_v8_profile {
+	const struct pt_v8_part *parts;
+	size_t nparts;
+};
+
+/* Where its samples go. */
+struct pt_v8_target {
+	uint32_t thread;
+	int samples_column, wall_column; /* wall_column may be -1 */
+	int64_t origin;                  /* of the section's times */
+};
+
+/* A part with nothing in it yet. */
+struct pt_v8_part pt_v8_part(const struct pt_v8 *);
+/* Add the current item to the part: a profile, or an array of timeDeltas. */
+void pt_v8_read(struct pt_v8 *, struct pt_v8_part *);
+void pt_v8_read_deltas(struct pt_v8 *, struct pt_v8_part *);
+/* A node with no ids, until the next is added; or NULL, with j failed. */
+struct pt_v8_node *pt_v8_add_node(struct pt_v8 *);
+void pt_v8_free(struct pt_v8 *);
+
+/* Give each node of the profile its stack. Fails on a cycle. */
+int pt_v8_link(struct pt_v8 *, struct pt_v8_profile);
+/* After that, the stack of a node, or "[unknown]" if there is no such node. */
+uint32_t pt_v8_stack(struct pt_v8 *, int64_t id);
+
+/* The latest time of a profile that has a start. Fails if it overflows. */
+int pt_v8_last_time(const struct pt_v8 *, struct pt_v8_profile, int64_t *);
+/* After that, link it and push its samples. */
+int pt_v8_push(
+    struct pt_v8 *, struct pt_v8_profile, const struct pt_v8_target *);
+
+#endif

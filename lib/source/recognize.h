@@ -1,0 +1,15 @@
+/* Telling an input's format by its content. */
+#ifndef PT_SOURCE_RECOGNIZE_H
+#define PT_SOURCE_RECOGNIZE_H
+
+#include "codec/format.h"
+#include "io/input.h"
+
+/*
+ * Set *format to the best bidder that bids at least so much, or to NULL.
+ * Fails for a format that is known and not read. Consumes nothing.
+ */
+int pt_recognize(struct pt_input *, enum pt_bid least,
+    const struct pt_format **format, struct pt_error *);
+
+#endif
