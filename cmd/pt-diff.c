@@ -14,7 +14,7 @@ static const struct flag flags[] = {
     {0, "by", "KEY,...", take_text, &keys,
 	"what a row is, as in pt-top (function)"},
     {0, "total", NULL, take_switch, &compare.total, "compare total, not self"},
-    {0, "per", "run|frame|second|share", take_choice, &compare.divisor.per,
+    {0, "per", "run|frame|second|share", take_choice, &compare.normalize.per,
 	"divide each run's numbers by this (run)"},
     {0, "frame", "PAT", take_text, &frame,
 	"--per frame, with these spans as the frames"},
@@ -53,14 +53,14 @@ check_flags(struct run *run)
 		tool_misuse(run, "--alpha must be between 0 and 1");
 	if (frame == NULL)
 		return;
-	if (compare.divisor.per > PT_OVER_FRAMES)
+	if (compare.normalize.per > PT_OVER_FRAMES)
 		tool_misuse(run, "--frame goes with --per frame");
-	compare.divisor.per = PT_OVER_FRAMES;
-	compare.divisor.frame = tool_pattern(run, frame);
+	compare.normalize.per = PT_OVER_FRAMES;
+	compare.normalize.frame = tool_pattern(run, frame);
 }
 
 static void
-read_sides(struct run *run, struct pt_sink *tally)
+read_sides(struct run *run, struct pt_sink *totals)
 {
 	const char *const *words = run->operands.at;
 	size_t count = run->operands.count, split = 1, dividers = 0;
@@ -71,26 +71,27 @@ read_sides(struct run *run, struct pt_sink *tally)
 	if (dividers == 0 ? count != 2 :
 			    dividers > 1 || split == 0 || split == count - 1)
 		tool_misuse(run, "name BASE and NEW, or BASE... --vs NEW...");
-	tool_feed(run, tally, words, split);
+	tool_feed(run, totals, words, split);
 	compare.side = PT_NEW;
 	tool_feed(
-	    run, tally, words + split + dividers, count - split - dividers);
-	tool_check(run, pt_sink_finish(tally, &run->e));
+	    run, totals, words + split + dividers, count - split - dividers);
+	tool_check(run, pt_sink_finish(totals, &run->e));
 }
 
 int
 main(int argc, char *argv[])
 {
 	struct run *run = tool_start(&tool, argc, argv);
-	struct pt_pick pick = {.wanted = run->metric, .diag = run->diag};
-	struct pt_tally_opts opts;
-	struct pt_sink *tally;
+	struct pt_metric_choice choice = {
+	    .wanted = run->metric, .diag = run->diag};
+	struct pt_stack_totals_opts opts;
+	struct pt_sink *totals;
 
 	check_flags(run);
 	tool_output(run, NULL);
-	opts = pt_compare_tally(&compare, &pick);
-	tally = pt_tally_new(&opts, &run->e);
-	read_sides(run, tally);
+	opts = pt_compare_totals_opts(&compare, &choice);
+	totals = pt_stack_totals_new(&opts, &run->e);
+	read_sides(run, totals);
 	tool_check(run, pt_compare_end(&compare, &run->e));
 	tool_check(run, pt_gate_judge(&gate, &compare, &run->e));
 	tool_check(run,
@@ -98,8 +99,8 @@ main(int argc, char *argv[])
 		tool_rows(run, rows, 20), &run->e));
 	pt_output_flush(run->report.out);
 	pt_diff_warn(&compare, &gate, run->diag);
-	pt_sink_free(tally);
+	pt_sink_free(totals);
 	pt_compare_free(&compare);
-	pt_pick_free(&pick);
+	pt_metric_choice_free(&choice);
 	return tool_finish(run, gate.failed == 0);
 }

@@ -33,27 +33,29 @@ static const struct tool tool = {
 
 static void
 read_side(struct run *run, struct pt_tree *tree, enum pt_side side,
-    struct pt_pick *pick)
+    struct pt_metric_choice *choice)
 {
 	const struct words *inputs = side == PT_BASE ? &bases : &run->operands;
-	struct pt_tally_opts tally_opts = pt_tree_tally(tree, pick);
-	struct pt_sink *tally = pt_tally_new(&tally_opts, &run->e);
+	struct pt_stack_totals_opts totals_opts =
+	    pt_tree_totals_opts(tree, choice);
+	struct pt_sink *totals = pt_stack_totals_new(&totals_opts, &run->e);
 
 	tree->side = side;
-	tool_feed(run, tally, inputs->at, inputs->count);
-	tool_check(run, pt_sink_finish(tally, &run->e));
-	pt_sink_free(tally);
+	tool_feed(run, totals, inputs->at, inputs->count);
+	tool_check(run, pt_sink_finish(totals, &run->e));
+	pt_sink_free(totals);
 }
 
 int
 main(int argc, char *argv[])
 {
 	struct run *run = tool_start(&tool, argc, argv);
-	struct pt_pick pick = {.wanted = run->metric, .diag = run->diag};
-	struct pt_pick base = pick;
+	struct pt_metric_choice choice = {
+	    .wanted = run->metric, .diag = run->diag};
+	struct pt_metric_choice base = choice;
 	struct pt_tree tree = {.by_thread = threads, .inverted = inverted};
 	const struct pt_flame_opts opts = {
-	    title, of_capture, {&pick, bases.count > 0 ? &base : NULL}};
+	    title, of_capture, {&choice, bases.count > 0 ? &base : NULL}};
 
 	if (of_capture && bases.count > 0)
 		tool_misuse(run, "--of-capture does not go with --base");
@@ -63,11 +65,11 @@ main(int argc, char *argv[])
 		    run, "a picture is no use on a terminal; add -o FILE.svg");
 	if (bases.count > 0)
 		read_side(run, &tree, PT_BASE, &base);
-	read_side(run, &tree, PT_NEW, &pick);
+	read_side(run, &tree, PT_NEW, &choice);
 	tool_check(run, pt_tree_finish(&tree, &run->e));
 	tool_check(run, pt_flame_write(run->report.out, &tree, &opts, &run->e));
 	pt_tree_free(&tree);
-	pt_pick_free(&pick);
-	pt_pick_free(&base);
+	pt_metric_choice_free(&choice);
+	pt_metric_choice_free(&base);
 	return tool_finish(run, true);
 }

@@ -1,12 +1,12 @@
 #include "common/pattern.h"
 #include "common/tool.h"
-#include "render/frametimes.h"
-#include "render/worst.h"
+#include "render/frametime.h"
+#include "render/frametime_worst.h"
 
 #define TEXT_FRAMES 5
 #define TEXT_ROWS 50
 
-static struct pt_frames_opts opts = {.budget = PT_NO_TIME};
+static struct pt_frametimes_opts opts = {.budget = PT_NO_TIME};
 static uint64_t rows = TOOL_DEFAULT_ROWS, paths = TOOL_DEFAULT_ROWS;
 static const char *frame;
 static bool summary, list;
@@ -41,15 +41,15 @@ static const struct tool tool = {
 };
 
 static int
-write_report(struct run *run, struct pt_frames *frames)
+write_report(struct run *run, struct pt_frametimes *frames)
 {
 	const uint64_t limit = tool_rows(run, rows, TEXT_ROWS);
 
 	if (summary)
-		return pt_frames_write_summary(
+		return pt_frametimes_write_summary(
 		    &run->report, frames, limit, &run->e);
 	if (list)
-		return pt_frames_write_list(
+		return pt_frametimes_write_list(
 		    &run->report, frames, limit, &run->e);
 	return pt_worst_write(&run->report, frames,
 	    tool_rows(run, paths, PT_MAIN_PATHS), &run->e);
@@ -59,7 +59,7 @@ int
 main(int argc, char *argv[])
 {
 	struct run *run = tool_start(&tool, argc, argv);
-	struct pt_frames *frames;
+	struct pt_frametimes *frames;
 	bool found;
 
 	if (summary + list + (paths != TOOL_DEFAULT_ROWS) > 1)
@@ -73,10 +73,10 @@ main(int argc, char *argv[])
 	opts.metric = run->metric;
 	opts.diag = run->diag;
 	tool_output(run, NULL);
-	frames = pt_frames_new(&opts, &run->e);
+	frames = pt_frametimes_new(&opts, &run->e);
 	tool_read(run, (struct pt_sink *)frames);
 	tool_check(run, write_report(run, frames));
-	found = !frames->framing.unmatched;
+	found = !frames->rules.unmatched;
 	pt_sink_free(&frames->sink);
 	pt_pattern_free(opts.frame);
 	return tool_finish(run, found);

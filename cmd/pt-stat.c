@@ -1,7 +1,7 @@
 #include "common/pattern.h"
 #include "common/tool.h"
 #include "render/counters.h"
-#include "render/shares.h"
+#include "render/frametime_list.h"
 #include "render/stat.h"
 #include "render/threads.h"
 
@@ -82,23 +82,24 @@ static bool
 report_spans(struct run *run)
 {
 	const struct pt_report *report = &run->report;
-	struct pt_shares shares = {
+	struct pt_frametime_list shares = {
 	    .report = report, .limit = tool_rows(run, rows, TEXT_LINES)};
 	struct pt_stat *stat;
 	bool found;
 
 	if (list)
-		tool_check(run, pt_shares_start(&shares, &opts, &run->e));
+		tool_check(
+		    run, pt_frametime_list_start(&shares, &opts, &run->e));
 	stat = pt_stat_new(&opts, &run->e);
 	tool_read(run, (struct pt_sink *)stat);
 	if (list)
-		tool_check(run, pt_shares_end(&shares, &run->e));
+		tool_check(run, pt_frametime_list_end(&shares, &run->e));
 	else if (threads)
 		tool_check(
 		    run, pt_threads_write(report, stat, shares.limit, &run->e));
 	else
 		tool_check(run, pt_stat_write(report, stat, &view, &run->e));
-	found = !stat->framing.unmatched &&
+	found = !stat->rules.unmatched &&
 	    (view.histogram == NULL ||
 		!pt_pattern_warn_unmatched(
 		    view.histogram, waits ? "process" : "span", run->diag));

@@ -36,24 +36,25 @@ int
 main(int argc, char *argv[])
 {
 	struct run *run = tool_start(&tool, argc, argv);
-	struct pt_pick pick = {.wanted = run->metric, .diag = run->diag};
+	struct pt_metric_choice choice = {
+	    .wanted = run->metric, .diag = run->diag};
 	struct pt_by by;
 	struct pt_flat flat = {.by = &by};
-	struct pt_tally_opts tally_opts;
-	struct pt_sink *tally;
+	struct pt_stack_totals_opts totals_opts;
+	struct pt_sink *totals;
 
 	if (pt_by_parse(&by, keys, &run->e) == -1)
 		tool_misuse(run, "--by: %s", run->e.text);
 	opts.limit = tool_rows(run, rows, TEXT_ROWS);
 	opts.tables = rows == TOOL_DEFAULT_ROWS ? opts.limit : 0;
 	tool_output(run, NULL);
-	tally_opts = pt_flat_tally(&flat, &pick);
-	tally = pt_tally_new(&tally_opts, &run->e);
-	tool_read(run, tally);
+	totals_opts = pt_flat_totals_opts(&flat, &choice);
+	totals = pt_stack_totals_new(&totals_opts, &run->e);
+	tool_read(run, totals);
 	tool_check(
-	    run, pt_top_write(&run->report, &flat, &pick, &opts, &run->e));
-	pt_sink_free(tally);
+	    run, pt_top_write(&run->report, &flat, &choice, &opts, &run->e));
+	pt_sink_free(totals);
 	pt_flat_free(&flat);
-	pt_pick_free(&pick);
+	pt_metric_choice_free(&choice);
 	return tool_finish(run, true);
 }

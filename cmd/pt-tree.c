@@ -55,7 +55,7 @@ settle_options(struct run *run)
 	opts.min_percent = 0;
 	if (pt_report_is_human(&run->report) && !narrowed) {
 		opts.min_percent = TEXT_PERCENT;
-		opts.spared = TEXT_SPARED;
+		opts.min_rows = TEXT_SPARED;
 	}
 }
 
@@ -82,28 +82,30 @@ int
 main(int argc, char *argv[])
 {
 	struct run *run = tool_start(&tool, argc, argv);
-	struct pt_pick pick = {.wanted = run->metric, .diag = run->diag};
+	struct pt_metric_choice choice = {
+	    .wanted = run->metric, .diag = run->diag};
 	struct pt_tree tree = {
 	    .by_thread = !merge_threads, .inverted = inverted};
-	struct pt_tally_opts tally_opts = pt_tree_tally(&tree, &pick);
+	struct pt_stack_totals_opts totals_opts =
+	    pt_tree_totals_opts(&tree, &choice);
 	struct pt_peek peek = {.tree = &tree};
 	struct pt_tree_opts shown;
-	struct pt_sink *tally;
+	struct pt_sink *totals;
 	bool found;
 
 	settle_options(run);
 	match_patterns(run, NULL);
 	tool_output(run, NULL);
-	tool_read(run, tally = pt_tally_new(&tally_opts, &run->e));
-	pt_sink_free(tally);
+	tool_read(run, totals = pt_stack_totals_new(&totals_opts, &run->e));
+	pt_sink_free(totals);
 	tool_check(run, pt_tree_finish(&tree, &run->e));
 	found = match_patterns(run, &peek);
 	shown = opts;
 	shown.peek = peeks.count > 0 ? &peek : NULL;
 	tool_check(
-	    run, pt_tree_write(&run->report, &tree, &pick, &shown, &run->e));
+	    run, pt_tree_write(&run->report, &tree, &choice, &shown, &run->e));
 	pt_peek_free(&peek);
 	pt_tree_free(&tree);
-	pt_pick_free(&pick);
+	pt_metric_choice_free(&choice);
 	return tool_finish(run, found);
 }

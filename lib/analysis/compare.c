@@ -71,26 +71,26 @@ add_run(void *compare, struct pt_section *s, const struct pt_cells *cells,
 	struct pt_ratio scale;
 	int status = -1;
 
-	if (pt_divisor_scale(&c->divisor, s, cells, &scale, e) == 0 &&
+	if (pt_normalize_factor(&c->normalize, s, cells, &scale, e) == 0 &&
 	    pt_flat_add(&flat, s, cells, e) == 0)
 		status = observe_run(c, &flat, scale, e);
-	if (c->divisor.frame != NULL)
+	if (c->normalize.frame != NULL)
 		pt_pattern_warn_unmatched(
-		    c->divisor.frame, "span", c->pick->diag);
+		    c->normalize.frame, "span", c->choice->diag);
 	pt_flat_free(&flat);
-	c->merged |= pt_section_get_int(s, "runs", 1) > 1;
+	c->merged |= pt_section_get_int(s, PT_ATTR_RUNS, 1) > 1;
 	c->runs[c->side]++;
 	return status == -1 ? pt_fail_in(e, "%s", pt_section_source(s)) : 0;
 }
 
-struct pt_tally_opts
-pt_compare_tally(struct pt_compare *c, struct pt_pick *pick)
+struct pt_stack_totals_opts
+pt_compare_totals_opts(struct pt_compare *c, struct pt_metric_choice *choice)
 {
-	struct pt_tally_opts opts = pt_by_tally(c->by, pick);
+	struct pt_stack_totals_opts opts = pt_by_totals_opts(c->by, choice);
 
 	opts.done = add_run;
 	opts.context = c;
-	c->pick = pick;
+	c->choice = choice;
 	return opts;
 }
 
@@ -104,7 +104,7 @@ pt_compare_end(struct pt_compare *c, struct pt_error *e)
 			return pt_fatal(e,
 			    "the %s side has no run with the metric '%s'",
 			    side == PT_BASE ? "base" : "new",
-			    pt_buf_cstr(&c->pick->name));
+			    pt_buf_cstr(&c->choice->name));
 		for (size_t i = 0; i < c->count; i++)
 			c->rows[i].mean[side] =
 			    pt_scale(c->rows[i].mean[side], mean);
@@ -115,7 +115,7 @@ pt_compare_end(struct pt_compare *c, struct pt_error *e)
 void
 pt_compare_free(struct pt_compare *c)
 {
-	pt_divisor_free(&c->divisor);
+	pt_normalize_free(&c->normalize);
 	pt_strings_free(&c->names);
 	pt_keys_free(&c->keys);
 	free(c->rows);

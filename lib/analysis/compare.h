@@ -2,8 +2,8 @@
 #ifndef PT_ANALYSIS_COMPARE_H
 #define PT_ANALYSIS_COMPARE_H
 
-#include "analysis/divisor.h"
 #include "analysis/flat.h"
+#include "analysis/normalize.h"
 #include "analysis/side.h"
 
 struct pt_compare_row {
@@ -19,7 +19,7 @@ struct pt_compare_row {
 /* Set the first group; the rest starts as zeros. Read all of the base first. */
 struct pt_compare {
 	const struct pt_by *by;
-	struct pt_divisor divisor;
+	struct pt_normalize normalize;
 	bool total;        /* compare total, not self */
 	enum pt_side side; /* of the sections now being read */
 
@@ -35,11 +35,12 @@ struct pt_compare {
 		uint32_t run, earlier; /* the same row's previous observation */
 	} * observations;
 	size_t nobservations, observations_cap;
-	struct pt_pick *pick;
+	struct pt_metric_choice *choice;
 };
 
 /* Options for a tally that feeds the comparison. */
-struct pt_tally_opts pt_compare_tally(struct pt_compare *, struct pt_pick *);
+struct pt_stack_totals_opts pt_compare_totals_opts(
+    struct pt_compare *, struct pt_metric_choice *);
 /* Fails if a side has no runs. */
 int pt_compare_end(struct pt_compare *, struct pt_error *);
 void pt_compare_free(struct pt_compare *);

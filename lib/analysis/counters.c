@@ -26,13 +26,13 @@ parse_number(struct pt_str text)
 
 /* Returns the value if it is a single number, else NaN. */
 static long double
-add_numbers(struct pt_counter *row, const struct pt_note *note)
+add_numbers(struct pt_counter *row, const struct pt_event *event)
 {
-	struct pt_str rest = note->text, element;
+	struct pt_str rest = event->text, element;
 	long double v = NAN;
 
-	if (pt_str_starts(note->type, "text") ||
-	    pt_str_starts(note->type, "char"))
+	if (pt_str_starts(event->type, "text") ||
+	    pt_str_starts(event->type, "char"))
 		return NAN;
 	while (pt_str_split(&rest, ',', &element)) {
 		if (isnan(v = parse_number(element)))
@@ -42,7 +42,8 @@ add_numbers(struct pt_counter *row, const struct pt_note *note)
 		row->sum += v;
 		row->numbers++;
 	}
-	if (pt_str_ends(note->type, "[]") || pt_str_starts(note->type, "bool"))
+	if (pt_str_ends(event->type, "[]") ||
+	    pt_str_starts(event->type, "bool"))
 		return NAN;
 	return v;
 }
@@ -50,15 +51,17 @@ add_numbers(struct pt_counter *row, const struct pt_note *note)
 /* The index of the note's counter plus 1, or 0 if memory runs out. */
 static uint32_t
 look_up(struct pt_counters *c, const struct pt_section *s,
-    const struct pt_note *note)
+    const struct pt_event *event)
 {
-	const uint32_t member = pt_roster_member(&c->roster, s, note->thread);
+	const uint32_t thread_row =
+	    pt_thread_table_add(&c->thread_table, s, event->thread);
 	uint32_t thread, name, id;
 
-	name = pt_roster_add_name(&c->roster, pt_node_name(s, note->node));
-	if (c->roster.failed)
+	name = pt_thread_table_add_name(
+	    &c->thread_table, pt_node_name(s, event->node));
+	if (c->thread_table.failed)
 		return 0;
-	thread = c->roster.at[member].name;
+	thread = c->thread_table.at[thread_row].name;
 	if ((id = pt_map_get(&c->by_names, pt_pair(thread, name))) == 0) {
 		id = (uint32_t)c->count + 1;
 		if (PT_GROW(c->at, c->cap, id) == -1 ||
@@ -67,7 +70,7 @@ look_up(struct pt_counters *c, const struct pt_section *s,
 		c->at[c->count++] =
 		    (struct pt_counter){.thread = thread, .name = name};
 	}
-	if (pt_map_put(&c->by_node, pt_pair(note->thread, note->node), id) ==
+	if (pt_map_put(&c->by_node, pt_pair(event->thread, event->node), id) ==
 	    -1)
 		return 0;
 	return id;
@@ -80,35 +83,35 @@ counters_begin(struct pt_sink *sink, struct pt_section *s, struct pt_error *e)
 
 	(void)s, (void)e;
 	pt_map_free(&c->by_node);
-	pt_roster_begin(&c->roster);
+	pt_thread_table_begin(&c->thread_table);
 	return 0;
 }
 
 static int
-counters_note(struct pt_sink *sink, struct pt_section *s,
-    const struct pt_note *note, struct pt_error *e)
+counters_event(struct pt_sink *sink, struct pt_section *s,
+    const struct pt_event *event, struct pt_error *e)
 {
 	struct pt_counters *c = (struct pt_counters *)sink;
 	struct pt_counter *row;
 	long double number;
 	uint32_t id;
 
-	if (note->kind != PT_COUNTER)
+	if (event->kind != PT_COUNTER)
 		return 0;
-	id = pt_map_get(&c->by_node, pt_pair(note->thread, note->node));
-	if (id == 0 && (id = look_up(c, s, note)) == 0)
+	id = pt_map_get(&c->by_node, pt_pair(event->thread, event->node));
+	if (id == 0 && (id = look_up(c, s, event)) == 0)
 		return pt_nomem(e);
 	row = &c->at[id - 1];
 	row->count++;
-	number = add_numbers(row, note);
-	if (row->last_section != c->roster.sections ||
-	    note->time >= row->last_at) {
-		row->last_section = c->roster.sections;
-		row->last_at = note->time;
+	number = add_numbers(row, event);
+	if (row->last_section != c->thread_table.sections ||
+	    event->time >= row->last_at) {
+		row->last_section = c->thread_table.sections;
+		row->last_at = event->time;
 		row->last_number = number;
 		row->type.len = row->last.len = 0;
-		pt_buf_add(&row->type, note->type);
-		pt_buf_add(&row->last, note->text);
+		pt_buf_add(&row->type, event->type);
+		pt_buf_add(&row->last, event->text);
 	}
 	if (row->type.failed || row->last.failed)
 		return pt_nomem(e);
@@ -116,12 +119,14 @@ counters_note(struct pt_sink *sink, struct pt_section *s,
 }
 
 static int
-compare_counters(const void *left, const void *right, void *roster)
+compare_counters(const void *left, const void *right, void *thread_table)
 {
 	const struct pt_counter *a = left, *b = right;
-	int order = pt_roster_compare(roster, a->thread, b->thread);
+	int order = pt_thread_table_compare(thread_table, a->thread, b->thread);
 
-	return order != 0 ? order : pt_roster_compare(roster, a->name, b->name);
+	return order != 0 ?
+	    order :
+	    pt_thread_table_compare(thread_table, a->name, b->name);
 }
 
 static int
@@ -132,7 +137,7 @@ counters_finish(struct pt_sink *sink, struct pt_error *e)
 	(void)e;
 	if (c->count > 0)
 		qsort_r(c->at, c->count, sizeof(*c->at), compare_counters,
-		    &c->roster);
+		    &c->thread_table);
 	return 0;
 }
 
@@ -146,7 +151,7 @@ counters_free(struct pt_sink *sink)
 		pt_buf_free(&c->at[i].last);
 	}
 	free(c->at);
-	pt_roster_free(&c->roster);
+	pt_thread_table_free(&c->thread_table);
 	pt_map_free(&c->by_names);
 	pt_map_free(&c->by_node);
 	free(c);
@@ -156,7 +161,7 @@ struct pt_counters *
 pt_counters_new(struct pt_error *e)
 {
 	static const struct pt_sink_ops ops = {.begin = counters_begin,
-	    .note = counters_note,
+	    .event = counters_event,
 	    .finish = counters_finish,
 	    .free = counters_free};
 

@@ -2,7 +2,7 @@
 #ifndef PT_ANALYSIS_COUNTERS_H
 #define PT_ANALYSIS_COUNTERS_H
 
-#include "analysis/roster.h"
+#include "analysis/thread_table.h"
 #include "model/record.h"
 
 /* A long double holds any 64-bit integer exactly. */
@@ -23,7 +23,7 @@ struct pt_counter {
 /* A sink. It is freed as one, and can be read once it is finished. */
 struct pt_counters {
 	struct pt_sink sink;
-	struct pt_roster roster;
+	struct pt_thread_table thread_table;
 	struct pt_counter *at; /* by thread's name, then by name */
 	size_t count, cap;
 

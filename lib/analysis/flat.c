@@ -10,7 +10,7 @@ struct tuple {
 };
 
 /* What walks through stacks keep for a place. */
-struct pt_flat_spot {
+struct pt_flat_key_state {
 	uint64_t climb;        /* the last that passed it */
 	uint32_t context, row; /* the last asked for, and its index plus 1 */
 };
@@ -24,9 +24,9 @@ enum {
 struct pass {
 	struct pt_flat *flat;
 	const struct pt_section *s;
-	uint32_t *places; /* for each frame, or 0 until it is needed */
-	uint8_t *marks;   /* for each node */
-	pt_weight *sums;  /* for each node: the weight in and under it */
+	uint32_t *frame_keys; /* for each frame, or 0 until it is needed */
+	uint8_t *marks;       /* for each node */
+	pt_weight *sums;      /* for each node: the weight in and under it */
 	struct pt_ids order;
 	bool failed;
 };
@@ -50,7 +50,7 @@ add_tuple(struct pass *p, struct pt_keys *set, const struct tuple *tuple)
 }
 
 static void
-note_module(struct pass *p, uint32_t place, uint32_t node)
+note_module(struct pass *p, uint32_t frame_key, uint32_t node)
 {
 	struct pt_flat *f = p->flat;
 	uint32_t module = pt_node_frame(p->s, node)->module, name, known;
@@ -58,43 +58,43 @@ note_module(struct pass *p, uint32_t place, uint32_t node)
 	if (pt_module(p->s, module)->path == 0)
 		return;
 	name = add_name(p, pt_key_of_node(PT_KEY_MODULE, p->s, node, NULL));
-	known = pt_ids_get(&f->modules, place);
+	known = pt_ids_get(&f->modules, frame_key);
 	if (known != 0 && known != name)
 		name = add_name(p, PT_STR("[several]"));
-	p->failed |= pt_ids_set(&f->modules, place, name) == -1;
+	p->failed |= pt_ids_set(&f->modules, frame_key, name) == -1;
 	f->has_modules = true;
 }
 
 static uint32_t
-find_place(struct pass *p, uint32_t node)
+add_frame_key(struct pass *p, uint32_t node)
 {
 	struct pt_flat *f = p->flat;
 	struct tuple tuple = {0};
-	uint32_t place;
+	uint32_t frame_key;
 
 	for (size_t i = 0; i < f->by->count; i++)
 		if (pt_key_is_of_frame(&f->by->at[i]))
 			tuple.name[i] = add_name(p,
 			    pt_key_of_node(
 				f->by->at[i].kind, p->s, node, &f->scratch));
-	if (PT_GROW_ZERO(f->spots, f->spots_cap, (size_t)f->places.count + 2) ==
-	    -1) {
+	if (PT_GROW_ZERO(f->key_states, f->key_states_cap,
+		(size_t)f->frame_keys.count + 2) == -1) {
 		p->failed = true;
 		return 0;
 	}
-	place = add_tuple(p, &f->places, &tuple);
-	note_module(p, place, node);
-	return place;
+	frame_key = add_tuple(p, &f->frame_keys, &tuple);
+	note_module(p, frame_key, node);
+	return frame_key;
 }
 
 static inline uint32_t
-place_of(struct pass *p, uint32_t node)
+frame_key_of(struct pass *p, uint32_t node)
 {
-	uint32_t *place = &p->places[p->s->nodes[node].frame];
+	uint32_t *frame_key = &p->frame_keys[p->s->nodes[node].frame];
 
-	if (*place == 0)
-		*place = find_place(p, node);
-	return *place;
+	if (*frame_key == 0)
+		*frame_key = add_frame_key(p, node);
+	return *frame_key;
 }
 
 static uint32_t
@@ -148,18 +148,19 @@ mark_outermost(struct pass *p, const struct pt_cells *cells)
 	siblings = firsts + n;
 	link_used_nodes(p, cells, firsts, siblings);
 	for (id = firsts[0]; id != 0 && !p->failed;) {
-		uint32_t place = place_of(p, id);
+		uint32_t frame_key = frame_key_of(p, id);
 
-		p->marks[id] = pt_ids_get(&open, place) == 0 ? OUTERMOST : 0;
+		p->marks[id] =
+		    pt_ids_get(&open, frame_key) == 0 ? OUTERMOST : 0;
 		if (p->marks[id] == OUTERMOST)
-			p->failed |= pt_ids_set(&open, place, id) == -1;
+			p->failed |= pt_ids_set(&open, frame_key, id) == -1;
 		if (firsts[id] != 0) {
 			id = firsts[id];
 			continue;
 		}
 		for (; id != 0 && !p->failed; id = p->s->nodes[id].caller) {
 			if (p->marks[id] == OUTERMOST)
-				open.at[place_of(p, id)] = 0;
+				open.at[frame_key_of(p, id)] = 0;
 			if (siblings[id] != 0)
 				break;
 		}
@@ -170,35 +171,36 @@ mark_outermost(struct pass *p, const struct pt_cells *cells)
 }
 
 static struct pt_flat_row *
-find_row(struct pass *p, uint32_t place, uint32_t context)
+find_row(struct pass *p, uint32_t frame_key, uint32_t context)
 {
 	struct pt_flat *f = p->flat;
-	uint32_t id = pt_map_get(&f->index, pt_pair(place, context));
+	uint32_t id = pt_map_get(&f->index, pt_pair(frame_key, context));
 
 	if (id == 0) {
 		id = (uint32_t)f->count + 1;
 		if (PT_GROW(f->rows, f->cap, id) == -1 ||
-		    pt_map_put(&f->index, pt_pair(place, context), id) == -1) {
+		    pt_map_put(&f->index, pt_pair(frame_key, context), id) ==
+			-1) {
 			p->failed = true;
 			return NULL;
 		}
-		f->rows[f->count++] =
-		    (struct pt_flat_row){.place = place, .context = context};
+		f->rows[f->count++] = (struct pt_flat_row){
+		    .frame_key = frame_key, .context = context};
 	}
-	f->spots[place].context = context;
-	f->spots[place].row = id;
+	f->key_states[frame_key].context = context;
+	f->key_states[frame_key].row = id;
 	return &f->rows[id - 1];
 }
 
 /* The row, or NULL. It moves when another is added. */
 static inline struct pt_flat_row *
-row_of(struct pass *p, uint32_t place, uint32_t context)
+row_of(struct pass *p, uint32_t frame_key, uint32_t context)
 {
-	const struct pt_flat_spot *spot = &p->flat->spots[place];
+	const struct pt_flat_key_state *state = &p->flat->key_states[frame_key];
 
-	if (spot->row != 0 && spot->context == context)
-		return &p->flat->rows[spot->row - 1];
-	return find_row(p, place, context);
+	if (state->row != 0 && state->context == context)
+		return &p->flat->rows[state->row - 1];
+	return find_row(p, frame_key, context);
 }
 
 static int
@@ -206,7 +208,7 @@ add_self(struct pass *p, const struct pt_cell *cell, uint32_t context,
     struct pt_error *e)
 {
 	struct pt_flat_row *row = row_of(p,
-	    cell->node == 0 ? find_place(p, 0) : place_of(p, cell->node),
+	    cell->node == 0 ? add_frame_key(p, 0) : frame_key_of(p, cell->node),
 	    context);
 
 	if (row == NULL)
@@ -249,14 +251,15 @@ climb(struct pass *p, const struct pt_cell *cell, uint32_t context)
 	const uint64_t this_climb = ++p->flat->climbs;
 
 	for (uint32_t id = cell->node; id != 0; id = nodes[id].caller) {
-		uint32_t place = place_of(p, id);
-		struct pt_flat_spot *spot = &p->flat->spots[place];
+		uint32_t frame_key = frame_key_of(p, id);
+		struct pt_flat_key_state *state =
+		    &p->flat->key_states[frame_key];
 		struct pt_flat_row *row;
 
-		if (spot->climb == this_climb)
+		if (state->climb == this_climb)
 			continue;
-		spot->climb = this_climb;
-		if ((row = row_of(p, place, context)) != NULL)
+		state->climb = this_climb;
+		if ((row = row_of(p, frame_key, context)) != NULL)
 			row->total += cell->weight;
 	}
 }
@@ -319,7 +322,7 @@ add_context(struct pass *p, uint32_t context, const struct pt_cells *cells,
 
 		p->marks[id] &= OUTERMOST;
 		if (p->marks[id] == OUTERMOST &&
-		    (row = row_of(p, place_of(p, id), context)) != NULL)
+		    (row = row_of(p, frame_key_of(p, id), context)) != NULL)
 			row->total += p->sums[id];
 		p->sums[nodes[id].caller] += p->sums[id];
 		p->sums[id] = 0;
@@ -359,11 +362,11 @@ pt_flat_add(struct pt_flat *f, const struct pt_section *s,
 	struct pass p = {.flat = f, .s = s};
 	int status = 0;
 
-	if (PT_GROW_ZERO(f->spots, f->spots_cap, 1) == -1 ||
-	    PT_GROW_ZERO(f->frame_places.at, f->frame_places.cap,
+	if (PT_GROW_ZERO(f->key_states, f->key_states_cap, 1) == -1 ||
+	    PT_GROW_ZERO(f->keys_by_frame.at, f->keys_by_frame.cap,
 		(size_t)s->frames.count + 1) == -1)
 		return pt_nomem(e);
-	p.places = f->frame_places.at;
+	p.frame_keys = f->keys_by_frame.at;
 	if (stacks_share_little(s, cells)) {
 		status = add_by_climbing(&p, cells, e);
 	} else {
@@ -371,7 +374,7 @@ pt_flat_add(struct pt_flat *f, const struct pt_section *s,
 		status = add_cells(&p, cells, e);
 	}
 	if (!cells->more)
-		pt_ids_free(&f->frame_places);
+		pt_ids_free(&f->keys_by_frame);
 	free(p.marks);
 	free(p.sums);
 	pt_ids_free(&p.order);
@@ -385,10 +388,10 @@ take_cells(void *flat, struct pt_section *s, const struct pt_cells *cells,
 	return pt_flat_add(flat, s, cells, e);
 }
 
-struct pt_tally_opts
-pt_flat_tally(struct pt_flat *f, struct pt_pick *pick)
+struct pt_stack_totals_opts
+pt_flat_totals_opts(struct pt_flat *f, struct pt_metric_choice *choice)
 {
-	struct pt_tally_opts opts = pt_by_tally(f->by, pick);
+	struct pt_stack_totals_opts opts = pt_by_totals_opts(f->by, choice);
 
 	opts.done = take_cells;
 	opts.context = f;
@@ -400,10 +403,10 @@ void
 pt_flat_free(struct pt_flat *f)
 {
 	free(f->rows);
-	free(f->spots);
-	pt_ids_free(&f->frame_places);
+	free(f->key_states);
+	pt_ids_free(&f->keys_by_frame);
 	pt_strings_free(&f->names);
-	pt_keys_free(&f->places);
+	pt_keys_free(&f->frame_keys);
 	pt_keys_free(&f->contexts);
 	pt_ids_free(&f->modules);
 	pt_map_free(&f->index);
@@ -415,7 +418,7 @@ struct pt_str
 pt_flat_key(const struct pt_flat *f, const struct pt_flat_row *row, size_t i)
 {
 	const struct tuple *tuple = pt_key_is_of_frame(&f->by->at[i]) ?
-	    (const struct tuple *)f->places.at + row->place :
+	    (const struct tuple *)f->frame_keys.at + row->frame_key :
 	    (const struct tuple *)f->contexts.at + row->context;
 
 	return pt_strings_get(&f->names, tuple->name[i]);
@@ -424,5 +427,6 @@ pt_flat_key(const struct pt_flat *f, const struct pt_flat_row *row, size_t i)
 struct pt_str
 pt_flat_module(const struct pt_flat *f, const struct pt_flat_row *row)
 {
-	return pt_strings_get(&f->names, pt_ids_get(&f->modules, row->place));
+	return pt_strings_get(
+	    &f->names, pt_ids_get(&f->modules, row->frame_key));
 }

@@ -9,7 +9,7 @@ struct pt_flat_row {
 	pt_weight self, total;
 	int64_t calls;
 	/* The row's keys: those of its frame, and those of its records. */
-	uint32_t place, context;
+	uint32_t frame_key, context;
 };
 
 static inline bool
@@ -26,18 +26,20 @@ struct pt_flat {
 	bool has_modules;
 
 	struct pt_strings names;
-	struct pt_keys places, contexts; /* of PT_MAX_KEYS names each */
-	struct pt_ids modules;           /* a name for each place */
+	struct pt_keys frame_keys, contexts; /* of PT_MAX_KEYS names each */
+	struct pt_ids modules;               /* a name for each place */
 	struct pt_map index;
-	struct pt_flat_spot *spots; /* for each place */
-	size_t spots_cap;
+	struct pt_flat_key_state *key_states; /* for each place */
+	size_t key_states_cap;
 	uint64_t climbs;
-	struct pt_ids frame_places; /* of the section being added; 0: not yet */
+	struct pt_ids
+	    keys_by_frame; /* of the section being added; 0: not yet */
 	struct pt_buf scratch;
 };
 
 /* Options for a tally that feeds the table. */
-struct pt_tally_opts pt_flat_tally(struct pt_flat *, struct pt_pick *);
+struct pt_stack_totals_opts pt_flat_totals_opts(
+    struct pt_flat *, struct pt_metric_choice *);
 
 /* What that tally calls. */
 int pt_flat_add(struct pt_flat *, const struct pt_section *,

@@ -16,7 +16,7 @@ static bool
 is_worth_testing(const struct pt_gate *g, const struct pt_compare *c, size_t i)
 {
 	if (i == 0)
-		return c->divisor.per != PT_OVER_WHOLE;
+		return c->normalize.per != PT_OVER_WHOLE;
 	for (enum pt_side side = 0; side < PT_SIDES; side++)
 		if (pt_percent(pt_weight_abs(c->rows[i].mean[side]),
 			pt_weight_abs(c->rows[0].mean[side])) > g->min_share)
@@ -54,7 +54,7 @@ check_gate(
 		return pt_fatal(
 		    e, "the new side is empty, so the gate could never fail");
 	if (g->tested == 0 ||
-	    (c->divisor.per == PT_OVER_WHOLE && c->count <= 2))
+	    (c->normalize.per == PT_OVER_WHOLE && c->count <= 2))
 		return pt_fatal(
 		    e, "no share can be tested, so the gate could never fail");
 	return g->statistical ? check_power(g, c, e) : 0;

@@ -56,10 +56,10 @@ pt_by_has(const struct pt_by *by, enum pt_key_kind kind)
 	return false;
 }
 
-struct pt_tally_opts
-pt_by_tally(const struct pt_by *by, struct pt_pick *pick)
+struct pt_stack_totals_opts
+pt_by_totals_opts(const struct pt_by *by, struct pt_metric_choice *choice)
 {
-	return (struct pt_tally_opts){.pick = pick,
+	return (struct pt_stack_totals_opts){.choice = choice,
 	    .by_thread = pt_by_has(by, PT_KEY_THREAD),
 	    .by_labels = pt_by_has(by, PT_KEY_LABEL)};
 }

@@ -2,7 +2,7 @@
 #ifndef PT_ANALYSIS_KEY_H
 #define PT_ANALYSIS_KEY_H
 
-#include "model/tally.h"
+#include "model/stack_totals.h"
 
 #define PT_MAX_KEYS 8
 
@@ -32,7 +32,8 @@ int pt_by_parse(struct pt_by *, const char *list, struct pt_error *);
 bool pt_by_has(const struct pt_by *, enum pt_key_kind);
 
 /* Options, but for done, of a tally that keeps apart what the keys need. */
-struct pt_tally_opts pt_by_tally(const struct pt_by *, struct pt_pick *);
+struct pt_stack_totals_opts pt_by_totals_opts(
+    const struct pt_by *, struct pt_metric_choice *);
 
 static inline bool
 pt_key_is_of_frame(const struct pt_key *key)

@@ -19,7 +19,7 @@ struct thread {
 	pt_weight profiled; /* in whole nanoseconds */
 	int64_t busy_until, frame_start;
 	uint64_t calls, frame;
-	uint32_t member;
+	uint32_t thread_row;
 	uint32_t first, last; /* of the lanes that its open frame has used */
 };
 
@@ -42,25 +42,27 @@ struct collector {
 static uint32_t
 member_of(struct collector *c, const struct pt_section *s, uint32_t thread)
 {
-	uint32_t id = pt_roster_member(&c->stat.roster, s, thread);
+	uint32_t id = pt_thread_table_add(&c->stat.thread_table, s, thread);
 
-	if (PT_GROW_ZERO(c->stat.members, c->members_cap, (size_t)id + 1) == -1)
+	if (PT_GROW_ZERO(c->stat.thread_rows, c->members_cap, (size_t)id + 1) ==
+	    -1)
 		return 0;
 	return id;
 }
 
 static uint32_t
-find_row(struct collector *c, uint32_t member, struct pt_str parent,
+find_row(struct collector *c, uint32_t thread_row, struct pt_str parent,
     struct pt_str name)
 {
 	struct pt_stat *st = &c->stat;
 	const uint32_t known = st->keys.count;
-	struct pt_stat_key key = {.thread = st->roster.at[member].name};
+	struct pt_stat_key key = {
+	    .thread = st->thread_table.at[thread_row].name};
 	uint32_t id;
 
-	key.parent = pt_roster_add_name(&st->roster, parent);
-	key.name = pt_roster_add_name(&st->roster, name);
-	if (st->roster.failed ||
+	key.parent = pt_thread_table_add_name(&st->thread_table, parent);
+	key.name = pt_thread_table_add_name(&st->thread_table, name);
+	if (st->thread_table.failed ||
 	    PT_GROW(st->rows, st->rows_cap, (size_t)known + 2) == -1 ||
 	    pt_keys_add(&st->keys, &key, sizeof(key), &id) == -1)
 		return 0;
@@ -98,7 +100,7 @@ look_up(struct collector *c, const struct pt_section *s,
 	if (c->stat.opts.rows == PT_PER_PARENT)
 		parent = caller == 0 ? PT_STR("[top level]") :
 				       pt_node_name(s, caller);
-	id = find_row(c, c->threads[span->thread].member, parent,
+	id = find_row(c, c->threads[span->thread].thread_row, parent,
 	    pt_node_name(s, span->node));
 	if (id != 0 && c->stat.opts.rows == PT_PER_FRAME)
 		id = find_lane(c, span->thread, id);
@@ -139,10 +141,10 @@ settle_lane(struct collector *c, const struct thread *t,
 	struct pt_stat *st = &c->stat;
 	struct pt_stat_row *row = &st->rows[lane->row];
 
-	if (st->opts.take_share != NULL)
-		return st->opts.take_share(st->opts.context, st,
-		    &(struct pt_stat_share){lane->self, t->frame_start,
-			lane->time, t->frame, lane->calls, t->member,
+	if (st->opts.take_frame_row != NULL)
+		return st->opts.take_frame_row(st->opts.context, st,
+		    &(struct pt_stat_frame_row){lane->self, t->frame_start,
+			lane->time, t->frame, lane->calls, t->thread_row,
 			row->key.name},
 		    e);
 	row->self += lane->self;
@@ -183,8 +185,8 @@ add_to_lane(struct collector *c, uint32_t id, const struct pt_sample *span,
 		t->last = id;
 		lane->listed = true;
 	}
-	lane->self += pt_framing_self(&c->stat.framing, span);
-	if (!pt_framing_is_call(&c->stat.framing, span))
+	lane->self += pt_frametime_rules_self(&c->stat.rules, span);
+	if (!pt_frametime_rules_is_call(&c->stat.rules, span))
 		return 0;
 	lane->calls++;
 	if (__builtin_add_overflow(
@@ -199,8 +201,8 @@ add_to_row(struct collector *c, uint32_t id, const struct pt_sample *span,
 {
 	struct pt_stat_row *row = &c->stat.rows[id];
 
-	row->self += pt_framing_self(&c->stat.framing, span);
-	if (!pt_framing_is_call(&c->stat.framing, span))
+	row->self += pt_frametime_rules_self(&c->stat.rules, span);
+	if (!pt_frametime_rules_is_call(&c->stat.rules, span))
 		return 0;
 	row->calls++;
 	if (add_time(c, row, span->duration, span->time) == -1)
@@ -212,16 +214,17 @@ static inline int
 add_span(struct collector *c, const struct pt_section *s,
     const struct pt_sample *span, struct pt_error *e)
 {
-	struct pt_framing *f = &c->stat.framing;
+	struct pt_frametime_rules *f = &c->stat.rules;
 	struct thread *t = &c->threads[span->thread];
 	const enum pt_stat_rows rows = c->stat.opts.rows;
-	const enum pt_place place = pt_framing_place(f, s, span, e);
+	const enum pt_frametime_role place =
+	    pt_frametime_rules_classify(f, s, span, e);
 	uint32_t id;
 
-	if (place == PT_PLACE_FAILED)
+	if (place == PT_ROLE_FAILED)
 		return -1;
-	if (t->member == 0) {
-		if ((t->member = member_of(c, s, span->thread)) == 0)
+	if (t->thread_row == 0) {
+		if ((t->thread_row = member_of(c, s, span->thread)) == 0)
 			return pt_nomem(e);
 		t->busy_until = PT_NO_TIME;
 	}
@@ -233,7 +236,7 @@ add_span(struct collector *c, const struct pt_section *s,
 	}
 	if (span->time + span->duration > t->busy_until)
 		t->profiled += extend(&t->busy_until, span);
-	t->calls += pt_framing_is_call(f, span);
+	t->calls += pt_frametime_rules_is_call(f, span);
 	if (rows >= PT_OF_WAITS ||
 	    (rows == PT_PER_FRAME && place == PT_OUTSIDE_FRAMES))
 		return 0;
@@ -250,7 +253,7 @@ pay(struct collector *c, struct pt_section *s, struct pt_error *e)
 	const size_t bytes = c->unpaid;
 
 	c->unpaid = 0;
-	return pt_framing_charge(s, bytes, e);
+	return pt_frametime_rules_charge(s, bytes, e);
 }
 
 static void
@@ -270,8 +273,8 @@ stat_begin(struct pt_sink *sink, struct pt_section *s, struct pt_error *e)
 
 	(void)s, (void)e;
 	forget_section(c);
-	pt_framing_begin(&c->stat.framing);
-	pt_roster_begin(&c->stat.roster);
+	pt_frametime_rules_begin(&c->stat.rules);
+	pt_thread_table_begin(&c->stat.thread_table);
 	return 0;
 }
 
@@ -280,44 +283,44 @@ stat_samples(struct pt_sink *sink, struct pt_section *s,
     struct pt_sample *samples, size_t count, struct pt_error *e)
 {
 	struct collector *c = (struct collector *)sink;
-	struct pt_framing *f = &c->stat.framing;
+	struct pt_frametime_rules *f = &c->stat.rules;
 	pt_weight seen = 0;
 
-	if (pt_framing_batch(f, s, samples, &count, e) == -1)
+	if (pt_frametime_rules_batch(f, s, samples, &count, e) == -1)
 		return -1;
 	if (PT_GROW_ZERO(c->threads, c->threads_cap, f->nthreads) == -1)
 		return pt_nomem(e);
 	for (size_t i = 0; i < count; i++) {
-		seen += pt_weight_abs(pt_framing_self(f, &samples[i]));
+		seen += pt_weight_abs(pt_frametime_rules_self(f, &samples[i]));
 		if (add_span(c, s, &samples[i], e) == -1)
 			return -1;
 	}
-	f->pick.seen += seen;
+	f->choice.seen += seen;
 	return pay(c, s, e);
 }
 
 static int
-stat_note(struct pt_sink *sink, struct pt_section *s,
-    const struct pt_note *note, struct pt_error *e)
+stat_event(struct pt_sink *sink, struct pt_section *s,
+    const struct pt_event *event, struct pt_error *e)
 {
 	struct collector *c = (struct collector *)sink;
 	struct pt_str process;
 	uint32_t id;
 
-	if (note->kind != PT_WAIT)
+	if (event->kind != PT_WAIT)
 		return 0;
-	if ((id = member_of(c, s, note->thread)) == 0)
+	if ((id = member_of(c, s, event->thread)) == 0)
 		return pt_nomem(e);
-	c->stat.members[id].waits++;
-	c->stat.members[id].switched_out += pt_weight_of(note->duration);
+	c->stat.thread_rows[id].waits++;
+	c->stat.thread_rows[id].switched_out += pt_weight_of(event->duration);
 	if (c->stat.opts.rows != PT_OF_WAITS)
 		return 0;
-	process = pt_attr_get(note->attrs, "process");
+	process = pt_attr_get(event->attrs, PT_ATTR_PROCESS);
 	id = find_row(c, id, PT_STR(""),
 	    process.len == 0 ? PT_STR("[unknown]") :
 			       pt_unescape(&c->scratch, process));
 	if (id == 0 || c->scratch.failed ||
-	    add_time(c, &c->stat.rows[id], note->duration, note->time) == -1)
+	    add_time(c, &c->stat.rows[id], event->duration, event->time) == -1)
 		return pt_nomem(e);
 	c->stat.rows[id].calls++;
 	return pay(c, s, e);
@@ -332,28 +335,29 @@ stat_end(struct pt_sink *sink, struct pt_section *s, struct pt_error *e)
 		struct thread *t = &c->threads[i];
 		struct pt_stat_thread *totals;
 
-		if (t->member == 0)
+		if (t->thread_row == 0)
 			continue;
 		if (close_frame(c, t, e) == -1)
 			return -1;
-		totals = &c->stat.members[t->member];
+		totals = &c->stat.thread_rows[t->thread_row];
 		totals->profiled = t->profiled * PT_WEIGHT_ONE;
 		totals->calls = t->calls;
-		totals->frames = c->stat.framing.threads[i].frames;
+		totals->frames = c->stat.rules.threads[i].frames;
 	}
-	return pt_framing_end(&c->stat.framing, s, e);
+	return pt_frametime_rules_end(&c->stat.rules, s, e);
 }
 
 static int
 add_up_namesakes(struct pt_stat *st)
 {
-	st->named =
-	    calloc((size_t)st->roster.names.count + 1, sizeof(*st->named));
+	st->named = calloc(
+	    (size_t)st->thread_table.names.count + 1, sizeof(*st->named));
 	if (st->named == NULL)
 		return -1;
-	for (uint32_t id = 1; id <= st->roster.count; id++) {
-		struct pt_stat_thread *sum = &st->named[st->roster.at[id].name];
-		const struct pt_stat_thread *one = &st->members[id];
+	for (uint32_t id = 1; id <= st->thread_table.count; id++) {
+		struct pt_stat_thread *sum =
+		    &st->named[st->thread_table.at[id].name];
+		const struct pt_stat_thread *one = &st->thread_rows[id];
 
 		sum->profiled += one->profiled;
 		sum->switched_out += one->switched_out;
@@ -371,9 +375,9 @@ stat_finish(struct pt_sink *sink, struct pt_error *e)
 	struct pt_stat *st = (struct pt_stat *)sink;
 
 	/* Waits are worth a report without any span. */
-	if (st->opts.rows >= PT_OF_WAITS && st->roster.count > 0)
-		st->framing.has_samples = false;
-	if (pt_framing_finish(&st->framing, e) == -1)
+	if (st->opts.rows >= PT_OF_WAITS && st->thread_table.count > 0)
+		st->rules.has_samples = false;
+	if (pt_frametime_rules_finish(&st->rules, e) == -1)
 		return -1;
 	if (add_up_namesakes(st) == -1)
 		return pt_nomem(e);
@@ -397,12 +401,12 @@ stat_free(struct pt_sink *sink)
 	forget_section(c);
 	for (uint32_t id = 1; id <= st->keys.count; id++)
 		pt_series_free(&st->rows[id].times);
-	pt_framing_free(&st->framing);
-	pt_roster_free(&st->roster);
+	pt_frametime_rules_free(&st->rules);
+	pt_thread_table_free(&st->thread_table);
 	pt_keys_free(&st->keys);
 	pt_buf_free(&c->scratch);
 	free(st->rows);
-	free(st->members);
+	free(st->thread_rows);
 	free(st->named);
 	free(c->lanes);
 	free(c);
@@ -413,7 +417,7 @@ pt_stat_new(const struct pt_stat_opts *opts, struct pt_error *e)
 {
 	static const struct pt_sink_ops ops = {.begin = stat_begin,
 	    .samples = stat_samples,
-	    .note = stat_note,
+	    .event = stat_event,
 	    .end = stat_end,
 	    .finish = stat_finish,
 	    .free = stat_free};
@@ -422,6 +426,7 @@ pt_stat_new(const struct pt_stat_opts *opts, struct pt_error *e)
 	if (st == NULL)
 		return NULL;
 	st->opts = *opts;
-	pt_framing_init(&st->framing, opts->metric, opts->frame, opts->diag);
+	pt_frametime_rules_init(
+	    &st->rules, opts->metric, opts->frame, opts->diag);
 	return st;
 }

@@ -2,9 +2,9 @@
 #ifndef PT_ANALYSIS_STAT_H
 #define PT_ANALYSIS_STAT_H
 
-#include "analysis/framing.h"
-#include "analysis/roster.h"
+#include "analysis/frametime_rules.h"
 #include "analysis/series.h"
+#include "analysis/thread_table.h"
 
 /* Threads of one name share their rows. */
 struct pt_stat_key {
@@ -29,11 +29,11 @@ struct pt_stat_thread {
 };
 
 /* What one function came to in one frame. */
-struct pt_stat_share {
+struct pt_stat_frame_row {
 	pt_weight self;
 	int64_t start, time; /* of the frame; in the outermost calls */
 	uint64_t frame, calls;
-	uint32_t member, name;
+	uint32_t thread_row, name;
 };
 
 struct pt_stat;
@@ -50,8 +50,8 @@ struct pt_stat_opts {
 	struct pt_pattern *frame; /* or NULL */
 	const struct pt_diag *diag;
 	/* With PT_PER_FRAME, this may take the shares in place of the rows. */
-	int (*take_share)(void *context, const struct pt_stat *,
-	    const struct pt_stat_share *, struct pt_error *);
+	int (*take_frame_row)(void *context, const struct pt_stat *,
+	    const struct pt_stat_frame_row *, struct pt_error *);
 	void *context;
 };
 
@@ -59,12 +59,12 @@ struct pt_stat_opts {
 struct pt_stat {
 	struct pt_sink sink;
 	struct pt_stat_opts opts;
-	struct pt_framing framing;
-	struct pt_roster roster;
+	struct pt_frametime_rules rules;
+	struct pt_thread_table thread_table;
 	struct pt_stat_row *rows; /* from 1 to keys.count */
 	struct pt_keys keys;
 	/* The totals by member, and by the id of a thread's name. */
-	struct pt_stat_thread *members, *named;
+	struct pt_stat_thread *thread_rows, *named;
 	size_t rows_cap;
 };
 

@@ -201,10 +201,10 @@ add_section(void *tree, struct pt_section *s, const struct pt_cells *cells,
 	return f.failed ? pt_nomem(e) : 0;
 }
 
-struct pt_tally_opts
-pt_tree_tally(struct pt_tree *t, struct pt_pick *pick)
+struct pt_stack_totals_opts
+pt_tree_totals_opts(struct pt_tree *t, struct pt_metric_choice *choice)
 {
-	return (struct pt_tally_opts){.pick = pick,
+	return (struct pt_stack_totals_opts){.choice = choice,
 	    .by_thread = t->by_thread,
 	    .done = add_section,
 	    .context = t};
@@ -269,5 +269,5 @@ pt_tree_free(struct pt_tree *t)
 	free(t->links);
 	free(t->sums);
 	free(t->child_of_name);
-	free(t->leaps);
+	free(t->skips);
 }

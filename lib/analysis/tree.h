@@ -10,7 +10,7 @@
 
 #include "analysis/side.h"
 #include "base/array.h"
-#include "model/tally.h"
+#include "model/stack_totals.h"
 
 /* Set by_thread and inverted; the rest starts as zeros. */
 struct pt_tree {
@@ -44,10 +44,10 @@ struct pt_tree {
 	} * sums;
 	uint32_t *child_of_name;
 	/* For each node, once deep recursion is inverted: see tree_branch.c. */
-	struct pt_tree_leap {
+	struct pt_tree_skip {
 		uint64_t hash; /* of the functions that it passes */
 		uint32_t to;
-	} * leaps;
+	} * skips;
 };
 
 /* A node of the tree as it is shown. */
@@ -60,7 +60,7 @@ struct pt_branch {
 	uint32_t name;
 	uint32_t left_out;  /* if not 0, it stands for so many siblings */
 	uint32_t at, count; /* its node or, if inverted, its range of stacks */
-	uint32_t convoy;    /* how many after the first of those follow it */
+	uint32_t same_path; /* how many after the first of those follow it */
 };
 
 /* {0} is empty; the owner frees `at`. */
@@ -70,7 +70,8 @@ struct pt_branches {
 };
 
 /* Options for a tally that feeds the tree. */
-struct pt_tally_opts pt_tree_tally(struct pt_tree *, struct pt_pick *);
+struct pt_stack_totals_opts pt_tree_totals_opts(
+    struct pt_tree *, struct pt_metric_choice *);
 void pt_tree_free(struct pt_tree *);
 
 /* Call this once, when all is fed, and before any of the rest. */

@@ -70,22 +70,22 @@ pop_function(const struct pt_tree *t, struct pt_tree_stack *stack)
 static int
 find_leaps(struct pt_tree *t)
 {
-	struct pt_tree_leap *leaps = calloc(t->nnodes, sizeof(*leaps));
+	struct pt_tree_skip *skips = calloc(t->nnodes, sizeof(*skips));
 
-	if ((t->leaps = leaps) == NULL)
+	if ((t->skips = skips) == NULL)
 		return -1;
 	for (uint32_t id = 0; id < t->nnodes; id++)
-		leaps[id] = t->nodes[id].caller < PT_SIDES ?
-		    (struct pt_tree_leap){0, id} :
-		    (struct pt_tree_leap){
+		skips[id] = t->nodes[id].caller < PT_SIDES ?
+		    (struct pt_tree_skip){0, id} :
+		    (struct pt_tree_skip){
 			t->nodes[id].name, t->nodes[id].caller};
 	/* Going down the ids, a leap doubles before the one it meets. */
 	for (unsigned length = 1; length < LEAP; length *= 2) {
 		for (uint32_t id = t->nnodes; id-- > 0;) {
-			const struct pt_tree_leap next = leaps[leaps[id].to];
-			const uint64_t both[] = {leaps[id].hash, next.hash};
+			const struct pt_tree_skip next = skips[skips[id].to];
+			const uint64_t both[] = {skips[id].hash, next.hash};
 
-			leaps[id] = (struct pt_tree_leap){
+			skips[id] = (struct pt_tree_skip){
 			    pt_hash(both, sizeof(both)), next.to};
 		}
 	}
@@ -104,25 +104,25 @@ form_convoy(struct pt_tree *t, struct pt_branch *b)
 	uint32_t votes = 0, count = 0;
 	uint64_t way = 0;
 
-	if (t->leaps == NULL && find_leaps(t) == -1)
+	if (t->skips == NULL && find_leaps(t) == -1)
 		return -1;
 	for (uint32_t i = 0; i < b->count; i++) {
 		if (votes == 0)
-			way = t->leaps[stacks[i].node].hash;
-		votes = t->leaps[stacks[i].node].hash == way ? votes + 1 :
+			way = t->skips[stacks[i].node].hash;
+		votes = t->skips[stacks[i].node].hash == way ? votes + 1 :
 							       votes - 1;
 	}
 	for (uint32_t i = 0; i < b->count; i++) {
 		struct pt_tree_stack stack = stacks[i];
 
-		if (t->leaps[stack.node].hash != way)
+		if (t->skips[stack.node].hash != way)
 			continue;
 		if (count > 0)
-			stack.node = t->leaps[stack.node].to;
+			stack.node = t->skips[stack.node].to;
 		stacks[i] = stacks[count];
 		stacks[count++] = stack;
 	}
-	b->convoy = count - 1;
+	b->same_path = count - 1;
 	return 0;
 }
 
@@ -140,7 +140,7 @@ gather(struct pt_tree_stack *stacks, const struct pt_branch *b,
 	for (size_t i = 0, end = start; i < count; i++)
 		children[i].at = (uint32_t)(end += children[i].count);
 	for (size_t i = 0; i < count; start += children[i++].count) {
-		const uint32_t hand = i == 0 ? start + 1 + b->convoy : start;
+		const uint32_t hand = i == 0 ? start + 1 + b->same_path : start;
 
 		while (i + 1 < count && children[i].at > hand) {
 			struct pt_tree_stack stack = stacks[hand];
@@ -161,7 +161,7 @@ split(struct pt_tree *t, const struct pt_branch *b, struct pt_branches *to)
 	struct pt_branch stepped = {0};
 
 	for (uint32_t i = b->at; i < b->at + b->count;
-	     i += i == b->at ? 1 + b->convoy : 1) {
+	     i += i == b->at ? 1 + b->same_path : 1) {
 		struct pt_tree_stack *stack = &t->stacks[i];
 		uint32_t name = b->depth < 0 ? t->nodes[stack->thread].name :
 					       pop_function(t, stack);
@@ -179,8 +179,8 @@ split(struct pt_tree *t, const struct pt_branch *b, struct pt_branches *to)
 	}
 	to->at[first].total += b->total - stepped.total;
 	to->at[first].size += b->size - stepped.size;
-	to->at[first].count += b->convoy;
-	to->at[first].convoy = (b->depth + 1) % LEAP == 0 ? 0 : b->convoy;
+	to->at[first].count += b->same_path;
+	to->at[first].same_path = (b->depth + 1) % LEAP == 0 ? 0 : b->same_path;
 	return 0;
 }
 

@@ -27,7 +27,7 @@ sort(const struct pt_tree *t, struct pt_branches *list, size_t first)
 /* Make one branch of those under least, but for the last `spared` of all. */
 static void
 fold(const struct pt_tree *t, struct pt_branches *list, size_t first,
-    pt_weight least, size_t spared)
+    pt_weight least, size_t min_rows)
 {
 	struct pt_branch rest = {0};
 	size_t kept = first;
@@ -36,7 +36,7 @@ fold(const struct pt_tree *t, struct pt_branches *list, size_t first,
 		const struct pt_branch *b = &list->at[i];
 
 		if (b->size >= least ||
-		    (list->count - i <= spared && b->size > 0)) {
+		    (list->count - i <= min_rows && b->size > 0)) {
 			list->at[kept++] = *b;
 			continue;
 		}
@@ -80,10 +80,10 @@ push_children(struct pt_tree_walk *w, struct pt_error *e)
 
 	if (pt_tree_expand(w->tree, w->row, pending, e) == -1)
 		return -1;
-	if (w->limits.spared > 0 && leaves_nothing(w, first)) {
+	if (w->limits.min_rows > 0 && leaves_nothing(w, first)) {
 		sort(w->tree, pending, first);
-		fold(
-		    w->tree, pending, first, w->limits.least, w->limits.spared);
+		fold(w->tree, pending, first, w->limits.least,
+		    w->limits.min_rows);
 	} else {
 		fold(w->tree, pending, first,
 		    too_deep ? w->row.size + 1 : w->limits.least, 0);

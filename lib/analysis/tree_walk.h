@@ -9,7 +9,7 @@ struct pt_tree_limits {
 	pt_weight least; /* the size of the smallest branch shown */
 	bool hot_path;   /* follow only the heaviest child in each thread */
 	/* Show so many if no thread, or no row of a thread, reaches least. */
-	size_t spared;
+	size_t min_rows;
 };
 
 /* Set tree and limits; the rest starts as zeros. */

@@ -175,7 +175,7 @@ extract_text(struct extraction *x, const char *path, const struct pt_buf *text,
 
 static int
 extract_capture(
-    struct extraction *x, const struct pt_audited *m, struct pt_error *e)
+    struct extraction *x, const struct pt_checked_member *m, struct pt_error *e)
 {
 	const struct timespec times[] = {
 	    {.tv_nsec = UTIME_OMIT}, {.tv_sec = (time_t)m->member.mtime}};
@@ -188,7 +188,7 @@ extract_capture(
 	while ((status = pt_input_block(m->member.in, &block, e)) == 1)
 		if (pt_os_write(x->temp, block.p, block.len) == -1)
 			return fail_at(x, path, e);
-	if (status == -1 || pt_audit_check(x->reader.audit, e) == -1)
+	if (status == -1 || pt_bundle_check_member(x->reader.checker, e) == -1)
 		return -1;
 	/* Some file systems keep no times, and the bytes are what matters. */
 	futimens(x->temp, times);
@@ -199,7 +199,7 @@ static int
 extract_captures(struct extraction *x, struct pt_error *e)
 {
 	const struct pt_source_opts *source = x->opts->source;
-	struct pt_audited m;
+	struct pt_checked_member m;
 	int status;
 
 	while ((status = pt_bundle_next(&x->reader, &m, e)) != 0) {
@@ -237,7 +237,7 @@ extract(struct extraction *x, const char *bundle, struct pt_error *e)
 {
 	const struct pt_manifest *m;
 
-	if (pt_bundle_open(&x->reader, bundle, (struct pt_audit_opts){0},
+	if (pt_bundle_open(&x->reader, bundle, (struct pt_bundle_check_opts){0},
 		x->opts->source->decode.diag, e) == -1 ||
 	    pt_bundle_start(&x->reader, e) == -1 ||
 	    (x->folder = open_folder(x->opts->folder, e)) == -1 ||

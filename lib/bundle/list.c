@@ -38,10 +38,10 @@ join_labels(struct listing *l, struct pt_str list)
 static void
 add_row(struct listing *l, const char *name, const struct pt_entry *entry)
 {
-	int64_t duration = pt_attr_int(entry->attrs, "duration", -1);
-	char digits[PT_SUM_DIGITS + 1];
+	int64_t duration = pt_attr_int(entry->attrs, PT_ATTR_DURATION, -1);
+	char digits[PT_CHECKSUM_DIGITS + 1];
 
-	pt_sum_format(entry->sum, digits);
+	pt_checksum_format(entry->sum, digits);
 	pt_table_text(l->table, pt_cstr(entry->path));
 	pt_table_amount(
 	    l->table, pt_weight_of((int64_t)entry->sum.size), PT_UNIT_BYTES);
@@ -82,7 +82,7 @@ list_packed(struct listing *l, const char *path, struct pt_error *e)
 {
 	struct pt_bundle_reader r;
 	int status =
-	    pt_bundle_open(&r, path, (struct pt_audit_opts){0}, NULL, e);
+	    pt_bundle_open(&r, path, (struct pt_bundle_check_opts){0}, NULL, e);
 
 	if (status == 0 && (status = pt_bundle_start(&r, e)) == 0)
 		add_rows(l, r.file->name, r.manifest);

@@ -25,7 +25,8 @@ pt_bundle_refuse(const char *name, struct pt_error *e)
 
 int
 pt_bundle_open(struct pt_bundle_reader *r, const char *path,
-    struct pt_audit_opts opts, const struct pt_diag *diag, struct pt_error *e)
+    struct pt_bundle_check_opts opts, const struct pt_diag *diag,
+    struct pt_error *e)
 {
 	struct pt_input *in;
 
@@ -42,7 +43,7 @@ pt_bundle_open(struct pt_bundle_reader *r, const char *path,
 	if (opts.found == NULL)
 		opts.found = fail;
 	if (pt_input_fill(in, TAR_HEADER_SIZE, e) == 0 &&
-	    (r->audit = pt_audit_open(in, opts, e)) != NULL)
+	    (r->checker = pt_bundle_check_open(in, opts, e)) != NULL)
 		return 0;
 	r->damaged =
 	    !e->fatal && (r->unpacked != NULL || pt_input_offset(in) > 0);
@@ -52,7 +53,7 @@ pt_bundle_open(struct pt_bundle_reader *r, const char *path,
 void
 pt_bundle_close(struct pt_bundle_reader *r)
 {
-	pt_audit_close(r->audit);
+	pt_bundle_check_close(r->checker);
 	pt_input_close(r->unpacked);
 	pt_input_close(r->file);
 	*r = (struct pt_bundle_reader){0};
@@ -61,14 +62,15 @@ pt_bundle_close(struct pt_bundle_reader *r)
 int
 pt_bundle_start(struct pt_bundle_reader *r, struct pt_error *e)
 {
-	int status = pt_audit_next(r->audit, &r->first, e);
+	int status = pt_bundle_check_next(r->checker, &r->first, e);
 
 	if (status == -1)
 		return -1;
 	r->first_waits = status == 1;
-	if ((r->manifest = pt_audit_manifest(r->audit)) != NULL)
+	if ((r->manifest = pt_bundle_check_manifest(r->checker)) != NULL)
 		return 0;
-	if (pt_audit_bundles(r->audit) > 0 && pt_audit_end(r->audit, e) == -1)
+	if (pt_bundle_check_bundles(r->checker) > 0 &&
+	    pt_bundle_check_end(r->checker, e) == -1)
 		return -1;
 	return pt_fail(e,
 	    "%s: not a bundle: it does not start with " PT_MANIFEST_NAME,
@@ -77,7 +79,7 @@ pt_bundle_start(struct pt_bundle_reader *r, struct pt_error *e)
 
 int
 pt_bundle_next(
-    struct pt_bundle_reader *r, struct pt_audited *m, struct pt_error *e)
+    struct pt_bundle_reader *r, struct pt_checked_member *m, struct pt_error *e)
 {
 	int status = 1;
 
@@ -86,15 +88,15 @@ pt_bundle_next(
 	if (r->first_waits)
 		*m = r->first;
 	else
-		status = pt_audit_next(r->audit, m, e);
+		status = pt_bundle_check_next(r->checker, m, e);
 	r->first_waits = false;
-	r->ended =
-	    status == 0 || (status == -1 && pt_audit_is_broken(r->audit));
-	if (pt_audit_bundles(r->audit) > 1)
+	r->ended = status == 0 ||
+	    (status == -1 && pt_bundle_check_is_broken(r->checker));
+	if (pt_bundle_check_bundles(r->checker) > 1)
 		return pt_fatal(
 		    e, "%s: this is more than one bundle", r->file->name);
 	if (status != 1)
-		return status == 0 ? pt_audit_end(r->audit, e) : -1;
+		return status == 0 ? pt_bundle_check_end(r->checker, e) : -1;
 	if (m->entry == NULL)
 		return pt_problem_fail(e, PT_UNLISTED, m->member.in->name);
 	return 1;

@@ -2,15 +2,15 @@
 #ifndef PT_BUNDLE_READER_H
 #define PT_BUNDLE_READER_H
 
-#include "io/audit.h"
+#include "io/bundle_check.h"
 
 struct pt_bundle_reader {
 	struct pt_input *file, *unpacked;
-	struct pt_audit *audit;
+	struct pt_bundle_check *checker;
 	bool damaged; /* opening failed because it does not unpack */
 	/* After pt_bundle_start: */
 	const struct pt_manifest *manifest;
-	struct pt_audited first;
+	struct pt_checked_member first;
 	bool first_waits, ended;
 };
 
@@ -19,7 +19,7 @@ struct pt_bundle_reader {
  * NULL are failures. Close the reader whether or not this succeeds.
  */
 int pt_bundle_open(struct pt_bundle_reader *, const char *path,
-    struct pt_audit_opts, const struct pt_diag *, struct pt_error *);
+    struct pt_bundle_check_opts, const struct pt_diag *, struct pt_error *);
 void pt_bundle_close(struct pt_bundle_reader *);
 
 /* Read the manifest, which must be first and sound. */
@@ -27,11 +27,12 @@ int pt_bundle_start(struct pt_bundle_reader *, struct pt_error *);
 
 /*
  * After that, the next capture: 1, 0 once all have been, or -1. Any member that
- * is not listed is a failure. Check each with pt_audit_check after reading it.
- * After a failure, the next call goes on with whatever can still be read.
+ * is not listed is a failure. Check each with pt_bundle_check_member after
+ * reading it. After a failure, the next call goes on with whatever can still be
+ * read.
  */
 int pt_bundle_next(
-    struct pt_bundle_reader *, struct pt_audited *, struct pt_error *);
+    struct pt_bundle_reader *, struct pt_checked_member *, struct pt_error *);
 
 /* Fill the error for an input that has no manifest. */
 int pt_bundle_refuse(const char *name, struct pt_error *);

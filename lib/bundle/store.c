@@ -2,9 +2,9 @@
 
 #include <unistd.h>
 
-#include "bundle/intake.h"
 #include "bundle/lock.h"
 #include "bundle/reader.h"
+#include "bundle/scan.h"
 #include "io/rewind.h"
 
 /* The time of what came by a pipe: 1980, the first that a zip can hold. */
@@ -12,10 +12,10 @@
 
 struct store {
 	const struct pt_store_opts *opts;
-	struct pt_intake intake;
+	struct pt_scan scan;
 	struct pt_bundle_reader old;
 	struct pt_writer *writer;
-	struct pt_summer summer;
+	struct pt_checksummer checksummer;
 	int lock;
 	struct stat target; /* if there is a lock */
 };
@@ -41,11 +41,11 @@ open_old(struct store *s, const struct pt_output *out, struct pt_error *e)
 	fstat(s->lock, &s->target);
 	if (!s->opts->add)
 		return 0;
-	if (pt_bundle_open(
-		&s->old, target, (struct pt_audit_opts){0}, diag, e) == -1 ||
+	if (pt_bundle_open(&s->old, target, (struct pt_bundle_check_opts){0},
+		diag, e) == -1 ||
 	    pt_bundle_start(&s->old, e) == -1)
 		return -1;
-	return pt_intake_old(&s->intake, s->old.manifest, e);
+	return pt_scan_old(&s->scan, s->old.manifest, e);
 }
 
 static bool
@@ -64,20 +64,20 @@ take_in(struct store *s, const struct pt_paths *paths, struct pt_error *e)
 		const struct pt_path *path = &paths->at[i];
 
 		if (!is_target(s, path->name)) {
-			if (pt_intake_new(&s->intake, path, e) == -1)
+			if (pt_scan_new(&s->scan, path, e) == -1)
 				return -1;
 		} else if (path->folder == NULL) {
 			return pt_fail(
 			    e, "%s: a bundle cannot hold itself", path->name);
 		}
 	}
-	if (pt_source_conclude(s->opts->source, s->intake.count, e) == -1)
+	if (pt_source_finish(s->opts->source, s->scan.count, e) == -1)
 		return -1;
-	return pt_manifest_print(&s->intake.manifest, e);
+	return pt_manifest_print(&s->scan.manifest, e);
 }
 
 static int64_t
-time_of(const struct store *s, const struct pt_newcomer *n)
+time_of(const struct store *s, const struct pt_new_capture *n)
 {
 	if (s->opts->has_epoch)
 		return s->opts->epoch;
@@ -90,8 +90,8 @@ store_text(struct store *s, const char *path, const struct pt_buf *text,
 {
 	int64_t newest = INT64_MIN;
 
-	for (size_t i = 0; i < s->intake.nnewcomers; i++)
-		newest = PT_MAX(newest, time_of(s, &s->intake.newcomers[i]));
+	for (size_t i = 0; i < s->scan.nadded; i++)
+		newest = PT_MAX(newest, time_of(s, &s->scan.added[i]));
 	if (pt_writer_begin(s->writer, path, text->len, newest, e) == -1)
 		return -1;
 	return pt_writer_write(s->writer, pt_buf_str(text), e);
@@ -105,27 +105,28 @@ store_file(struct store *s, const struct pt_entry *entry, int64_t mtime,
 	struct pt_str block;
 	int status;
 
-	if (pt_summer_start(&s->summer, e) == -1 ||
+	if (pt_checksummer_start(&s->checksummer, e) == -1 ||
 	    pt_writer_begin(
 		s->writer, entry->path, entry->sum.size, mtime, e) == -1)
 		return -1;
 	while ((status = pt_input_block(in, &block, e)) == 1) {
-		pt_summer_add(&s->summer, block);
-		if (s->summer.size > entry->sum.size)
+		pt_checksummer_add(&s->checksummer, block);
+		if (s->checksummer.size > entry->sum.size)
 			return 0;
 		if (pt_writer_write(s->writer, block, e) == -1)
 			return -1;
 	}
 	if (status == -1)
 		return -1;
-	return s->summer.size == entry->sum.size &&
-	    pt_sum_equal(pt_summer_sum(&s->summer), entry->sum);
+	return s->checksummer.size == entry->sum.size &&
+	    pt_checksum_equal(
+		pt_checksummer_result(&s->checksummer), entry->sum);
 }
 
 static int
 store_old(struct store *s, struct pt_error *e)
 {
-	struct pt_audited m;
+	struct pt_checked_member m;
 	int status;
 
 	while ((status = pt_bundle_next(&s->old, &m, e)) == 1) {
@@ -140,7 +141,7 @@ store_old(struct store *s, struct pt_error *e)
 
 /* The sum alone would miss a change between decoding a file and summing it. */
 static bool
-is_untouched(const struct pt_newcomer *n, const struct pt_input *in)
+is_untouched(const struct pt_new_capture *n, const struct pt_input *in)
 {
 	struct stat now;
 
@@ -152,7 +153,7 @@ is_untouched(const struct pt_newcomer *n, const struct pt_input *in)
 }
 
 static int
-store_new(struct store *s, const struct pt_newcomer *n,
+store_new(struct store *s, const struct pt_new_capture *n,
     const struct pt_entry *entry, struct pt_error *e)
 {
 	struct pt_input *in = n->spool, *file = NULL;
@@ -176,17 +177,17 @@ store_new(struct store *s, const struct pt_newcomer *n,
 static int
 store_all(struct store *s, struct pt_output *out, struct pt_error *e)
 {
-	const struct pt_intake *t = &s->intake;
+	const struct pt_scan *t = &s->scan;
 	const struct pt_manifest *m = &t->manifest;
-	const struct pt_entry *entries = m->at + m->count - t->nnewcomers;
+	const struct pt_entry *entries = m->at + m->count - t->nadded;
 
 	if ((s->writer = pt_writer_open(out, s->opts->container, e)) == NULL ||
 	    store_text(s, PT_MANIFEST_NAME, &m->text, e) == -1 ||
 	    store_text(s, PT_SUMS_NAME, &m->sums, e) == -1 ||
 	    (s->opts->add && store_old(s, e) == -1))
 		return -1;
-	for (size_t i = 0; i < t->nnewcomers; i++)
-		if (store_new(s, &t->newcomers[i], &entries[i], e) == -1)
+	for (size_t i = 0; i < t->nadded; i++)
+		if (store_new(s, &t->added[i], &entries[i], e) == -1)
 			return -1;
 	if (pt_writer_finish(s->writer, e) == -1)
 		return -1;
@@ -199,15 +200,15 @@ pt_bundle_store(const struct pt_store_opts *opts, const struct pt_paths *paths,
     struct pt_output *out, struct pt_source_count *count, struct pt_error *e)
 {
 	struct store s = {.opts = opts,
-	    .intake = {.source = opts->source, .count = count},
+	    .scan = {.source = opts->source, .count = count},
 	    .lock = -1};
 	int status = open_old(&s, out, e);
 
 	if (status == 0 && (status = take_in(&s, paths, e)) == 0)
 		status = store_all(&s, out, e);
 	pt_writer_close(s.writer);
-	pt_summer_free(&s.summer);
-	pt_intake_free(&s.intake);
+	pt_checksummer_free(&s.checksummer);
+	pt_scan_free(&s.scan);
 	pt_bundle_close(&s.old);
 	if (s.lock != -1)
 		close(s.lock);

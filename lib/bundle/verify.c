@@ -44,29 +44,30 @@ found(void *context, enum pt_problem problem, const char *path,
 
 /* Damage to the container is an answer too, even before the manifest. */
 static int
-verify_members(struct verifier *v, struct pt_audit *audit, struct pt_error *e)
+verify_members(
+    struct verifier *v, struct pt_bundle_check *checker, struct pt_error *e)
 {
-	struct pt_audited m;
+	struct pt_checked_member m;
 	bool damaged = false;
 	int status;
 
-	while ((status = pt_audit_next(audit, &m, e)) != 0) {
+	while ((status = pt_bundle_check_next(checker, &m, e)) != 0) {
 		if (status == 1 && m.member.path == NULL)
 			break;
-		if (status == 1 && pt_audit_check(audit, e) != -1)
+		if (status == 1 && pt_bundle_check_member(checker, e) != -1)
 			continue;
 		if (e->fatal)
 			return -1;
 		pt_warn(v->diag, "%s", e->text);
 		damaged = true;
-		if (pt_audit_is_broken(audit))
+		if (pt_bundle_check_is_broken(checker))
 			break;
 	}
-	if (pt_audit_bundles(audit) == 0 && !damaged)
+	if (pt_bundle_check_bundles(checker) == 0 && !damaged)
 		return pt_bundle_refuse(v->bundle, e);
 	if (damaged)
 		add_row(v, "damaged", "");
-	return pt_audit_end(audit, e);
+	return pt_bundle_check_end(checker, e);
 }
 
 static int
@@ -74,12 +75,13 @@ verify_packed(struct verifier *v, const char *path, struct pt_error *e)
 {
 	struct pt_bundle_reader r;
 	int status = pt_bundle_open(&r, path,
-	    (struct pt_audit_opts){.found = found, .context = v}, v->diag, e);
+	    (struct pt_bundle_check_opts){.found = found, .context = v},
+	    v->diag, e);
 
 	if (r.file != NULL)
 		v->bundle = r.file->name;
 	if (status == 0) {
-		status = verify_members(v, r.audit, e);
+		status = verify_members(v, r.checker, e);
 	} else if (r.damaged) {
 		pt_warn(v->diag, "%s", e->text);
 		add_row(v, "damaged", "");
@@ -93,7 +95,7 @@ static int
 verify_file(struct verifier *v, const char *name, const struct pt_entry *entry,
     struct pt_error *e)
 {
-	struct pt_sum sum = {0};
+	struct pt_checksum sum = {0};
 	struct pt_input *in;
 	int status = 0;
 
@@ -102,8 +104,9 @@ verify_file(struct verifier *v, const char *name, const struct pt_entry *entry,
 	if ((in = pt_input_open(name, v->diag, e)) == NULL)
 		return -1;
 	if (in->fd != -1)
-		status = pt_sum_input(in, &sum, e);
-	if (status == 0 && (in->fd == -1 || !pt_sum_equal(sum, entry->sum)))
+		status = pt_checksum_input(in, &sum, e);
+	if (status == 0 &&
+	    (in->fd == -1 || !pt_checksum_equal(sum, entry->sum)))
 		status = found(v, PT_CHANGED, entry->path, e);
 	pt_input_close(in);
 	return status;

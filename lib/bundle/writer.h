@@ -2,9 +2,9 @@
 #ifndef PT_BUNDLE_WRITER_H
 #define PT_BUNDLE_WRITER_H
 
+#include "io/checksum.h"
 #include "io/input.h"
 #include "io/output.h"
-#include "io/sum.h"
 
 enum pt_container {
 	PT_TAR,

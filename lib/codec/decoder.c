@@ -131,14 +131,14 @@ pt_decoder_flush(struct pt_decoder *d, struct pt_error *e)
 }
 
 int
-pt_decoder_note(
-    struct pt_decoder *d, const struct pt_note *note, struct pt_error *e)
+pt_decoder_event(
+    struct pt_decoder *d, const struct pt_event *event, struct pt_error *e)
 {
-	if (!pt_decoder_wants_notes(d))
+	if (!pt_decoder_wants_events(d))
 		return 0;
 	if (pt_decoder_flush(d, e) == -1 || begin(d, e) == -1)
 		return -1;
-	return from_sink(pt_sink_note(d->sink, d->section, note, e), e);
+	return from_sink(pt_sink_event(d->sink, d->section, event, e), e);
 }
 
 /* Room for a batch, and for the two values that are always cleared. */
@@ -196,8 +196,8 @@ pt_decoder_start(struct pt_decoder *d, struct pt_error *e)
 	discard(d);
 	if ((d->section = pt_section_new(d->opts->max_memory, e)) == NULL)
 		return -1;
-	pt_section_set(d->section, "source", pt_cstr(d->in->name));
-	pt_section_set(d->section, "format", pt_cstr(d->format->name));
+	pt_section_set(d->section, PT_ATTR_SOURCE, pt_cstr(d->in->name));
+	pt_section_set(d->section, PT_ATTR_FORMAT, pt_cstr(d->format->name));
 	return size_values(d, 0, e);
 }
 
@@ -226,9 +226,9 @@ pt_decoder_salvage(struct pt_decoder *d, struct pt_error *e)
 	if (e->fatal || !d->opts->keep_going)
 		return -1;
 	/* Samples made after a limit was met have lost their stacks. */
-	if (s != NULL && s->fault != PT_SECTION_SOUND) {
+	if (s != NULL && s->fault != PT_SECTION_OK) {
 		d->count = 0;
-		s->fault = PT_SECTION_SOUND;
+		s->fault = PT_SECTION_OK;
 		s->max_bytes = SIZE_MAX;
 	}
 	partial = s != NULL && (d->begun || d->count > 0);
@@ -240,7 +240,7 @@ pt_decoder_salvage(struct pt_decoder *d, struct pt_error *e)
 		discard(d);
 		return 0;
 	}
-	pt_section_set_int(s, "incomplete", 1);
+	pt_section_set_int(s, PT_ATTR_INCOMPLETE, 1);
 	if (pt_decoder_end(d, e) == -1)
 		return from_sink(-1, e);
 	return 0;

@@ -71,8 +71,8 @@ enum {
 };
 
 int pt_decoder_flush(struct pt_decoder *, struct pt_error *);
-int pt_decoder_note(
-    struct pt_decoder *, const struct pt_note *, struct pt_error *);
+int pt_decoder_event(
+    struct pt_decoder *, const struct pt_event *, struct pt_error *);
 
 /* Fail if the section has met a limit. Pushing asks this too. */
 int pt_decoder_check(const struct pt_decoder *, struct pt_error *);
@@ -102,9 +102,9 @@ int pt_decoder_start(struct pt_decoder *, struct pt_error *);
 int pt_decoder_salvage(struct pt_decoder *, struct pt_error *);
 
 static inline bool
-pt_decoder_wants_notes(const struct pt_decoder *d)
+pt_decoder_wants_events(const struct pt_decoder *d)
 {
-	return d->sink->ops->note != NULL;
+	return d->sink->ops->event != NULL;
 }
 
 /* The next sample: no stack, thread, labels or times, and all values 0. */

@@ -77,7 +77,7 @@ pt_add_symbol(struct pt_decoder *d, struct pt_str name)
 	if (d->opts->no_demangle || !pt_looks_mangled(name) ||
 	    name.len > PT_MAX_MANGLED ||
 	    memchr(name.p, '\0', name.len) != NULL ||
-	    pt_section_get(d->section, "mangled").p != NULL)
+	    pt_section_get(d->section, PT_ATTR_MANGLED).p != NULL)
 		return pt_add_string(d->section, name);
 	/* What the linker added, as in @plt or @@GLIBCXX_3.4, stays. */
 	pt_str_split(&version, '@', &bare);
@@ -87,7 +87,7 @@ pt_add_symbol(struct pt_decoder *d, struct pt_str name)
 		pt_decoder_warn(d,
 		    "demangling took over %d ms, so this name and all later ones stay as they are: %.*s",
 		    PT_MAX_DEMANGLE_MS, PT_STR_ARG(name));
-		pt_section_set_int(d->section, "mangled", 1);
+		pt_section_set_int(d->section, PT_ATTR_MANGLED, 1);
 		a.len = 0;
 	}
 	if (a.len == 0)

@@ -3,18 +3,18 @@
 #include <stdlib.h>
 
 #include "codec/sampling.h"
-#include "model/census.h"
+#include "model/capture_stats.h"
 #include "model/join.h"
-#include "model/pick.h"
+#include "model/metric_choice.h"
 
 struct encode {
 	struct pt_sink sink;
 	const struct pt_format *format;
 	const struct pt_encode_opts *opts;
 	struct pt_sink *writer, *join, *next; /* next is one of the two */
-	struct pt_pick pick;
-	bool picks;
-	struct pt_census census;
+	struct pt_metric_choice choice;
+	bool choices;
+	struct pt_capture_stats stats;
 	unsigned found; /* PT_HOLDS_ bits for what the records have */
 	struct pt_strings other_metrics;
 };
@@ -23,7 +23,8 @@ struct encode {
 static bool
 lacks_metric(const struct encode *en)
 {
-	return !(en->format->holds & PT_HOLDS_METRICS) && en->pick.column == -1;
+	return !(en->format->holds & PT_HOLDS_METRICS) &&
+	    en->choice.column == -1;
 }
 
 static int
@@ -31,9 +32,9 @@ encode_begin(struct pt_sink *sink, struct pt_section *s, struct pt_error *e)
 {
 	struct encode *en = (struct encode *)sink;
 
-	pt_pick_begin(&en->pick);
+	pt_metric_choice_begin(&en->choice);
 	if (en->opts->metric != NULL)
-		pt_section_set(s, "default", pt_cstr(en->opts->metric));
+		pt_section_set(s, PT_ATTR_DEFAULT, pt_cstr(en->opts->metric));
 	return pt_sink_begin(en->next, s, e);
 }
 
@@ -43,9 +44,9 @@ encode_samples(struct pt_sink *sink, struct pt_section *s,
 {
 	struct encode *en = (struct encode *)sink;
 
-	if (en->picks && pt_pick_update(&en->pick, s, e) == -1)
+	if (en->choices && pt_metric_choice_update(&en->choice, s, e) == -1)
 		return -1;
-	if (pt_census_samples(&en->census, s, samples, count, e) == -1)
+	if (pt_capture_stats_samples(&en->stats, s, samples, count, e) == -1)
 		return -1;
 	return lacks_metric(en) ?
 	    0 :
@@ -53,18 +54,18 @@ encode_samples(struct pt_sink *sink, struct pt_section *s,
 }
 
 static int
-encode_note(struct pt_sink *sink, struct pt_section *s,
-    const struct pt_note *note, struct pt_error *e)
+encode_event(struct pt_sink *sink, struct pt_section *s,
+    const struct pt_event *event, struct pt_error *e)
 {
 	struct encode *en = (struct encode *)sink;
 
-	if (pt_census_note(&en->census, note, e) == -1)
+	if (pt_capture_stats_event(&en->stats, event, e) == -1)
 		return -1;
-	return pt_sink_note(en->next, s, note, e);
+	return pt_sink_event(en->next, s, event, e);
 }
 
 static unsigned
-features_of(const struct pt_census *c, const struct pt_section *s)
+features_of(const struct pt_capture_stats *c, const struct pt_section *s)
 {
 	unsigned found = (c->timed > 0 ? PT_HOLDS_TIMES : 0) |
 	    (c->counters > 0 ? PT_HOLDS_COUNTERS : 0) |
@@ -92,13 +93,13 @@ holds_metric(const struct encode *en, const struct pt_section *s, int column)
 {
 	const unsigned holds = en->format->holds;
 
-	if ((holds & PT_HOLDS_METRICS) || column == en->pick.column)
+	if ((holds & PT_HOLDS_METRICS) || column == en->choice.column)
 		return true;
-	if (column == en->pick.calls_column)
-		return (holds & PT_HOLDS_CALLS) && en->census.spans > 0 &&
-		    pt_measures_spans(s, en->pick.column);
+	if (column == en->choice.calls_column)
+		return (holds & PT_HOLDS_CALLS) && en->stats.spans > 0 &&
+		    pt_measures_spans(s, en->choice.column);
 	return (holds & PT_HOLDS_SAMPLES) && en->opts->metric == NULL &&
-	    en->pick.calls_column != -1 && en->census.timed > 0 &&
+	    en->choice.calls_column != -1 && en->stats.timed > 0 &&
 	    column == pt_find_metric(s, PT_STR("samples"));
 }
 
@@ -108,7 +109,7 @@ see_metrics(struct encode *en, const struct pt_section *s, struct pt_error *e)
 	uint32_t id;
 
 	for (int i = 0; i < (int)s->nmetrics; i++) {
-		const struct pt_census_metric *m = &en->census.metrics[i];
+		const struct pt_capture_stats_metric *m = &en->stats.metrics[i];
 
 		if (holds_metric(en, s, i))
 			en->found |= m->fractional ? PT_HOLDS_FRACTIONS : 0;
@@ -125,13 +126,13 @@ encode_end(struct pt_sink *sink, struct pt_section *s, struct pt_error *e)
 {
 	struct encode *en = (struct encode *)sink;
 
-	if ((en->picks && pt_pick_end(&en->pick, s, e) == -1) ||
-	    pt_census_end(&en->census, s, e) == -1 ||
+	if ((en->choices && pt_metric_choice_end(&en->choice, s, e) == -1) ||
+	    pt_capture_stats_end(&en->stats, s, e) == -1 ||
 	    (!lacks_metric(en) && see_metrics(en, s, e) == -1))
 		return -1;
 	if (!lacks_metric(en))
-		en->found |= features_of(&en->census, s);
-	pt_census_free(&en->census);
+		en->found |= features_of(&en->stats, s);
+	pt_capture_stats_free(&en->stats);
 	return pt_sink_end(en->next, s, e);
 }
 
@@ -165,7 +166,7 @@ encode_finish(struct pt_sink *sink, struct pt_error *e)
 {
 	struct encode *en = (struct encode *)sink;
 
-	if ((en->picks && pt_pick_finish(&en->pick, e) == -1) ||
+	if ((en->choices && pt_metric_choice_finish(&en->choice, e) == -1) ||
 	    pt_sink_finish(en->next, e) == -1)
 		return -1;
 	report_losses(en);
@@ -179,8 +180,8 @@ encode_free(struct pt_sink *sink)
 
 	pt_sink_free(en->writer);
 	pt_sink_free(en->join);
-	pt_pick_free(&en->pick);
-	pt_census_free(&en->census);
+	pt_metric_choice_free(&en->choice);
+	pt_capture_stats_free(&en->stats);
 	pt_strings_free(&en->other_metrics);
 	free(en);
 }
@@ -190,7 +191,7 @@ pt_encode_new(const struct pt_format *format, const struct pt_encode_opts *opts,
     struct pt_error *e)
 {
 	static const struct pt_sink_ops ops = {encode_begin, encode_samples,
-	    encode_note, encode_end, encode_finish, encode_free};
+	    encode_event, encode_end, encode_finish, encode_free};
 	struct encode *en;
 
 	if (format->binary && opts->out->terminal) {
@@ -203,9 +204,10 @@ pt_encode_new(const struct pt_format *format, const struct pt_encode_opts *opts,
 	en->format = format;
 	en->opts = opts;
 	/* A format that holds every metric leaves no input out. */
-	en->pick = (struct pt_pick){.wanted = opts->metric,
+	en->choice = (struct pt_metric_choice){.wanted = opts->metric,
 	    .diag = format->holds & PT_HOLDS_METRICS ? NULL : opts->diag};
-	en->picks = opts->metric != NULL || !(format->holds & PT_HOLDS_METRICS);
+	en->choices =
+	    opts->metric != NULL || !(format->holds & PT_HOLDS_METRICS);
 	en->next = en->writer = format->encoder(opts, e);
 	if (en->writer != NULL && !format->many_sections)
 		en->next = en->join = pt_join_new(en->writer, e);

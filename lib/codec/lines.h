@@ -5,23 +5,23 @@
 #include "codec/decoder.h"
 
 /* The lines that a reader could not use; {0} is none. */
-struct pt_strays {
+struct pt_bad_lines {
 	uint64_t count, first;
 };
 
 /* Count the line that was taken last. */
 static inline void
-pt_strays_add(struct pt_strays *strays, const struct pt_decoder *d)
+pt_bad_lines_add(struct pt_bad_lines *bad_lines, const struct pt_decoder *d)
 {
-	if (strays->count++ == 0)
-		strays->first = d->in->line;
+	if (bad_lines->count++ == 0)
+		bad_lines->first = d->in->line;
 }
 
 /*
  * At the end of the input: warn of them once or, unless some line was usable,
  * fail. `wanted` says what a usable line is.
  */
-int pt_strays_report(const struct pt_strays *, const struct pt_decoder *,
+int pt_bad_lines_report(const struct pt_bad_lines *, const struct pt_decoder *,
     bool any_usable, const char *wanted, struct pt_error *);
 
 static inline bool
@@ -61,7 +61,7 @@ pt_trim_line(struct pt_str s)
 
 /* Whether a trimmed line is empty or a comment. "#tick;f 4" is neither. */
 static inline bool
-pt_is_remark(struct pt_str line)
+pt_is_blank_or_comment(struct pt_str line)
 {
 	return line.len == 0 ||
 	    (line.p[0] == '#' && (line.len == 1 || pt_is_blank(line.p[1])));

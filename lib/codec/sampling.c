@@ -3,8 +3,8 @@
 int64_t
 pt_time_period(const struct pt_section *s)
 {
-	const struct pt_str unit = pt_section_get(s, "period_unit");
-	int64_t period = pt_section_get_int(s, "period", 0), factor;
+	const struct pt_str unit = pt_section_get(s, PT_ATTR_PERIOD_UNIT);
+	int64_t period = pt_section_get_int(s, PT_ATTR_PERIOD, 0), factor;
 
 	if (period <= 0 || unit.p == NULL ||
 	    pt_unit_parse(unit, &factor) != PT_UNIT_TIME ||

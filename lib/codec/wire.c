@@ -18,14 +18,14 @@ pt_wire_numbers(struct pt_wire *message, uint64_t *fields, size_t count)
 		fields[f.number] = f.value;
 	}
 	*message = w;
-	return w.fault == PT_WIRE_SOUND;
+	return w.fault == PT_WIRE_OK;
 }
 
 const char *
 pt_wire_cause(enum pt_wire_fault fault)
 {
 	static const char *const causes[] = {
-	    [PT_WIRE_SOUND] = "is sound",
+	    [PT_WIRE_OK] = "is sound",
 	    [PT_WIRE_CUT_SHORT] = "is cut short",
 	    [PT_WIRE_LONG_VARINT] = "has a number of more than ten bytes",
 	    [PT_WIRE_BAD_KEY] = "has a field of no known wire type",

@@ -16,7 +16,7 @@ enum pt_wire_type {
 };
 
 enum pt_wire_fault {
-	PT_WIRE_SOUND,
+	PT_WIRE_OK,
 	PT_WIRE_CUT_SHORT,
 	PT_WIRE_LONG_VARINT,
 	PT_WIRE_BAD_KEY,
@@ -42,7 +42,7 @@ pt_wire(struct pt_str message)
 {
 	const uint8_t *p = (const uint8_t *)message.p;
 
-	return (struct pt_wire){p, p + message.len, PT_WIRE_SOUND};
+	return (struct pt_wire){p, p + message.len, PT_WIRE_OK};
 }
 
 /* Returns false, as do all below after a fault. */

@@ -18,7 +18,7 @@ push_profile(struct pt_v8 *v8, struct pt_v8_part *part)
 	int64_t last;
 
 	if (part->start != PT_NO_TIME) {
-		pt_section_set_int(d->section, "start", part->start);
+		pt_section_set_int(d->section, PT_ATTR_START, part->start);
 	} else {
 		part->start = 0;
 		part->end = PT_NO_TIME;
@@ -27,7 +27,8 @@ push_profile(struct pt_v8 *v8, struct pt_v8_part *part)
 		return -1;
 	to.origin = part->start;
 	if (last > to.origin)
-		pt_section_set_int(d->section, "duration", last - to.origin);
+		pt_section_set_int(
+		    d->section, PT_ATTR_DURATION, last - to.origin);
 	if ((to.samples_column = pt_decoder_metric(
 		 d, PT_STR("samples"), PT_STR("count"), e)) == -1)
 		return -1;

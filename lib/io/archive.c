@@ -33,7 +33,7 @@ struct pt_archive {
 	struct pt_input *copy; /* of a zip that is no file */
 	off_t sought;          /* where the latest seek went */
 	struct member member;
-	struct pt_summer summer;
+	struct pt_checksummer checksummer;
 	struct pt_links links;
 	bool started, no_links;
 	bool adrift; /* among the blocks that follow a damaged header */
@@ -235,7 +235,7 @@ pt_archive_close(struct pt_archive *a)
 	if (a == NULL)
 		return;
 	pt_input_close(a->member.in);
-	pt_summer_free(&a->summer);
+	pt_checksummer_free(&a->checksummer);
 	pt_links_free(&a->links);
 	archive_read_free(a->reader);
 	pt_input_close(a->copy);
@@ -299,7 +299,7 @@ take(struct pt_archive *a, size_t max, struct pt_str *bytes, struct pt_error *e)
 		m->block = pt_str_from(m->block, bytes->len);
 	}
 	if (!is_bare(a))
-		pt_summer_add(&a->summer, *bytes);
+		pt_checksummer_add(&a->checksummer, *bytes);
 	if (m->kept)
 		pt_links_write(&a->links, *bytes);
 	return 0;
@@ -323,7 +323,7 @@ link_read(void *context, void *p, size_t len, struct pt_error *e)
 	ssize_t n = pt_links_read(&a->links, &a->member.linked, p, len, e);
 
 	if (n > 0)
-		pt_summer_add(&a->summer, pt_str(p, (size_t)n));
+		pt_checksummer_add(&a->checksummer, pt_str(p, (size_t)n));
 	return n;
 }
 
@@ -339,7 +339,8 @@ lost_link_read(void *context, void *p, size_t len, struct pt_error *e)
 }
 
 int
-pt_archive_sum(struct pt_archive *a, struct pt_sum *sum, struct pt_error *e)
+pt_archive_checksum(
+    struct pt_archive *a, struct pt_checksum *sum, struct pt_error *e)
 {
 	struct pt_input *in = a->member.in;
 	struct pt_str bytes;
@@ -355,7 +356,7 @@ pt_archive_sum(struct pt_archive *a, struct pt_sum *sum, struct pt_error *e)
 		else
 			status = pt_input_block(in, &bytes, e);
 	} while (status != -1 && bytes.len > 0);
-	*sum = pt_summer_sum(&a->summer);
+	*sum = pt_checksummer_result(&a->checksummer);
 	return status;
 }
 
@@ -465,9 +466,9 @@ static void
 end_member(struct pt_archive *a)
 {
 	struct pt_error ignored;
-	struct pt_sum sum;
+	struct pt_checksum sum;
 
-	if (a->member.kept && pt_archive_sum(a, &sum, &ignored) == -1)
+	if (a->member.kept && pt_archive_checksum(a, &sum, &ignored) == -1)
 		a->links.stopped = true;
 	pt_input_close(a->member.in);
 	a->member = (struct member){0};
@@ -484,7 +485,8 @@ pt_archive_next(struct pt_archive *a, struct pt_member *m, struct pt_error *e)
 	while ((status = next_header(a, e)) == 1 &&
 	    archive_entry_filetype(a->member.entry) == AE_IFDIR)
 		;
-	if (status != 1 || (status = pt_summer_start(&a->summer, e)) == -1)
+	if (status != 1 ||
+	    (status = pt_checksummer_start(&a->checksummer, e)) == -1)
 		return status;
 	entry = a->member.entry;
 	/* The count of filters includes our own supply. */

@@ -2,8 +2,8 @@
 #ifndef PT_IO_ARCHIVE_H
 #define PT_IO_ARCHIVE_H
 
+#include "io/checksum.h"
 #include "io/input.h"
-#include "io/sum.h"
 
 struct pt_archive;
 
@@ -37,6 +37,7 @@ int pt_archive_next(struct pt_archive *, struct pt_member *, struct pt_error *);
 bool pt_archive_is_broken(const struct pt_archive *);
 
 /* Pass over what is unread of the member, and give the sum of all of it. */
-int pt_archive_sum(struct pt_archive *, struct pt_sum *, struct pt_error *);
+int pt_archive_checksum(
+    struct pt_archive *, struct pt_checksum *, struct pt_error *);
 
 #endif

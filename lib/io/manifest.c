@@ -108,7 +108,7 @@ is_capture_path(struct pt_str path)
 /* What parsing needs beside the manifest. */
 struct parser {
 	struct pt_manifest *m;
-	struct pt_sum manifest_sum;
+	struct pt_checksum manifest_sum;
 	bool covers_manifest;
 	struct pt_buf attrs, labels, scratch;
 };
@@ -120,7 +120,7 @@ parse_sum(struct parser *p, struct pt_str line, struct pt_error *e)
 	struct pt_str digits;
 
 	pt_str_split(&line, ' ', &digits);
-	if (!pt_sum_parse(digits, &entry.sum) || !pt_str_starts(line, " "))
+	if (!pt_checksum_parse(digits, &entry.sum) || !pt_str_starts(line, " "))
 		return pt_fail(e, "not a checksum, two spaces and a path");
 	line = pt_str_from(line, 1);
 	if (pt_str_is(line, PT_MANIFEST_NAME)) {
@@ -227,7 +227,7 @@ parse_text(struct parser *p, struct pt_error *e)
 	struct pt_str text = pt_buf_str(&m->text), line, magic, version;
 
 	m->damaged = PT_MANIFEST_NAME;
-	if (!pt_sum_equal(pt_sum_of(text), p->manifest_sum))
+	if (!pt_checksum_equal(pt_checksum_of(text), p->manifest_sum))
 		return pt_fail(
 		    e, PT_MANIFEST_NAME ": changed: the checksum differs");
 	pt_str_split(&text, '\n', &line);
@@ -320,11 +320,11 @@ pt_manifest_load(struct pt_manifest *m, struct pt_str root, struct pt_error *e)
 }
 
 static void
-print_sum(struct pt_buf *b, struct pt_sum sum, const char *path)
+print_sum(struct pt_buf *b, struct pt_checksum sum, const char *path)
 {
-	char digits[PT_SUM_DIGITS + 1];
+	char digits[PT_CHECKSUM_DIGITS + 1];
 
-	pt_sum_format(sum, digits);
+	pt_checksum_format(sum, digits);
 	pt_buf_printf(b, "%s  %s\n", digits, path);
 }
 
@@ -354,7 +354,8 @@ pt_manifest_print(struct pt_manifest *m, struct pt_error *e)
 		print_items(&m->text, LABEL_MARK, entry->labels);
 		pt_buf_char(&m->text, '\n');
 	}
-	print_sum(&m->sums, pt_sum_of(pt_buf_str(&m->text)), PT_MANIFEST_NAME);
+	print_sum(
+	    &m->sums, pt_checksum_of(pt_buf_str(&m->text)), PT_MANIFEST_NAME);
 	for (size_t i = 0; i < m->count; i++)
 		print_sum(&m->sums, m->at[i].sum, m->at[i].path);
 	if (m->text.failed || m->sums.failed)

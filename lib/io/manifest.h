@@ -4,7 +4,7 @@
 
 #include "base/buf.h"
 #include "base/hash.h"
-#include "io/sum.h"
+#include "io/checksum.h"
 
 #define PT_MANIFEST_NAME "PT-MANIFEST"
 #define PT_SUMS_NAME "XXH128SUMS"
@@ -15,7 +15,7 @@
 /* One capture. The lists are spelled as model/attrs.h says. */
 struct pt_entry {
 	const char *path; /* under PT_CAPTURES, with no way out of it */
-	struct pt_sum sum;
+	struct pt_checksum sum;
 	struct pt_str format, attrs, labels;
 };
 

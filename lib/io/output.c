@@ -141,7 +141,7 @@ pt_output_temp(struct pt_error *e)
 
 /* Keep the first failure of a call that returns -1 with errno set. */
 static void
-note(struct pt_output *out, int status)
+event(struct pt_output *out, int status)
 {
 	if (status == -1 && out->failure == 0)
 		out->failure = errno;
@@ -160,7 +160,7 @@ sync_folder(struct pt_output *out)
 		return;
 	/* Some file systems cannot sync a folder. */
 	if (fsync(fd) == -1 && errno != EINVAL)
-		note(out, -1);
+		event(out, -1);
 	close(fd);
 }
 
@@ -169,11 +169,11 @@ pt_output_commit(struct pt_output *out, struct pt_error *e)
 {
 	pt_output_flush(out);
 	if (out->durable && out->temp != NULL)
-		note(out, fsync(out->fd));
-	note(out, close(out->fd));
+		event(out, fsync(out->fd));
+	event(out, close(out->fd));
 	out->fd = -1;
 	if (out->temp != NULL && out->failure == 0)
-		note(out, rename(out->temp, out->target));
+		event(out, rename(out->temp, out->target));
 	if (out->temp != NULL && out->failure == 0) {
 		/* Emptied, not freed: a signal handler may hold the pointer. */
 		out->temp[0] = '\0';
@@ -213,7 +213,7 @@ void
 pt_output_flush(struct pt_output *out)
 {
 	if (out->failure == 0)
-		note(out,
+		event(out,
 		    pt_os_write(
 			out->fd, out->buffer, (size_t)(out->p - out->buffer)));
 	out->p = out->buffer;

@@ -7,6 +7,7 @@
 #define PT_MODEL_ATTRS_H
 
 #include "base/buf.h"
+#include "model/keys.h"
 
 /* One item of a list. Its parts are escaped: see pt_unescape. */
 struct pt_attr {

@@ -99,7 +99,7 @@ pt_import_node(struct pt_import *im, uint32_t id)
 	remember(im, &im->nodes, id, 0);
 	remember(im, &im->path, end, 0);
 	remember(im, &im->path_frames, end, 0);
-	if (im->to->fault != PT_SECTION_SOUND)
+	if (im->to->fault != PT_SECTION_OK)
 		return 0;
 	/* Climb to a caller that is known, then copy on the way back down. */
 	for (; id != 0 && im->nodes.at[id] == 0; id = nodes[id].caller)

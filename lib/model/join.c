@@ -81,19 +81,19 @@ join_samples(struct pt_sink *sink, struct pt_section *s,
 }
 
 static int
-join_note(struct pt_sink *sink, struct pt_section *s,
-    const struct pt_note *note, struct pt_error *e)
+join_event(struct pt_sink *sink, struct pt_section *s,
+    const struct pt_event *event, struct pt_error *e)
 {
 	struct join *j = (struct join *)sink;
-	struct pt_note copy = *note;
+	struct pt_event copy = *event;
 
 	if (s != j->import.to) {
-		copy.node = pt_import_node(&j->import, note->node);
-		copy.thread = pt_import_thread(&j->import, note->thread);
+		copy.node = pt_import_node(&j->import, event->node);
+		copy.thread = pt_import_thread(&j->import, event->thread);
 		if (check(j, e) == -1)
 			return -1;
 	}
-	return pt_sink_note(j->next, j->import.to, &copy, e);
+	return pt_sink_event(j->next, j->import.to, &copy, e);
 }
 
 static void
@@ -112,9 +112,11 @@ static void
 keep_common_attrs(struct pt_section *to, const struct pt_section *s)
 {
 	/* An attr, and one that means nothing without it. */
-	static const char *const pairs[][2] = {{"format", "format_version"},
-	    {"format_version"}, {"period"}, {"period_type", "period"},
-	    {"period_unit", "period"}, {"program", "build_id"}, {"build_id"}};
+	static const char *const pairs[][2] = {
+	    {PT_ATTR_FORMAT, PT_ATTR_FORMAT_VERSION}, {PT_ATTR_FORMAT_VERSION},
+	    {PT_ATTR_PERIOD}, {PT_ATTR_PERIOD_TYPE, PT_ATTR_PERIOD},
+	    {PT_ATTR_PERIOD_UNIT, PT_ATTR_PERIOD},
+	    {PT_ATTR_PROGRAM, PT_ATTR_BUILD_ID}, {PT_ATTR_BUILD_ID}};
 
 	for (size_t i = 0; i < PT_COUNT(pairs); i++) {
 		const char *key = pairs[i][0], *dependent = pairs[i][1];
@@ -133,7 +135,7 @@ join_end(struct pt_sink *sink, struct pt_section *s, struct pt_error *e)
 {
 	struct join *j = (struct join *)sink;
 	struct pt_section *to = j->import.to;
-	int64_t duration = pt_section_get_int(s, "duration", 0), runs;
+	int64_t duration = pt_section_get_int(s, PT_ATTR_DURATION, 0), runs;
 
 	if (s == to)
 		return 0;
@@ -143,11 +145,11 @@ join_end(struct pt_sink *sink, struct pt_section *s, struct pt_error *e)
 		to->metrics[j->columns.at[column]].total +=
 		    s->metrics[column].total;
 	keep_common_attrs(to, s);
-	if (duration > pt_section_get_int(to, "duration", 0))
-		pt_section_set_int(to, "duration", duration);
-	if (!__builtin_add_overflow(pt_section_get_int(to, "runs", 1),
-		pt_section_get_int(s, "runs", 1), &runs))
-		pt_section_set_int(to, "runs", runs);
+	if (duration > pt_section_get_int(to, PT_ATTR_DURATION, 0))
+		pt_section_set_int(to, PT_ATTR_DURATION, duration);
+	if (!__builtin_add_overflow(pt_section_get_int(to, PT_ATTR_RUNS, 1),
+		pt_section_get_int(s, PT_ATTR_RUNS, 1), &runs))
+		pt_section_set_int(to, PT_ATTR_RUNS, runs);
 	pt_import_free(&j->import);
 	return check(j, e);
 }
@@ -178,7 +180,7 @@ struct pt_sink *
 pt_join_new(struct pt_sink *next, struct pt_error *e)
 {
 	static const struct pt_sink_ops ops = {join_begin, join_samples,
-	    join_note, join_end, join_finish, join_free};
+	    join_event, join_end, join_finish, join_free};
 	struct join *j = pt_sink_new(&ops, sizeof(*j), e);
 
 	if (j == NULL)

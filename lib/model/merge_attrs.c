@@ -9,8 +9,9 @@
 static bool
 has_own_rule(struct pt_str key)
 {
-	static const char *const keys[] = {"default", "runs", "duration",
-	    "start", "clock", "period", "comment", "filter", "incomplete"};
+	static const char *const keys[] = {PT_ATTR_DEFAULT, PT_ATTR_RUNS,
+	    PT_ATTR_DURATION, PT_ATTR_START, PT_ATTR_CLOCK, PT_ATTR_PERIOD,
+	    PT_ATTR_COMMENT, PT_ATTR_FILTER, PT_ATTR_INCOMPLETE};
 
 	for (size_t i = 0; i < PT_COUNT(keys); i++)
 		if (pt_str_is(key, keys[i]))
@@ -66,12 +67,13 @@ agrees(const struct pt_merge_attrs *a, const struct pt_section *s,
 static void
 add_period(struct pt_merge_attrs *a, const struct pt_section *s)
 {
-	int64_t period = pt_section_get_int(s, "period", 0);
+	int64_t period = pt_section_get_int(s, PT_ATTR_PERIOD, 0);
 
 	if (!a->any)
 		a->period = period;
 	else if (period == 0 || a->period == 0 ||
-	    !agrees(a, s, "period_type") || !agrees(a, s, "period_unit"))
+	    !agrees(a, s, PT_ATTR_PERIOD_TYPE) ||
+	    !agrees(a, s, PT_ATTR_PERIOD_UNIT))
 		a->period = 0;
 	else
 		a->period = PT_MAX(a->period, period);
@@ -83,8 +85,8 @@ add_start(struct pt_merge_attrs *a, const struct pt_section *s)
 {
 	int64_t start;
 
-	if (!pt_str_is(pt_section_get(s, "clock"), "unix") ||
-	    !pt_parse_int(pt_section_get(s, "start"), &start))
+	if (!pt_str_is(pt_section_get(s, PT_ATTR_CLOCK), "unix") ||
+	    !pt_parse_int(pt_section_get(s, PT_ATTR_START), &start))
 		return;
 	a->start = a->has_start ? PT_MIN(a->start, start) : start;
 	a->has_start = true;
@@ -112,18 +114,18 @@ pt_merge_attrs_add(
 
 	if ((!a->any && copy_first(a, s) == -1) ||
 	    pt_strings_add(&a->defaults, pt_default_metric(s), &id) == -1 ||
-	    add_lines(&a->comments, pt_section_get(s, "comment")) == -1 ||
-	    add_lines(&a->filters, pt_section_get(s, "filter")) == -1)
+	    add_lines(&a->comments, pt_section_get(s, PT_ATTR_COMMENT)) == -1 ||
+	    add_lines(&a->filters, pt_section_get(s, PT_ATTR_FILTER)) == -1)
 		return pt_nomem(e);
 	compare(a, s);
 	add_period(a, s);
 	add_start(a, s);
-	a->incomplete |= pt_section_get(s, "incomplete").p != NULL;
+	a->incomplete |= pt_section_get(s, PT_ATTR_INCOMPLETE).p != NULL;
 	a->any = true;
 	if (__builtin_add_overflow(
-		a->runs, pt_section_get_int(s, "runs", 1), &a->runs) ||
+		a->runs, pt_section_get_int(s, PT_ATTR_RUNS, 1), &a->runs) ||
 	    __builtin_add_overflow(a->duration,
-		pt_section_get_int(s, "duration", 0), &a->duration))
+		pt_section_get_int(s, PT_ATTR_DURATION, 0), &a->duration))
 		return pt_fail(
 		    e, "the sum of the runs or durations overflows 64 bits");
 	return 0;
@@ -147,27 +149,27 @@ void
 pt_merge_attrs_put(const struct pt_merge_attrs *a, struct pt_section *s)
 {
 	/* What these two are if the inputs differ in them. */
-	pt_section_set(s, "source", PT_STR("merge"));
-	pt_section_set(s, "format", PT_STR("pts"));
+	pt_section_set(s, PT_ATTR_SOURCE, PT_STR("merge"));
+	pt_section_set(s, PT_ATTR_FORMAT, PT_STR("pts"));
 	for (uint32_t key = 1; key <= a->keys.count; key++)
 		if (!a->differs.at[key])
 			pt_section_put(s, a->keys.at[key],
 			    pt_strings_get(&a->texts, a->values.at[key]));
 	if (a->defaults.count > 0)
-		pt_section_set(s, "default", a->defaults.at[1]);
-	pt_section_set_int(s, "runs", a->runs);
+		pt_section_set(s, PT_ATTR_DEFAULT, a->defaults.at[1]);
+	pt_section_set_int(s, PT_ATTR_RUNS, a->runs);
 	if (a->has_start) {
-		pt_section_set_int(s, "start", a->start);
-		pt_section_set(s, "clock", PT_STR("unix"));
+		pt_section_set_int(s, PT_ATTR_START, a->start);
+		pt_section_set(s, PT_ATTR_CLOCK, PT_STR("unix"));
 	}
 	if (a->duration != 0)
-		pt_section_set_int(s, "duration", a->duration);
+		pt_section_set_int(s, PT_ATTR_DURATION, a->duration);
 	if (a->period != 0)
-		pt_section_set_int(s, "period", a->period);
+		pt_section_set_int(s, PT_ATTR_PERIOD, a->period);
 	if (a->incomplete)
-		pt_section_set_int(s, "incomplete", 1);
-	put_lines(s, "comment", &a->comments);
-	put_lines(s, "filter", &a->filters);
+		pt_section_set_int(s, PT_ATTR_INCOMPLETE, 1);
+	put_lines(s, PT_ATTR_COMMENT, &a->comments);
+	put_lines(s, PT_ATTR_FILTER, &a->filters);
 }
 
 void

@@ -26,8 +26,8 @@ pt_is_span(const struct pt_sample *sample)
 }
 
 /* Any other record. The kinds are named for their lines in the stream. */
-struct pt_note {
-	enum pt_note_kind {
+struct pt_event {
+	enum pt_event_kind {
 		PT_COUNTER =
 		    'C', /* node (ends in its name), thread, time, type, text */
 		PT_WAIT = 'W',     /* thread, time, duration */
@@ -53,8 +53,8 @@ struct pt_sink_ops {
 	int (*begin)(struct pt_sink *, struct pt_section *, struct pt_error *);
 	int (*samples)(struct pt_sink *, struct pt_section *,
 	    struct pt_sample *, size_t count, struct pt_error *);
-	int (*note)(struct pt_sink *, struct pt_section *,
-	    const struct pt_note *, struct pt_error *);
+	int (*event)(struct pt_sink *, struct pt_section *,
+	    const struct pt_event *, struct pt_error *);
 	int (*end)(struct pt_sink *, struct pt_section *, struct pt_error *);
 	int (*finish)(struct pt_sink *, struct pt_error *);
 	void (*free)(struct pt_sink *);
@@ -92,10 +92,11 @@ pt_sink_samples(struct pt_sink *sink, struct pt_section *s,
 }
 
 static inline int
-pt_sink_note(struct pt_sink *sink, struct pt_section *s,
-    const struct pt_note *note, struct pt_error *e)
+pt_sink_event(struct pt_sink *sink, struct pt_section *s,
+    const struct pt_event *event, struct pt_error *e)
 {
-	return sink->ops->note == NULL ? 0 : sink->ops->note(sink, s, note, e);
+	return sink->ops->event == NULL ? 0 :
+					  sink->ops->event(sink, s, event, e);
 }
 
 static inline int

@@ -59,7 +59,7 @@ int
 pt_section_check(const struct pt_section *s, struct pt_error *e)
 {
 	switch (s->fault) {
-	case PT_SECTION_SOUND:
+	case PT_SECTION_OK:
 		break;
 	case PT_SECTION_NO_MEMORY:
 		return pt_nomem(e);
@@ -90,7 +90,7 @@ pt_section_check(const struct pt_section *s, struct pt_error *e)
 static uint32_t
 fault(struct pt_section *s, enum pt_section_fault cause)
 {
-	if (s->fault == PT_SECTION_SOUND)
+	if (s->fault == PT_SECTION_OK)
 		s->fault = cause;
 	return 0;
 }
@@ -102,7 +102,7 @@ pt_section_charge(struct pt_section *s, size_t bytes)
 		fault(s, PT_SECTION_TOO_LARGE);
 	else
 		s->bytes += bytes;
-	return s->fault == PT_SECTION_SOUND;
+	return s->fault == PT_SECTION_OK;
 }
 
 static uint32_t
@@ -112,8 +112,7 @@ add_text(struct pt_section *s, struct pt_strings *set, struct pt_str text)
 
 	if (text.len > PT_MAX_NAME)
 		return fault(s, PT_SECTION_LONG_NAME);
-	if (s->fault != PT_SECTION_SOUND ||
-	    pt_strings_add(set, text, &id) == -1)
+	if (s->fault != PT_SECTION_OK || pt_strings_add(set, text, &id) == -1)
 		return fault(s, PT_SECTION_NO_MEMORY);
 	if (id > before)
 		pt_section_charge(s, text.len + sizeof(text) + INDEX_BYTES);
@@ -153,8 +152,7 @@ add_row(struct pt_section *s, struct pt_keys *set, const void *row, size_t size)
 {
 	uint32_t before = set->count, id;
 
-	if (s->fault != PT_SECTION_SOUND ||
-	    pt_keys_add(set, row, size, &id) == -1)
+	if (s->fault != PT_SECTION_OK || pt_keys_add(set, row, size, &id) == -1)
 		return fault(s, PT_SECTION_NO_MEMORY);
 	if (id > before)
 		pt_section_charge(s, size + INDEX_BYTES);
@@ -285,7 +283,7 @@ pt_add_metric(struct pt_section *s, struct pt_str name, struct pt_str unit)
 		fault(s, PT_SECTION_MANY_METRICS);
 	if (PT_GROW(s->metrics, s->metrics_cap, s->nmetrics + 1) == -1)
 		fault(s, PT_SECTION_NO_MEMORY);
-	if (s->fault != PT_SECTION_SOUND)
+	if (s->fault != PT_SECTION_OK)
 		return -1;
 	s->metrics[s->nmetrics] = m;
 	return (int)s->nmetrics++;
@@ -303,7 +301,7 @@ pt_find_metric(const struct pt_section *s, struct pt_str name)
 struct pt_str
 pt_default_metric(const struct pt_section *s)
 {
-	struct pt_str name = pt_section_get(s, "default");
+	struct pt_str name = pt_section_get(s, PT_ATTR_DEFAULT);
 
 	if (name.p == NULL && s->nmetrics > 0)
 		return pt_string(s, s->metrics[0].name);
@@ -341,7 +339,7 @@ pt_section_put(struct pt_section *s, struct pt_str key, struct pt_str value)
 		fault(s, PT_SECTION_MANY_ATTRS);
 	if (PT_GROW(s->attrs, s->attrs_cap, i + 1) == -1)
 		fault(s, PT_SECTION_NO_MEMORY);
-	if (s->fault != PT_SECTION_SOUND)
+	if (s->fault != PT_SECTION_OK)
 		return;
 	s->attrs[i] = attr;
 	s->nattrs = PT_MAX(s->nattrs, i + 1);
@@ -365,7 +363,7 @@ pt_section_set_int(struct pt_section *s, const char *key, int64_t n)
 const char *
 pt_section_source(const struct pt_section *s)
 {
-	struct pt_str source = pt_section_get(s, "source");
+	struct pt_str source = pt_section_get(s, PT_ATTR_SOURCE);
 
 	return source.p != NULL ? source.p : "the capture";
 }
@@ -375,7 +373,7 @@ pt_thread_name(
     const struct pt_section *s, uint32_t thread, struct pt_buf *scratch)
 {
 	const struct pt_thread *t = &s->threads[thread];
-	struct pt_str tid = pt_attr_get(pt_string(s, t->attrs), "tid");
+	struct pt_str tid = pt_attr_get(pt_string(s, t->attrs), PT_ATTR_TID);
 
 	if (t->name != 0)
 		return pt_string(s, t->name);

@@ -14,6 +14,7 @@
 #include "base/buf.h"
 #include "base/hash.h"
 #include "base/unit.h"
+#include "model/keys.h"
 
 /* Every name, path, file, unit and attrs below is an id of a string. */
 struct pt_metric {
@@ -66,7 +67,7 @@ struct pt_section {
 	size_t bytes, max_bytes;
 	unsigned holders;
 	enum pt_section_fault {
-		PT_SECTION_SOUND,
+		PT_SECTION_OK,
 		PT_SECTION_NO_MEMORY,
 		PT_SECTION_TOO_LARGE,
 		PT_SECTION_LONG_NAME,

@@ -27,11 +27,11 @@ write_number(struct pt_table *t, long double v)
 }
 
 static void
-write_row(
-    struct pt_table *t, const struct pt_roster *r, const struct pt_counter *c)
+write_row(struct pt_table *t, const struct pt_thread_table *r,
+    const struct pt_counter *c)
 {
-	pt_table_text(t, pt_roster_name(r, c->thread));
-	pt_table_text(t, pt_roster_name(r, c->name));
+	pt_table_text(t, pt_thread_table_name(r, c->thread));
+	pt_table_text(t, pt_thread_table_name(r, c->name));
 	pt_table_text(t, pt_buf_str(&c->type));
 	pt_table_count(t, (int64_t)c->count);
 	if (c->numbers > 0) {
@@ -70,7 +70,7 @@ pt_counters_write(const struct pt_report *report, const struct pt_counters *c,
 	if (t == NULL)
 		return -1;
 	for (size_t i = 0; i < pt_rows_shown(c->count, limit); i++)
-		write_row(t, &c->roster, &c->at[i]);
+		write_row(t, &c->thread_table, &c->at[i]);
 	pt_table_rest(t, c->count, limit, "counter");
 	return pt_table_end(t, e);
 }

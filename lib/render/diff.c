@@ -42,7 +42,7 @@ human_count(const struct pt_compare *c, pt_weight w)
 	char *end;
 
 	if (c->runs[PT_BASE] + c->runs[PT_NEW] == 2 && !c->merged &&
-	    c->divisor.per == PT_OVER_RUNS)
+	    c->normalize.per == PT_OVER_RUNS)
 		return pt_human(w, PT_UNIT_COUNT);
 	/* A last digit keeps the zeros before it, and is then cut off. */
 	w = pt_scale(w, (struct pt_ratio){1, step}) * step;
@@ -57,12 +57,12 @@ human_amount(const struct pt_compare *c, pt_weight w, bool sign)
 {
 	struct pt_short s;
 
-	if (c->divisor.per == PT_OVER_WHOLE)
+	if (c->normalize.per == PT_OVER_WHOLE)
 		snprintf(s.text, sizeof(s.text), "%.2f%%", pt_weight_real(w));
-	else if (c->pick->kind == PT_UNIT_COUNT)
+	else if (c->choice->kind == PT_UNIT_COUNT)
 		s = human_count(c, w);
 	else
-		s = pt_human(w, c->pick->kind);
+		s = pt_human(w, c->choice->kind);
 	if (sign && w > 0) {
 		memmove(s.text + 1, s.text, sizeof(s.text) - 1);
 		s.text[0] = '+';
@@ -156,17 +156,18 @@ write_heading(const struct diff *d)
 {
 	const struct pt_compare *c = d->c;
 	const char *const per[] = {c->merged ? " per run" : "",
-	    c->divisor.frame != NULL ? " per frame" : " per ", " per second",
+	    c->normalize.frame != NULL ? " per frame" : " per ", " per second",
 	    " as a share"};
-	struct pt_str frame = pt_buf_str(&c->divisor.frame_name);
+	struct pt_str frame = pt_buf_str(&c->normalize.frame_name);
 	char runs[96] = "";
 
 	if (d->gate->statistical)
 		snprintf(runs, sizeof(runs), ", means of %zu and %zu runs",
 		    c->runs[PT_BASE], c->runs[PT_NEW]);
 	pt_table_line(d->table, PT_BOLD, "%s %.*s%s%.*s%s",
-	    c->total ? "total" : "self", PT_STR_ARG(pt_buf_str(&c->pick->name)),
-	    per[c->divisor.per], PT_STR_ARG(frame), runs);
+	    c->total ? "total" : "self",
+	    PT_STR_ARG(pt_buf_str(&c->choice->name)), per[c->normalize.per],
+	    PT_STR_ARG(frame), runs);
 	pt_table_break(d->table);
 }
 

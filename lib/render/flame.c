@@ -39,7 +39,8 @@ struct picture {
 	struct pt_buf text;
 	const struct pt_tree *tree;
 	const struct pt_flame_opts *opts;
-	const struct pt_pick *pick; /* of a side that has the metric, if any */
+	const struct pt_metric_choice
+	    *choice; /* of a side that has the metric, if any */
 	bool differential;
 	struct pt_boxes boxes;
 	struct pt_palette palette;
@@ -59,7 +60,7 @@ share(const struct picture *p, pt_weight w)
 static struct pt_short
 amount(const struct picture *p, pt_weight w)
 {
-	return pt_human(w, p->pick->kind);
+	return pt_human(w, p->choice->kind);
 }
 
 /* It lasts until the next call. */
@@ -100,7 +101,7 @@ put_weights(struct picture *p, const char *what, const pt_weight *sides)
 	else
 		PUT(p, "%s (%.2f%%)", amount(p, w).text,
 		    pt_percent(
-			w, pt_percent_base(p->pick, p->opts->of_capture)));
+			w, pt_percent_base(p->choice, p->opts->of_capture)));
 }
 
 static void
@@ -195,18 +196,18 @@ put_title(struct picture *p)
 static void
 put_summary(struct picture *p)
 {
-	const struct pt_pick *pick = p->pick;
+	const struct pt_metric_choice *choice = p->choice;
 
-	if (!pick->found) {
+	if (!choice->found) {
 		PUT(p, "no records");
 		return;
 	}
-	pt_svg_text(&p->text, pt_buf_str(&pick->name), 40);
+	pt_svg_text(&p->text, pt_buf_str(&choice->name), 40);
 	PUT(p, ": ");
 	if (p->differential)
 		put_change(p, p->boxes.at[0].total);
 	else
-		PUT(p, "%s", pt_extent(pick).text);
+		PUT(p, "%s", pt_metric_total(choice).text);
 }
 
 /* Add to the legend at x, if there is room, and return the next x. */
@@ -303,8 +304,8 @@ measure(struct picture *p, struct pt_error *e)
 
 /* A side without records has no metric, and goes with any. */
 static int
-check_metrics(
-    const struct pt_pick *base, const struct pt_pick *now, struct pt_error *e)
+check_metrics(const struct pt_metric_choice *base,
+    const struct pt_metric_choice *now, struct pt_error *e)
 {
 	struct pt_str ours = pt_buf_str(&now->name);
 	struct pt_str theirs = pt_buf_str(&base->name);
@@ -327,12 +328,12 @@ int
 pt_flame_write(struct pt_output *out, struct pt_tree *tree,
     const struct pt_flame_opts *opts, struct pt_error *e)
 {
-	const struct pt_pick *base = opts->picks[PT_BASE];
-	const struct pt_pick *now = opts->picks[PT_NEW];
+	const struct pt_metric_choice *base = opts->choices[PT_BASE];
+	const struct pt_metric_choice *now = opts->choices[PT_NEW];
 	struct picture p = {.out = out,
 	    .tree = tree,
 	    .opts = opts,
-	    .pick = base != NULL && !now->found ? base : now,
+	    .choice = base != NULL && !now->found ? base : now,
 	    .differential = base != NULL};
 	int status = -1;
 

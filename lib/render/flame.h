@@ -9,7 +9,7 @@ struct pt_flame_opts {
 	const char *title; /* NULL for one that says what kind of graph it is */
 	bool of_capture;
 	/* The base's is NULL unless the graph is differential. */
-	const struct pt_pick *picks[PT_SIDES];
+	const struct pt_metric_choice *choices[PT_SIDES];
 };
 
 int pt_flame_write(struct pt_output *, struct pt_tree *,

@@ -40,17 +40,18 @@ pt_histograms_start(struct pt_histograms *h, struct pt_error *e)
 static void
 write_title(struct pt_histograms *h, const struct pt_stat_row *row)
 {
-	const struct pt_roster *names = &h->stat->roster;
+	const struct pt_thread_table *names = &h->stat->thread_table;
 	const struct pt_summary *s = &row->summary;
 
 	h->text.len = 0;
-	pt_buf_add(&h->text, pt_roster_name(names, row->key.thread));
+	pt_buf_add(&h->text, pt_thread_table_name(names, row->key.thread));
 	pt_buf_add(&h->text, PT_STR(": "));
 	if (row->key.parent != 0) {
-		pt_buf_add(&h->text, pt_roster_name(names, row->key.parent));
+		pt_buf_add(
+		    &h->text, pt_thread_table_name(names, row->key.parent));
 		pt_buf_add(&h->text, PT_STR(" > "));
 	}
-	pt_buf_add(&h->text, pt_roster_name(names, row->key.name));
+	pt_buf_add(&h->text, pt_thread_table_name(names, row->key.name));
 	if (h->count > 0)
 		pt_table_break(h->table);
 	pt_table_title(h->table, "", pt_buf_str(&h->text), "%s", "");
@@ -77,16 +78,19 @@ write_bar(struct pt_histograms *h, uint64_t count, uint64_t tallest)
 void
 pt_histograms_add(struct pt_histograms *h, const struct pt_stat_row *row)
 {
-	const struct pt_roster *names = &h->stat->roster;
+	const struct pt_thread_table *names = &h->stat->thread_table;
 	struct pt_histogram bins;
 
 	pt_histogram_fill(&bins, &row->times, &row->summary);
 	write_title(h, row);
 	for (const struct pt_bin *b = bins.bins; b < bins.bins + bins.count;
 	     b++) {
-		pt_table_text(h->table, pt_roster_name(names, row->key.thread));
-		pt_table_text(h->table, pt_roster_name(names, row->key.parent));
-		pt_table_text(h->table, pt_roster_name(names, row->key.name));
+		pt_table_text(
+		    h->table, pt_thread_table_name(names, row->key.thread));
+		pt_table_text(
+		    h->table, pt_thread_table_name(names, row->key.parent));
+		pt_table_text(
+		    h->table, pt_thread_table_name(names, row->key.name));
 		pt_table_time(h->table, b->from);
 		pt_table_time(h->table, b->to);
 		pt_table_count(h->table, (int64_t)b->count);

@@ -4,9 +4,9 @@
 
 #include "base/text.h"
 #include "model/attrs.h"
-#include "model/census.h"
-#include "model/pick.h"
-#include "render/member.h"
+#include "model/capture_stats.h"
+#include "model/metric_choice.h"
+#include "render/thread_name.h"
 
 /* How many of a label's values are spelled out for people. */
 #define SHOWN_VALUES 5
@@ -16,8 +16,8 @@ struct info {
 	const struct pt_report *report;
 	struct pt_table *table;
 	uint64_t limit, captures;
-	struct pt_pick pick;
-	struct pt_census census;
+	struct pt_metric_choice choice;
+	struct pt_capture_stats stats;
 	const struct pt_section *s;
 	const char *kind; /* of the rows being written */
 	uint64_t rows;    /* of that kind so far, shown or not */
@@ -92,15 +92,16 @@ static void
 write_attrs(struct info *in)
 {
 	const struct pt_section *s = in->s;
-	const struct pt_census *c = &in->census;
-	int64_t duration = pt_section_get_int(s, "duration", -1);
+	const struct pt_capture_stats *c = &in->stats;
+	int64_t duration = pt_section_get_int(s, PT_ATTR_DURATION, -1);
 
 	start_kind(in, "capture", false);
 	for (size_t i = 0; i < s->nattrs; i++) {
 		struct pt_str key = pt_string(s, s->attrs[i].key);
 
-		if (!pt_str_is(key, "source") && !pt_str_is(key, "default") &&
-		    !pt_str_is(key, "duration"))
+		if (!pt_str_is(key, PT_ATTR_SOURCE) &&
+		    !pt_str_is(key, PT_ATTR_DEFAULT) &&
+		    !pt_str_is(key, PT_ATTR_DURATION))
 			text_row(in, key, pt_string(s, s->attrs[i].value));
 	}
 	if (duration == -1 && c->has_times &&
@@ -120,16 +121,16 @@ write_metrics(struct info *in)
 
 	start_kind(in, "metric", false);
 	for (int i = 0; i < (int)s->nmetrics; i++)
-		if (in->pick.wanted == NULL || i == in->pick.column)
+		if (in->choice.wanted == NULL || i == in->choice.column)
 			amount_row(in, pt_string(s, s->metrics[i].name),
-			    in->census.metrics[i].sum,
+			    in->stats.metrics[i].sum,
 			    pt_string(s, s->metrics[i].unit));
 }
 
 static int
 write_counts(struct info *in, struct pt_error *e)
 {
-	const struct pt_census *c = &in->census;
+	const struct pt_capture_stats *c = &in->stats;
 	struct pt_ids named = {0};
 	uint64_t functions = 0, threads = 0;
 
@@ -159,35 +160,37 @@ write_counts(struct info *in, struct pt_error *e)
 }
 
 /* The threads that have records. */
-struct crew {
-	struct pt_roster roster;
+struct thread_counts {
+	struct pt_thread_table thread_table;
 	uint64_t *records; /* by member */
 };
 
 static int
-compare_members(const void *crew, uint32_t a, uint32_t b)
+compare_threads(const void *thread_counts, uint32_t a, uint32_t b)
 {
-	const struct crew *c = crew;
+	const struct thread_counts *c = thread_counts;
 	const int order = PT_ORDER(c->records[b], c->records[a]);
 
-	return order != 0 ? order : pt_roster_order(&c->roster, a, b);
+	return order != 0 ? order :
+			    pt_thread_table_order(&c->thread_table, a, b);
 }
 
 static int
-write_crew(struct info *in, const struct crew *c, struct pt_error *e)
+write_thread_counts(
+    struct info *in, const struct thread_counts *c, struct pt_error *e)
 {
-	const struct pt_roster *r = &c->roster;
-	uint32_t *order = pt_sorted_ids(r->count, compare_members, c, e);
+	const struct pt_thread_table *r = &c->thread_table;
+	uint32_t *order = pt_sorted_ids(r->count, compare_threads, c, e);
 
 	if (order == NULL)
 		return -1;
 	start_kind(in, "thread", true);
 	for (size_t i = 0; i < r->count; i++) {
-		pt_member_label(&in->name, r, order[i]);
+		pt_thread_label(&in->name, r, order[i]);
 		amount_row(in,
 		    pt_report_is_human(in->report) ?
 			pt_buf_str(&in->name) :
-			pt_roster_name(r, r->at[order[i]].name),
+			pt_thread_table_name(r, r->at[order[i]].name),
 		    (pt_weight)c->records[order[i]] * PT_WEIGHT_ONE,
 		    PT_STR("records"));
 	}
@@ -198,18 +201,19 @@ write_crew(struct info *in, const struct crew *c, struct pt_error *e)
 static int
 write_threads(struct info *in, struct pt_error *e)
 {
-	struct crew c = {
+	struct thread_counts c = {
 	    .records = calloc((size_t)in->s->nthreads + 1, sizeof(*c.records))};
 	int status;
 
 	if (c.records == NULL)
 		return pt_nomem(e);
 	for (uint32_t id = 1; id <= in->s->nthreads; id++)
-		if (in->census.threads[id] > 0)
-			c.records[pt_roster_member(&c.roster, in->s, id)] =
-			    in->census.threads[id];
-	status = c.roster.failed ? pt_nomem(e) : write_crew(in, &c, e);
-	pt_roster_free(&c.roster);
+		if (in->stats.threads[id] > 0)
+			c.records[pt_thread_table_add(&c.thread_table, in->s,
+			    id)] = in->stats.threads[id];
+	status = c.thread_table.failed ? pt_nomem(e) :
+					 write_thread_counts(in, &c, e);
+	pt_thread_table_free(&c.thread_table);
 	free(c.records);
 	return status;
 }
@@ -273,7 +277,7 @@ gather_labels(const struct info *in, struct pt_strings *items)
 		struct pt_str rest = pt_labels(in->s, id);
 
 		while (
-		    in->census.labels.at[id] != 0 && pt_attr_next(&rest, &attr))
+		    in->stats.labels.at[id] != 0 && pt_attr_next(&rest, &attr))
 			if (pt_strings_add(items, attr.whole, &item) == -1)
 				return -1;
 	}
@@ -287,7 +291,7 @@ gather_modules(const struct info *in, struct pt_strings *paths)
 	uint32_t path;
 
 	for (uint32_t id = 1; id <= s->frames.count; id++)
-		if (pt_ids_get(&in->census.frames, id) != 0 &&
+		if (pt_ids_get(&in->stats.frames, id) != 0 &&
 		    pt_strings_add(paths,
 			pt_string(
 			    s, pt_module(s, pt_frame(s, id)->module)->path),
@@ -319,16 +323,16 @@ static int
 info_samples(struct pt_sink *sink, struct pt_section *s,
     struct pt_sample *samples, size_t count, struct pt_error *e)
 {
-	return pt_census_samples(
-	    &((struct info *)sink)->census, s, samples, count, e);
+	return pt_capture_stats_samples(
+	    &((struct info *)sink)->stats, s, samples, count, e);
 }
 
 static int
-info_note(struct pt_sink *sink, struct pt_section *s,
-    const struct pt_note *note, struct pt_error *e)
+info_event(struct pt_sink *sink, struct pt_section *s,
+    const struct pt_event *event, struct pt_error *e)
 {
 	(void)s;
-	return pt_census_note(&((struct info *)sink)->census, note, e);
+	return pt_capture_stats_event(&((struct info *)sink)->stats, event, e);
 }
 
 static int
@@ -337,9 +341,10 @@ info_end(struct pt_sink *sink, struct pt_section *s, struct pt_error *e)
 	struct info *in = (struct info *)sink;
 
 	in->s = s;
-	pt_pick_begin(&in->pick);
-	if ((in->pick.wanted != NULL && pt_pick_end(&in->pick, s, e) == -1) ||
-	    pt_census_end(&in->census, s, e) == -1)
+	pt_metric_choice_begin(&in->choice);
+	if ((in->choice.wanted != NULL &&
+		pt_metric_choice_end(&in->choice, s, e) == -1) ||
+	    pt_capture_stats_end(&in->stats, s, e) == -1)
 		return -1;
 	if (in->captures++ > 0)
 		pt_table_break(in->table);
@@ -353,7 +358,7 @@ info_end(struct pt_sink *sink, struct pt_section *s, struct pt_error *e)
 		-1)
 		return -1;
 	start_kind(in, NULL, false);
-	pt_census_free(&in->census);
+	pt_capture_stats_free(&in->stats);
 	return in->name.failed || in->value.failed ? pt_nomem(e) : 0;
 }
 
@@ -363,7 +368,7 @@ info_finish(struct pt_sink *sink, struct pt_error *e)
 	struct info *in = (struct info *)sink;
 	struct pt_table *table = in->table;
 
-	if (pt_pick_finish(&in->pick, e) == -1)
+	if (pt_metric_choice_finish(&in->choice, e) == -1)
 		return -1;
 	in->table = NULL;
 	return pt_table_end(table, e);
@@ -375,8 +380,8 @@ info_free(struct pt_sink *sink)
 	struct info *in = (struct info *)sink;
 
 	pt_table_free(in->table);
-	pt_pick_free(&in->pick);
-	pt_census_free(&in->census);
+	pt_metric_choice_free(&in->choice);
+	pt_capture_stats_free(&in->stats);
 	pt_buf_free(&in->name);
 	pt_buf_free(&in->value);
 	free(in);
@@ -387,7 +392,7 @@ pt_info_new(const struct pt_report *report, uint64_t limit, const char *metric,
     struct pt_error *e)
 {
 	static const struct pt_sink_ops ops = {.samples = info_samples,
-	    .note = info_note,
+	    .event = info_event,
 	    .end = info_end,
 	    .finish = info_finish,
 	    .free = info_free};
@@ -404,7 +409,7 @@ pt_info_new(const struct pt_report *report, uint64_t limit, const char *metric,
 		return NULL;
 	in->report = report;
 	in->limit = limit;
-	in->pick.wanted = metric;
+	in->choice.wanted = metric;
 	in->table = pt_table_new(report, columns, PT_COUNT(columns), e);
 	if (in->table == NULL) {
 		free(in);

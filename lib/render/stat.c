@@ -73,19 +73,22 @@ compare_entries(const void *left, const void *right, void *writer)
 	const struct entry *x = left, *y = right;
 	const struct pt_stat_row *a = x->row, *b = y->row;
 	const struct writer *w = writer;
-	const struct pt_roster *names = &w->stat->roster;
+	const struct pt_thread_table *names = &w->stat->thread_table;
 	int order = PT_ORDER(thread_rank(w, b), thread_rank(w, a));
 
 	if (order == 0)
-		order = pt_roster_compare(names, a->key.thread, b->key.thread);
+		order = pt_thread_table_compare(
+		    names, a->key.thread, b->key.thread);
 	if (order == 0)
 		order = PT_ORDER(y->group_sum, x->group_sum);
 	if (order == 0)
-		order = pt_roster_compare(names, a->key.parent, b->key.parent);
+		order = pt_thread_table_compare(
+		    names, a->key.parent, b->key.parent);
 	if (order == 0)
 		order = PT_ORDER(rank(w, b), rank(w, a));
 	if (order == 0)
-		order = pt_roster_compare(names, a->key.name, b->key.name);
+		order =
+		    pt_thread_table_compare(names, a->key.name, b->key.name);
 	return order;
 }
 
@@ -121,7 +124,7 @@ is_wanted(
 	if (row->calls == 0)
 		return 0;
 	return pt_pattern_match(w->view->histogram,
-	    pt_roster_name(&w->stat->roster, row->key.name), e);
+	    pt_thread_table_name(&w->stat->thread_table, row->key.name), e);
 }
 
 static int
@@ -232,18 +235,18 @@ fit_terminal(struct writer *w)
 static void
 write_row(struct writer *w, const struct pt_stat_row *row)
 {
-	const struct pt_roster *names = &w->stat->roster;
+	const struct pt_thread_table *names = &w->stat->thread_table;
 	const struct pt_summary *s = &row->summary;
 	const int64_t times[] = {
 	    s->min, s->mean, s->median, s->p90, s->p99, s->max};
 	struct pt_table *t = w->table;
 
-	pt_table_text(t, pt_roster_name(names, row->key.thread));
-	pt_table_text(t, pt_roster_name(names, row->key.parent));
-	pt_table_text(t, pt_roster_name(names, row->key.name));
+	pt_table_text(t, pt_thread_table_name(names, row->key.thread));
+	pt_table_text(t, pt_thread_table_name(names, row->key.parent));
+	pt_table_text(t, pt_thread_table_name(names, row->key.name));
 	pt_table_count(t, (int64_t)row->calls);
 	pt_table_amount(t, s->sum, PT_UNIT_TIME);
-	pt_table_amount(t, row->self, w->stat->framing.pick.kind);
+	pt_table_amount(t, row->self, w->stat->rules.choice.kind);
 	for (size_t i = 0; i < PT_COUNT(times); i++) {
 		if (s->count == 0)
 			pt_table_blank(t);
@@ -273,7 +276,7 @@ write_thread_title(struct writer *w, uint32_t name)
 		snprintf(lead.text, sizeof(lead.text), "%.20s threads ",
 		    pt_human_count(t->threads).text);
 	pt_table_title(w->table, lead.text,
-	    pt_roster_name(&w->stat->roster, name),
+	    pt_thread_table_name(&w->stat->thread_table, name),
 	    ": %s profiled, %s frame%s%s",
 	    pt_human(t->profiled, PT_UNIT_TIME).text,
 	    pt_human_count(t->frames).text, pt_plural(t->frames), waits.text);
@@ -297,7 +300,8 @@ write_group(struct writer *w, size_t first, size_t end)
 		write_thread_title(w, key.thread);
 	if (w->stat->opts.rows == PT_PER_PARENT)
 		pt_table_title(w->table, "in ",
-		    pt_roster_name(&w->stat->roster, key.parent), ":");
+		    pt_thread_table_name(&w->stat->thread_table, key.parent),
+		    ":");
 	for (size_t i = first; i < stop; i++)
 		write_row(w, w->entries[i].row);
 	pt_table_more(w->table, end - stop, "row", " with a sum of %s",
@@ -334,7 +338,7 @@ write_heading(struct writer *w)
 	else if (rows == PT_OF_WAITS)
 		pt_table_line(w->table, PT_BOLD, "context switches");
 	else
-		pt_table_heading(w->table, &w->stat->framing.pick, false);
+		pt_table_heading(w->table, &w->stat->rules.choice, false);
 	if (w->count > 0 && rows == PT_PER_FRAME)
 		pt_table_line(w->table, PT_DIM,
 		    "min to max are of the time in each frame, 0 where there is no call");

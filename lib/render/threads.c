@@ -2,30 +2,32 @@
 
 #include <stdlib.h>
 
-#include "render/member.h"
+#include "render/thread_name.h"
 
 static int
-compare_members(const void *stat, uint32_t a, uint32_t b)
+compare_threads(const void *stat, uint32_t a, uint32_t b)
 {
 	const struct pt_stat *st = stat;
-	int order = PT_ORDER(st->members[b].profiled, st->members[a].profiled);
+	int order =
+	    PT_ORDER(st->thread_rows[b].profiled, st->thread_rows[a].profiled);
 
-	return order != 0 ? order : pt_roster_order(&st->roster, a, b);
+	return order != 0 ? order :
+			    pt_thread_table_order(&st->thread_table, a, b);
 }
 
 static void
-write_row(struct pt_table *t, const struct pt_stat *st, uint32_t member,
+write_row(struct pt_table *t, const struct pt_stat *st, uint32_t thread_row,
     struct pt_buf *label)
 {
-	const struct pt_stat_thread *totals = &st->members[member];
+	const struct pt_stat_thread *totals = &st->thread_rows[thread_row];
 
-	pt_table_thread(t, &st->roster, member, label);
+	pt_table_thread(t, &st->thread_table, thread_row, label);
 	pt_table_amount(t, totals->profiled, PT_UNIT_TIME);
 	pt_table_count(t, (int64_t)totals->frames);
 	pt_table_count(t, (int64_t)totals->calls);
 	pt_table_count(t, (int64_t)totals->waits);
 	pt_table_amount(t, totals->switched_out, PT_UNIT_TIME);
-	pt_table_origin(t, &st->roster, member);
+	pt_table_origin(t, &st->thread_table, thread_row);
 }
 
 int
@@ -39,10 +41,10 @@ pt_threads_write(const struct pt_report *report, const struct pt_stat *st,
 	    {"calls", NULL, 0},
 	    {"waits", NULL, 0},
 	    {"switched_out", "switched out", 0},
-	    PT_ORIGIN_COLUMNS(&st->roster),
+	    PT_ORIGIN_COLUMNS(&st->thread_table),
 	};
-	const uint32_t count = st->roster.count;
-	uint32_t *order = pt_sorted_ids(count, compare_members, st, e);
+	const uint32_t count = st->thread_table.count;
+	uint32_t *order = pt_sorted_ids(count, compare_threads, st, e);
 	struct pt_buf label = {0};
 	struct pt_table *t;
 

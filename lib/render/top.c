@@ -16,7 +16,7 @@ struct group {
 
 struct top {
 	const struct pt_flat *flat;
-	const struct pt_pick *pick;
+	const struct pt_metric_choice *choice;
 	const struct pt_top_opts *opts;
 	size_t last; /* the key that is the column "name" */
 	const struct pt_flat_row **rows;
@@ -136,7 +136,7 @@ list_columns(const struct top *t, struct pt_column *columns)
 	    {"self_pct", "self%", 0},
 	    {"total", NULL, 0},
 	    {"total_pct", "total%", 0},
-	    {"calls", NULL, t->pick->has_calls ? 0 : PT_COLUMN_ABSENT},
+	    {"calls", NULL, t->choice->has_calls ? 0 : PT_COLUMN_ABSENT},
 	    {"module", NULL, modules ? PT_COLUMN_LEFT : PT_COLUMN_ABSENT},
 	};
 
@@ -151,15 +151,15 @@ static void
 write_row(
     const struct top *t, struct pt_table *table, const struct pt_flat_row *row)
 {
-	pt_weight base = pt_percent_base(t->pick, t->opts->of_capture);
+	pt_weight base = pt_percent_base(t->choice, t->opts->of_capture);
 	double share = pt_percent(row->self, base);
 
 	for (size_t i = 0; i <= t->last; i++)
 		pt_table_text(table, pt_flat_key(t->flat, row, i));
-	pt_table_amount(table, row->self, t->pick->kind);
+	pt_table_amount(table, row->self, t->choice->kind);
 	pt_table_color(table, pt_heat(share));
 	pt_table_percent(table, share);
-	pt_table_amount(table, row->total, t->pick->kind);
+	pt_table_amount(table, row->total, t->choice->kind);
 	pt_table_percent(table, pt_percent(row->total, base));
 	pt_table_count(table, row->calls);
 	pt_table_color(table, PT_DIM);
@@ -172,7 +172,7 @@ write_title(const struct top *t, struct pt_table *table, const struct group *g,
     size_t key)
 {
 	const struct pt_str name = pt_flat_key(t->flat, t->rows[g->first], key);
-	const pt_weight base = pt_percent_base(t->pick, t->opts->of_capture);
+	const pt_weight base = pt_percent_base(t->choice, t->opts->of_capture);
 	char lead[sizeof(t->flat->by->at->name) + 1];
 
 	snprintf(lead, sizeof(lead), "%s ", t->flat->by->at[key].name);
@@ -180,7 +180,7 @@ write_title(const struct top *t, struct pt_table *table, const struct group *g,
 		pt_table_title(table, lead, name, "%s", "");
 	else
 		pt_table_title(table, lead, name, ": %s (%.1f%%)",
-		    pt_human(g->self, t->pick->kind).text,
+		    pt_human(g->self, t->choice->kind).text,
 		    pt_percent(g->self, base));
 }
 
@@ -189,8 +189,8 @@ write_more(const struct top *t, struct pt_table *table, size_t count,
     const char *noun, pt_weight self)
 {
 	pt_table_more(table, count, noun, " with %s of self (%.1f%%)",
-	    pt_human(self, t->pick->kind).text,
-	    pt_percent(self, pt_percent_base(t->pick, t->opts->of_capture)));
+	    pt_human(self, t->choice->kind).text,
+	    pt_percent(self, pt_percent_base(t->choice, t->opts->of_capture)));
 }
 
 static void
@@ -221,7 +221,7 @@ write_table(
 
 	if (table == NULL)
 		return -1;
-	pt_table_heading(table, t->pick, t->opts->of_capture);
+	pt_table_heading(table, t->choice, t->opts->of_capture);
 	for (size_t i = 0; i < shown; i++)
 		write_group(t, table, &t->groups[i]);
 	for (size_t i = shown; i < t->ngroups; i++)
@@ -234,16 +234,16 @@ write_table(
 
 int
 pt_top_write(const struct pt_report *report, const struct pt_flat *flat,
-    const struct pt_pick *pick, const struct pt_top_opts *opts,
+    const struct pt_metric_choice *choice, const struct pt_top_opts *opts,
     struct pt_error *e)
 {
 	struct top t = {.flat = flat,
-	    .pick = pick,
+	    .choice = choice,
 	    .opts = opts,
 	    .last = flat->by->count - 1};
 	int status;
 
-	if (opts->sort == PT_SORT_CALLS && pick->found && !pick->has_calls)
+	if (opts->sort == PT_SORT_CALLS && choice->found && !choice->has_calls)
 		return pt_fatal(e,
 		    "cannot sort by calls: the input has samples, which count none");
 	if ((status = arrange(&t, e)) == 0)

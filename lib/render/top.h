@@ -18,6 +18,7 @@ struct pt_top_opts {
 };
 
 int pt_top_write(const struct pt_report *, const struct pt_flat *,
-    const struct pt_pick *, const struct pt_top_opts *, struct pt_error *);
+    const struct pt_metric_choice *, const struct pt_top_opts *,
+    struct pt_error *);
 
 #endif

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 
 #include "analysis/tree_walk.h"
-#include "render/guide.h"
 #include "render/heading.h"
+#include "render/tree_lines.h"
 
 #define BAR_WIDTH 8
 
@@ -15,7 +15,7 @@
 struct writer {
 	const struct pt_report *report;
 	const struct pt_tree *tree;
-	const struct pt_pick *pick;
+	const struct pt_metric_choice *choice;
 	const struct pt_tree_opts *opts;
 	pt_weight base; /* of percentages */
 	struct pt_tree_limits limits;
@@ -52,9 +52,9 @@ list_columns(struct writer *w)
 }
 
 static void
-write_name(struct writer *w, const struct pt_branch *b, struct pt_str guide)
+write_name(struct writer *w, const struct pt_branch *b, struct pt_str lines)
 {
-	pt_table_prefix(w->table, guide);
+	pt_table_prefix(w->table, lines);
 	if (b->left_out == 0)
 		pt_table_text(w->table, pt_tree_name(w->tree, b->name));
 	else if (pt_report_is_human(w->report))
@@ -65,7 +65,7 @@ write_name(struct writer *w, const struct pt_branch *b, struct pt_str guide)
 }
 
 static void
-write_cells(struct writer *w, const struct pt_branch *b, struct pt_str guide)
+write_cells(struct writer *w, const struct pt_branch *b, struct pt_str lines)
 {
 	const bool human = pt_report_is_human(w->report);
 	const double percent = pt_percent(b->total, w->base);
@@ -77,24 +77,24 @@ write_cells(struct writer *w, const struct pt_branch *b, struct pt_str guide)
 	pt_table_text(table, w->thread);
 	pt_table_count(table, b->depth);
 	pt_table_color(table, color);
-	write_name(w, b, guide);
-	pt_table_amount(table, b->self, w->pick->kind);
+	write_name(w, b, lines);
+	pt_table_amount(table, b->self, w->choice->kind);
 	pt_table_color(table, color);
-	pt_table_amount(table, b->total, w->pick->kind);
+	pt_table_amount(table, b->total, w->choice->kind);
 	pt_table_color(table, color);
 	pt_table_percent(table, percent);
 	pt_table_color(table, pt_heat(percent));
 	pt_table_bar(table, fmin(fabs(percent), 100) / 100 * BAR_WIDTH);
 	pt_table_color(table, color);
 	if (human && b->self != 0 && b->left_out == 0)
-		pt_table_amount(table, b->self, w->pick->kind);
+		pt_table_amount(table, b->self, w->choice->kind);
 	else
 		pt_table_blank(table);
 	pt_table_text(table, w->function);
 }
 
 static int
-write_row(struct writer *w, const struct pt_branch *b, struct pt_str guide,
+write_row(struct writer *w, const struct pt_branch *b, struct pt_str lines,
     struct pt_error *e)
 {
 	if (b->left_out > 0 && w->limits.depth != 0 &&
@@ -102,7 +102,7 @@ write_row(struct writer *w, const struct pt_branch *b, struct pt_str guide,
 		w->too_deep = true;
 	else if (b->left_out > 0)
 		w->too_small = true;
-	write_cells(w, b, guide);
+	write_cells(w, b, lines);
 	return pt_output_check(w->report->out, e);
 }
 
@@ -110,7 +110,7 @@ static void
 write_heading(struct writer *w, const struct pt_branch *thread)
 {
 	pt_table_title(w->table, "thread ", w->thread, ": %s (%.1f%%)",
-	    pt_human(thread->total, w->pick->kind).text,
+	    pt_human(thread->total, w->choice->kind).text,
 	    pt_percent(thread->total, w->base));
 }
 
@@ -123,7 +123,7 @@ write_rest(struct writer *w, struct pt_branch rest, const char *noun)
 		pt_table_line(w->table, PT_DIM, "%s more %s%s with %s (%.1f%%)",
 		    pt_human_count(rest.left_out).text, noun,
 		    pt_plural(rest.left_out),
-		    pt_human(rest.total, w->pick->kind).text,
+		    pt_human(rest.total, w->choice->kind).text,
 		    pt_percent(rest.total, w->base));
 	else
 		write_cells(w, &rest, PT_STR(""));
@@ -151,7 +151,7 @@ static int
 write_tree(struct writer *w, struct pt_tree *tree, struct pt_error *e)
 {
 	struct pt_tree_walk walk = {.tree = tree, .limits = w->limits};
-	struct pt_guide guide = {.width = w->report->width};
+	struct pt_tree_lines lines = {.width = w->report->width};
 	int status;
 
 	while ((status = pt_tree_next(&walk, e)) == 1) {
@@ -160,15 +160,15 @@ write_tree(struct writer *w, struct pt_tree *tree, struct pt_error *e)
 			continue;
 		}
 		if (pt_report_is_human(w->report))
-			pt_guide_step(&guide, (size_t)walk.row.depth,
+			pt_tree_lines_step(&lines, (size_t)walk.row.depth,
 			    walk.first, walk.last);
-		status = guide.text.failed ?
+		status = lines.text.failed ?
 		    pt_nomem(e) :
-		    write_row(w, &walk.row, pt_buf_str(&guide.text), e);
+		    write_row(w, &walk.row, pt_buf_str(&lines.text), e);
 		if (status == -1)
 			break;
 	}
-	pt_guide_free(&guide);
+	pt_tree_lines_free(&lines);
 	pt_tree_walk_free(&walk);
 	return status;
 }
@@ -183,13 +183,13 @@ write_calls(struct writer *w, struct pt_branch function, int32_t depth,
 
 	pt_tree_rank(w->tree, &list, 0, w->limits.least);
 	for (size_t i = list.count; i-- > 0 && status == 0;) {
-		const char *guide = "├ ";
+		const char *lines = "├ ";
 
 		if (depth == PT_PEEK_CALLER && i + 1 == list.count)
-			guide = "┌ ";
+			lines = "┌ ";
 		else if (depth == PT_PEEK_CALLEE && i == 0)
-			guide = "└ ";
-		status = write_row(w, &list.at[i], pt_cstr(guide), e);
+			lines = "└ ";
+		status = write_row(w, &list.at[i], pt_cstr(lines), e);
 	}
 	free(list.at);
 	return status;
@@ -256,19 +256,19 @@ write_limits(struct writer *w)
 
 int
 pt_tree_write(const struct pt_report *report, struct pt_tree *tree,
-    const struct pt_pick *pick, const struct pt_tree_opts *opts,
+    const struct pt_metric_choice *choice, const struct pt_tree_opts *opts,
     struct pt_error *e)
 {
-	const pt_weight base = pt_percent_base(pick, opts->of_capture);
+	const pt_weight base = pt_percent_base(choice, opts->of_capture);
 	/* A hair less, as the double for 0.1 is more than a tenth. */
 	const double least = (double)base * opts->min_percent / (100 + 1e-12);
 	struct writer w = {.report = report,
 	    .tree = tree,
-	    .pick = pick,
+	    .choice = choice,
 	    .opts = opts,
 	    .base = base,
 	    .limits = {opts->depth, (pt_weight)ceil(least), opts->hot_path,
-		opts->spared},
+		opts->min_rows},
 	    .function = PT_STR("")};
 	int status;
 
@@ -276,7 +276,7 @@ pt_tree_write(const struct pt_report *report, struct pt_tree *tree,
 	w.table = pt_table_new(report, w.columns, PT_COUNT(w.columns), e);
 	if (w.table == NULL)
 		return -1;
-	pt_table_heading(w.table, pick, opts->of_capture);
+	pt_table_heading(w.table, choice, opts->of_capture);
 	status = opts->peek != NULL ? write_peek(&w, tree, e) :
 				      write_tree(&w, tree, e);
 	if (status == -1) {

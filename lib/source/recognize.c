@@ -7,16 +7,16 @@
 
 #define FIRST_HEAD ((size_t)64 << 10)
 
-struct auction {
+struct bids {
 	const struct pt_format *winner;
 	enum pt_bid best;
 	bool wants_more;
 };
 
-static struct auction
-hold_auction(struct pt_str head, bool whole)
+static struct bids
+collect_bids(struct pt_str head, bool whole)
 {
-	struct auction a = {0};
+	struct bids a = {0};
 
 	for (const struct pt_format *const *f = pt_formats;
 	     *f != NULL && a.best < PT_BID_SURE; f++) {
@@ -36,14 +36,14 @@ int
 pt_recognize(struct pt_input *in, enum pt_bid least,
     const struct pt_format **format, struct pt_error *e)
 {
-	struct auction a;
+	struct bids a;
 	size_t want = FIRST_HEAD;
 	const char *refusal;
 	struct pt_str head;
 
 	for (;; want = PT_MIN(want * 8, PT_MAX_SNIFF)) {
 		head = pt_input_peek(in, want);
-		a = hold_auction(
+		a = collect_bids(
 		    head, in->eof && head.len == pt_input_left(in));
 		if (a.best >= PT_BID_LIKELY || !a.wants_more ||
 		    head.len < want || want == PT_MAX_SNIFF)

@@ -6,7 +6,7 @@
 
 #include "base/limits.h"
 #include "format/registry.h"
-#include "io/audit.h"
+#include "io/bundle_check.h"
 #include "io/gzip.h"
 #include "io/rewind.h"
 #include "io/utf16.h"
@@ -107,9 +107,9 @@ tolerate(
 static int
 refuse(const struct reading *r, const struct pt_input *in, struct pt_error *e)
 {
-	if (r->optional && r->count->passed++ == 0)
-		snprintf(r->count->first_passed, sizeof(r->count->first_passed),
-		    "%s", in->name);
+	if (r->optional && r->count->skipped++ == 0)
+		snprintf(r->count->first_skipped,
+		    sizeof(r->count->first_skipped), "%s", in->name);
 	if (r->optional)
 		return 0;
 	if (pt_input_left(in) == 0)
@@ -176,7 +176,7 @@ static int
 read_listed(struct reading r, const struct pt_entry *entry, struct pt_input *in,
     struct pt_error *e)
 {
-	const struct pt_str from = pt_attr_get(entry->attrs, "from");
+	const struct pt_str from = pt_attr_get(entry->attrs, PT_ATTR_FROM);
 	uint64_t counts = pt_attr_uint(entry->attrs, "folded_counts", 0);
 	struct pt_buf labels = {0};
 	int status;
@@ -197,37 +197,38 @@ read_listed(struct reading r, const struct pt_entry *entry, struct pt_input *in,
 
 /* Records cannot be taken back, so to keep going the check must come first. */
 static int
-check_then_read(const struct reading *r, struct pt_audit *audit,
-    const struct pt_audited *m, struct pt_error *e)
+check_then_read(const struct reading *r, struct pt_bundle_check *checker,
+    const struct pt_checked_member *m, struct pt_error *e)
 {
 	struct pt_input *copy = pt_input_copy(m->member.in, e);
 	int status;
 
 	if (copy == NULL)
 		return -1;
-	if ((status = pt_audit_check(audit, e)) == 1)
+	if ((status = pt_bundle_check_member(checker, e)) == 1)
 		status = read_listed(*r, m->entry, copy, e);
 	pt_input_close(copy);
 	return status;
 }
 
 static int
-read_then_check(const struct reading *r, struct pt_audit *audit,
-    const struct pt_audited *m, struct pt_error *e)
+read_then_check(const struct reading *r, struct pt_bundle_check *checker,
+    const struct pt_checked_member *m, struct pt_error *e)
 {
 	int status = read_listed(*r, m->entry, m->member.in, e);
 	struct pt_error other;
 
 	/* If the bytes have changed, that is why they did not decode. */
-	if ((status == -1 && e->fatal) || pt_audit_check(audit, &other) != -1)
+	if ((status == -1 && e->fatal) ||
+	    pt_bundle_check_member(checker, &other) != -1)
 		return status;
 	*e = other;
 	return -1;
 }
 
 static int
-read_member(struct reading r, struct pt_audit *audit,
-    const struct pt_audited *m, struct pt_error *e)
+read_member(struct reading r, struct pt_bundle_check *checker,
+    const struct pt_checked_member *m, struct pt_error *e)
 {
 	uint64_t members;
 	int status;
@@ -239,11 +240,13 @@ read_member(struct reading r, struct pt_audit *audit,
 	if (!enter(&r, m->member.path, m->entry, m->stray))
 		return 0;
 	if (m->entry != NULL)
-		return r.decode.keep_going ? check_then_read(&r, audit, m, e) :
-					     read_then_check(&r, audit, m, e);
+		return r.decode.keep_going ?
+		    check_then_read(&r, checker, m, e) :
+		    read_then_check(&r, checker, m, e);
 	status = leave(&r, members, read_layers(r, m->member.in, e), e);
 	/* A manifest may come yet. */
-	if (status == 0 && r.pick == PICKED && pt_audit_check(audit, e) == -1)
+	if (status == 0 && r.pick == PICKED &&
+	    pt_bundle_check_member(checker, e) == -1)
 		return -1;
 	return status;
 }
@@ -264,40 +267,42 @@ found_problem(void *context, enum pt_problem problem, const char *path,
 }
 
 static int
-read_members(struct reading *r, struct pt_audit *audit, struct pt_error *e)
+read_members(
+    struct reading *r, struct pt_bundle_check *checker, struct pt_error *e)
 {
-	struct pt_audited m;
+	struct pt_checked_member m;
 	int status;
 
-	while ((status = pt_audit_next(audit, &m, e)) != 0) {
+	while ((status = pt_bundle_check_next(checker, &m, e)) != 0) {
 		const bool is_sole = status == 1 && m.member.path == NULL;
 		const uint64_t damaged = r->count->damaged;
 
 		if (status == 1)
-			status = read_member(*r, audit, &m, e);
+			status = read_member(*r, checker, &m, e);
 		if (is_sole)
 			return status;
-		if (pt_audit_is_broken(audit) && status == -1)
+		if (pt_bundle_check_is_broken(checker) && status == -1)
 			return tolerate(
 			    r, status, "; lost the rest of the archive", e);
-		if (pt_audit_is_broken(audit) && r->count->damaged > damaged)
+		if (pt_bundle_check_is_broken(checker) &&
+		    r->count->damaged > damaged)
 			return 0;
 		if (tolerate(r, status, "; skipped", e) == -1)
 			return -1;
 	}
-	return pt_audit_end(audit, e);
+	return pt_bundle_check_end(checker, e);
 }
 
 static int
 read_archive(struct reading r, struct pt_input *in, struct pt_error *e)
 {
-	struct pt_audit *audit = pt_audit_open(in,
-	    (struct pt_audit_opts){
+	struct pt_bundle_check *checker = pt_bundle_check_open(in,
+	    (struct pt_bundle_check_opts){
 		.found = found_problem, .context = &r, .diag = r.decode.diag},
 	    e);
-	int status = audit == NULL ? -1 : read_members(&r, audit, e);
+	int status = checker == NULL ? -1 : read_members(&r, checker, e);
 
-	pt_audit_close(audit);
+	pt_bundle_check_close(checker);
 	return status;
 }
 
@@ -355,11 +360,11 @@ static int
 read_unpacked(const struct reading *r, const struct pt_entry *entry,
     struct pt_input *in, struct pt_error *e)
 {
-	struct pt_sum sum;
+	struct pt_checksum sum;
 
-	if (in->fd != -1 && pt_sum_input(in, &sum, e) == -1)
+	if (in->fd != -1 && pt_checksum_input(in, &sum, e) == -1)
 		return -1;
-	if (in->fd == -1 || !pt_sum_equal(sum, entry->sum))
+	if (in->fd == -1 || !pt_checksum_equal(sum, entry->sum))
 		return pt_problem_fail(e, PT_CHANGED, in->name);
 	return pt_input_rewind(in, e) == -1 ? -1 :
 					      read_listed(*r, entry, in, e);
@@ -396,29 +401,30 @@ void
 pt_source_count_add(
     struct pt_source_count *sum, const struct pt_source_count *c)
 {
-	if (sum->passed == 0)
-		memcpy(sum->first_passed, c->first_passed,
-		    sizeof(c->first_passed));
+	if (sum->skipped == 0)
+		memcpy(sum->first_skipped, c->first_skipped,
+		    sizeof(c->first_skipped));
 	if (c->format != NULL)
 		sum->format = c->format;
 	sum->members += c->members;
 	sum->captures += c->captures;
 	sum->damaged += c->damaged;
-	sum->passed += c->passed;
+	sum->skipped += c->skipped;
 }
 
 int
-pt_source_conclude(const struct pt_source_opts *opts,
+pt_source_finish(const struct pt_source_opts *opts,
     const struct pt_source_count *count, struct pt_error *e)
 {
-	if (count->passed == 1)
+	if (count->skipped == 1)
 		pt_warn(opts->decode.diag,
-		    "passed over %s, which is no capture", count->first_passed);
-	else if (count->passed > 1)
+		    "passed over %s, which is no capture",
+		    count->first_skipped);
+	else if (count->skipped > 1)
 		pt_warn(opts->decode.diag,
 		    "passed over %" PRIu64
 		    " files that are no captures, such as %s",
-		    count->passed, count->first_passed);
+		    count->skipped, count->first_skipped);
 	if (count->captures > 0)
 		return 0;
 	if (opts->nmembers > 0 && count->damaged == 0)
@@ -435,5 +441,5 @@ pt_source_read(const struct pt_source_opts *opts, const struct pt_paths *paths,
 		if (pt_source_read_path(opts, &paths->at[i], sink, count, e) ==
 		    -1)
 			return -1;
-	return pt_source_conclude(opts, count, e);
+	return pt_source_finish(opts, count, e);
 }

@@ -18,8 +18,8 @@ struct pt_source_opts {
 struct pt_source_count {
 	uint64_t captures; /* inputs read, in whole or in part */
 	uint64_t damaged;  /* failures that keep_going went past */
-	uint64_t passed;   /* members that are no captures */
-	char first_passed[256];
+	uint64_t skipped;  /* members that are no captures */
+	char first_skipped[256];
 	uint64_t members;               /* of archives, picked or not */
 	const struct pt_format *format; /* of the latest capture */
 };
@@ -34,7 +34,7 @@ int pt_source_read_path(const struct pt_source_opts *, const struct pt_path *,
 void pt_source_count_add(
     struct pt_source_count *, const struct pt_source_count *);
 /* Note what was passed over, and fail if nothing at all was read. */
-int pt_source_conclude(const struct pt_source_opts *,
+int pt_source_finish(const struct pt_source_opts *,
     const struct pt_source_count *, struct pt_error *);
 
 /* As pt_source_read_path, for an input that is open. */

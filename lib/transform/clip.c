@@ -9,8 +9,8 @@
 #include <stdlib.h>
 
 #include "base/array.h"
+#include "transform/record_queue.h"
 #include "transform/stage.h"
-#include "transform/tape.h"
 
 /* An entry of the ledger. A piece's tag on the tape is its offset plus 1. */
 struct piece {
@@ -47,7 +47,7 @@ struct clip {
 	size_t nlanes, lanes_cap;
 	size_t open_cuts;
 	bool holding; /* records go to the tape */
-	struct pt_tape tape;
+	struct pt_record_queue queue;
 	struct pt_spool ledger;
 };
 
@@ -86,10 +86,10 @@ share(pt_weight value, int64_t some, int64_t all)
 
 /* Give a piece its values. What is not a time counts where the span starts. */
 static int
-revise_piece(struct pt_tape *tape, const struct pt_section *s,
+revise_piece(struct pt_record_queue *queue, const struct pt_section *s,
     struct pt_sample *r, uint64_t tag, struct pt_error *e)
 {
-	struct clip *c = PT_OWNER(tape, struct clip, tape);
+	struct clip *c = PT_OWNER(queue, struct clip, queue);
 	struct piece piece;
 	int64_t all;
 
@@ -133,7 +133,8 @@ start_pieces(struct clip *c, struct lane *lane)
 		    pt_spool_reserve(&c->ledger, sizeof(cut->piece));
 		r.time = PT_MAX(r.time, window.start);
 		r.duration = PT_MIN(end_of(&cut->span), window.end) - r.time;
-		pt_tape_sample(&c->tape, &r, cut->nvalues, cut->piece_at + 1);
+		pt_record_queue_sample(
+		    &c->queue, &r, cut->nvalues, cut->piece_at + 1);
 	}
 }
 
@@ -293,11 +294,11 @@ static int
 release(struct clip *c, struct pt_section *s, struct pt_error *e)
 {
 	if (pt_spool_check(&c->windows->spool, e) == -1 ||
-	    pt_tape_check(&c->tape, e) == -1)
+	    pt_record_queue_check(&c->queue, e) == -1)
 		return -1;
 	if (!c->holding || c->open_cuts > 0)
 		return 0;
-	if (pt_tape_play(&c->tape, s, c->stage.next, e) == -1)
+	if (pt_record_queue_flush(&c->queue, s, c->stage.next, e) == -1)
 		return -1;
 	pt_spool_clear(&c->ledger);
 	c->holding = false;
@@ -322,7 +323,7 @@ clip_samples(struct pt_sink *sink, struct pt_section *s,
 			return -1;
 		c->holding |= place == ACROSS;
 		if (place == INSIDE && c->holding)
-			pt_tape_sample(&c->tape, r, s->nmetrics, 0);
+			pt_record_queue_sample(&c->queue, r, s->nmetrics, 0);
 		else if (place == INSIDE)
 			samples[kept++] = *r;
 	}
@@ -332,21 +333,21 @@ clip_samples(struct pt_sink *sink, struct pt_section *s,
 }
 
 static int
-keep_note(struct clip *c, struct pt_section *s, const struct pt_note *note,
+keep_event(struct clip *c, struct pt_section *s, const struct pt_event *event,
     struct pt_error *e)
 {
 	if (!c->holding)
-		return pt_sink_note(c->stage.next, s, note, e);
-	pt_tape_note(&c->tape, note);
-	return pt_tape_check(&c->tape, e);
+		return pt_sink_event(c->stage.next, s, event, e);
+	pt_record_queue_event(&c->queue, event);
+	return pt_record_queue_check(&c->queue, e);
 }
 
 static int
-clip_wait(struct clip *c, struct pt_section *s, const struct pt_note *wait,
+clip_wait(struct clip *c, struct pt_section *s, const struct pt_event *wait,
     struct pt_error *e)
 {
 	const struct pt_window *window = &c->loose.window;
-	struct pt_note piece = *wait;
+	struct pt_event piece = *wait;
 	int64_t end;
 
 	if (__builtin_add_overflow(wait->time, wait->duration, &end))
@@ -357,25 +358,25 @@ clip_wait(struct clip *c, struct pt_section *s, const struct pt_note *wait,
 			break;
 		piece.time = PT_MAX(time, window->start);
 		piece.duration = PT_MIN(end, window->end) - piece.time;
-		if (keep_note(c, s, &piece, e) == -1)
+		if (keep_event(c, s, &piece, e) == -1)
 			return -1;
 	}
 	return 0;
 }
 
 static int
-clip_note(struct pt_sink *sink, struct pt_section *s,
-    const struct pt_note *note, struct pt_error *e)
+clip_event(struct pt_sink *sink, struct pt_section *s,
+    const struct pt_event *event, struct pt_error *e)
 {
 	struct clip *c = (struct clip *)sink;
 
-	if (note->kind == PT_EXTRA)
-		return keep_note(c, s, note, e);
-	if (note->time == PT_NO_TIME)
+	if (event->kind == PT_EXTRA)
+		return keep_event(c, s, event, e);
+	if (event->time == PT_NO_TIME)
 		return 0;
-	if (note->kind == PT_WAIT && note->duration > 0)
-		return clip_wait(c, s, note, e);
-	return holds_instant(c, note->time) ? keep_note(c, s, note, e) : 0;
+	if (event->kind == PT_WAIT && event->duration > 0)
+		return clip_wait(c, s, event, e);
+	return holds_instant(c, event->time) ? keep_event(c, s, event, e) : 0;
 }
 
 static void
@@ -409,7 +410,7 @@ clip_free(struct pt_sink *sink)
 
 	free_lanes(c);
 	free(c->lanes);
-	pt_tape_free(&c->tape);
+	pt_record_queue_free(&c->queue);
 	pt_spool_free(&c->ledger);
 	free(c);
 }
@@ -419,12 +420,12 @@ pt_clip_stage(
     struct pt_windows *windows, struct pt_sink *next, struct pt_error *e)
 {
 	static const struct pt_sink_ops ops = {pt_stage_begin, clip_samples,
-	    clip_note, clip_end, pt_stage_finish, clip_free};
+	    clip_event, clip_end, pt_stage_finish, clip_free};
 	struct clip *c = pt_stage_new(&ops, sizeof(*c), next, e);
 
 	if (c == NULL)
 		return NULL;
 	c->windows = windows;
-	c->tape.revise = revise_piece;
+	c->queue.revise = revise_piece;
 	return &c->stage.sink;
 }

@@ -48,15 +48,15 @@ context_samples(struct pt_sink *sink, struct pt_section *s,
 }
 
 static int
-context_note(struct pt_sink *sink, struct pt_section *s,
-    const struct pt_note *note, struct pt_error *e)
+context_event(struct pt_sink *sink, struct pt_section *s,
+    const struct pt_event *event, struct pt_error *e)
 {
 	struct context *c = (struct context *)sink;
-	int chosen = note->kind == PT_EXTRA ?
+	int chosen = event->kind == PT_EXTRA ?
 	    1 :
-	    is_chosen(c->threads, s, note->thread, e);
+	    is_chosen(c->threads, s, event->thread, e);
 
-	return chosen == 1 ? pt_stage_note(sink, s, note, e) : chosen;
+	return chosen == 1 ? pt_stage_event(sink, s, event, e) : chosen;
 }
 
 struct pt_sink *
@@ -64,7 +64,7 @@ pt_context_stage(struct pt_choice threads, struct pt_choice labels,
     struct pt_sink *next, struct pt_error *e)
 {
 	static const struct pt_sink_ops ops = {pt_stage_begin, context_samples,
-	    context_note, pt_stage_end, pt_stage_finish, pt_stage_free};
+	    context_event, pt_stage_end, pt_stage_finish, pt_stage_free};
 	struct context *c = pt_stage_new(&ops, sizeof(*c), next, e);
 
 	if (c == NULL)

@@ -3,14 +3,14 @@
 #include <stdlib.h>
 
 #include "transform/clip.h"
+#include "transform/record_queue.h"
 #include "transform/stage.h"
-#include "transform/tape.h"
 
 struct during {
 	struct pt_stage stage;
 	struct pt_match *match;
 	struct pt_windows *windows;
-	struct pt_tape tape;
+	struct pt_record_queue queue;
 };
 
 static int
@@ -34,20 +34,20 @@ during_samples(struct pt_sink *sink, struct pt_section *s,
 			return pt_fail_untimed(s, e);
 		if (pt_is_span(r) && note_span(d, s, r, e) == -1)
 			return -1;
-		pt_tape_sample(&d->tape, r, s->nmetrics, 0);
+		pt_record_queue_sample(&d->queue, r, s->nmetrics, 0);
 	}
-	return pt_tape_check(&d->tape, e);
+	return pt_record_queue_check(&d->queue, e);
 }
 
 static int
-during_note(struct pt_sink *sink, struct pt_section *s,
-    const struct pt_note *note, struct pt_error *e)
+during_event(struct pt_sink *sink, struct pt_section *s,
+    const struct pt_event *event, struct pt_error *e)
 {
 	struct during *d = (struct during *)sink;
 
 	(void)s;
-	pt_tape_note(&d->tape, note);
-	return pt_tape_check(&d->tape, e);
+	pt_record_queue_event(&d->queue, event);
+	return pt_record_queue_check(&d->queue, e);
 }
 
 static int
@@ -56,7 +56,7 @@ during_end(struct pt_sink *sink, struct pt_section *s, struct pt_error *e)
 	struct during *d = (struct during *)sink;
 
 	if (pt_windows_settle(d->windows, e) == -1 ||
-	    pt_tape_play(&d->tape, s, d->stage.next, e) == -1 ||
+	    pt_record_queue_flush(&d->queue, s, d->stage.next, e) == -1 ||
 	    pt_stage_end(sink, s, e) == -1)
 		return -1;
 	pt_windows_free(d->windows);
@@ -66,7 +66,7 @@ during_end(struct pt_sink *sink, struct pt_section *s, struct pt_error *e)
 static void
 during_free(struct pt_sink *sink)
 {
-	pt_tape_free(&((struct during *)sink)->tape);
+	pt_record_queue_free(&((struct during *)sink)->queue);
 	free(sink);
 }
 
@@ -75,7 +75,7 @@ pt_during_stage(struct pt_match *match, struct pt_windows *windows,
     struct pt_sink *next, struct pt_error *e)
 {
 	static const struct pt_sink_ops ops = {pt_stage_begin, during_samples,
-	    during_note, during_end, pt_stage_finish, during_free};
+	    during_event, during_end, pt_stage_finish, during_free};
 	struct during *d = pt_stage_new(&ops, sizeof(*d), next, e);
 
 	if (d == NULL)

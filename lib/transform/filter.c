@@ -16,7 +16,7 @@
 /* The last stage, which counts what is left. */
 struct outlet {
 	struct pt_stage stage;
-	bool has_samples, has_notes;
+	bool has_samples, has_events;
 };
 
 struct filter {
@@ -43,11 +43,11 @@ outlet_samples(struct pt_sink *sink, struct pt_section *s,
 }
 
 static int
-outlet_note(struct pt_sink *sink, struct pt_section *s,
-    const struct pt_note *note, struct pt_error *e)
+outlet_event(struct pt_sink *sink, struct pt_section *s,
+    const struct pt_event *event, struct pt_error *e)
 {
-	((struct outlet *)sink)->has_notes |= note->kind != PT_EXTRA;
-	return pt_stage_note(sink, s, note, e);
+	((struct outlet *)sink)->has_events |= event->kind != PT_EXTRA;
+	return pt_stage_event(sink, s, event, e);
 }
 
 /* Put a new stage, whose next is the first so far, before the others. */
@@ -64,7 +64,7 @@ static int
 prepend_outlet(struct filter *f, struct pt_error *e)
 {
 	static const struct pt_sink_ops ops = {pt_stage_begin, outlet_samples,
-	    outlet_note, pt_stage_end, pt_stage_finish, pt_stage_free};
+	    outlet_event, pt_stage_end, pt_stage_finish, pt_stage_free};
 
 	f->outlet = pt_stage_new(&ops, sizeof(*f->outlet), f->stage.next, e);
 	return prepend(f, (struct pt_sink *)f->outlet);
@@ -81,7 +81,7 @@ prepend_rules(struct filter *f, const struct pt_rule *rules, size_t count,
 		if (rule->step == NULL ||
 		    (rule->match != NULL && rule->match->count == 0))
 			continue;
-		if (prepend(f, pt_restack_stage(*rule, f->stage.next, e)) == -1)
+		if (prepend(f, pt_rewrite_stage(*rule, f->stage.next, e)) == -1)
 			return -1;
 	}
 	return 0;
@@ -228,7 +228,7 @@ build(struct filter *f, struct pt_error *e)
 static int
 describe(struct filter *f, struct pt_section *s, struct pt_error *e)
 {
-	struct pt_str earlier = pt_section_get(s, "filter");
+	struct pt_str earlier = pt_section_get(s, PT_ATTR_FILTER);
 	struct pt_buf text = {0};
 
 	if (f->opts->description.len == 0 ||
@@ -239,9 +239,9 @@ describe(struct filter *f, struct pt_section *s, struct pt_error *e)
 		pt_buf_add(&text, PT_STR(" | "));
 	}
 	pt_buf_add(&text, f->opts->description);
-	pt_section_set(s, "filter", pt_string(s, pt_add_buf(s, &text)));
+	pt_section_set(s, PT_ATTR_FILTER, pt_string(s, pt_add_buf(s, &text)));
 	pt_buf_free(&text);
-	f->described = pt_section_get(s, "filter").p;
+	f->described = pt_section_get(s, PT_ATTR_FILTER).p;
 	return pt_stage_check(s, e);
 }
 
@@ -274,7 +274,8 @@ filter_end(struct pt_sink *sink, struct pt_section *s, struct pt_error *e)
 		if (pt_match_end(&f->matches[i], s, e) == -1)
 			return -1;
 	pt_namer_end(&f->namer);
-	f->longest = PT_MAX(f->longest, pt_section_get_int(s, "duration", 0));
+	f->longest =
+	    PT_MAX(f->longest, pt_section_get_int(s, PT_ATTR_DURATION, 0));
 	return 0;
 }
 
@@ -317,7 +318,7 @@ pt_filter_new(
     const struct pt_filter_opts *opts, struct pt_sink *next, struct pt_error *e)
 {
 	static const struct pt_sink_ops ops = {filter_begin, filter_samples,
-	    pt_stage_note, filter_end, filter_finish, filter_free};
+	    pt_stage_event, filter_end, filter_finish, filter_free};
 	struct filter *f = pt_stage_new(&ops, sizeof(*f), next, e);
 
 	if (f == NULL)
@@ -339,5 +340,5 @@ pt_filter_left_any(const struct pt_sink *sink)
 	if (has_patterns(f, PT_FILTER_LABEL, PT_FILTER_FUNCTION) ||
 	    f->opts->slower_than != PT_NO_TIME)
 		return f->outlet->has_samples;
-	return f->outlet->has_samples || f->outlet->has_notes;
+	return f->outlet->has_samples || f->outlet->has_events;
 }

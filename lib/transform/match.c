@@ -114,7 +114,7 @@ try_thread(struct pt_match *m, struct pt_term *t, const struct pt_section *s,
 {
 	struct pt_str name = pt_thread_name(s, id, &m->scratch);
 	struct pt_str tid =
-	    pt_attr_get(pt_string(s, s->threads[id].attrs), "tid");
+	    pt_attr_get(pt_string(s, s->threads[id].attrs), PT_ATTR_TID);
 
 	if (id == 0)
 		return try_absent(t, name, e);

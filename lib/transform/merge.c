@@ -2,16 +2,16 @@
 
 #include <stdlib.h>
 
+#include "model/aggregate.h"
 #include "model/merge_attrs.h"
-#include "model/sums.h"
-#include "transform/merge_pairing.h"
+#include "transform/merge_match.h"
 
 struct pt_merge {
 	struct pt_sink sink;
 	struct pt_section *section;
-	struct pt_pairing pairing;
+	struct pt_merge_match match;
 	struct pt_merge_attrs attrs;
-	struct pt_sums sums;
+	struct pt_aggregate aggregate;
 	struct pt_strings extras; /* lowercase lines, each once */
 	struct pt_ids origins;    /* by column: the first input that had it */
 
@@ -29,7 +29,7 @@ merge_begin(struct pt_sink *sink, struct pt_section *s, struct pt_error *e)
 	struct pt_merge *m = (struct pt_merge *)sink;
 
 	(void)e;
-	pt_pairing_begin(&m->pairing, s);
+	pt_merge_match_begin(&m->match, s);
 	m->ncolumns = 0;
 	m->columns_move = false;
 	return 0;
@@ -39,7 +39,7 @@ static int
 match_column(struct pt_merge *m, const struct pt_section *s, struct pt_error *e)
 {
 	const uint32_t known = (uint32_t)m->section->nmetrics;
-	int column = pt_import_metric(&m->pairing.import, m->ncolumns, e);
+	int column = pt_import_metric(&m->match.import, m->ncolumns, e);
 
 	if (column == -1)
 		return -1;
@@ -99,8 +99,9 @@ merge_samples(struct pt_sink *sink, struct pt_section *s,
 		return -1;
 	if (move_values(m, samples, count) == -1)
 		return pt_nomem(e);
-	pt_pairing_samples(&m->pairing, samples, count);
-	if (pt_sums_add(&m->sums, m->section, samples, count, false, e) == -1)
+	pt_merge_match_samples(&m->match, samples, count);
+	if (pt_aggregate_add(
+		&m->aggregate, m->section, samples, count, false, e) == -1)
 		return fail_in_merging(s, e);
 	return 0;
 }
@@ -110,23 +111,23 @@ merge_forget_nodes(
     struct pt_sink *sink, struct pt_section *s, struct pt_error *e)
 {
 	(void)s, (void)e;
-	pt_ids_free(&((struct pt_merge *)sink)->pairing.import.nodes);
+	pt_ids_free(&((struct pt_merge *)sink)->match.import.nodes);
 	return 0;
 }
 
 static int
-merge_note(struct pt_sink *sink, struct pt_section *s,
-    const struct pt_note *note, struct pt_error *e)
+merge_event(struct pt_sink *sink, struct pt_section *s,
+    const struct pt_event *event, struct pt_error *e)
 {
 	struct pt_merge *m = (struct pt_merge *)sink;
 	uint32_t known = m->extras.count, id;
 
-	if (note->kind != PT_EXTRA)
+	if (event->kind != PT_EXTRA)
 		return 0;
-	if (pt_strings_add(&m->extras, note->text, &id) == -1)
+	if (pt_strings_add(&m->extras, event->text, &id) == -1)
 		return pt_nomem(e);
 	if (id > known)
-		pt_section_charge(m->section, note->text.len + sizeof(*note));
+		pt_section_charge(m->section, event->text.len + sizeof(*event));
 	return pt_section_check(m->section, e) == -1 ? fail_in_merging(s, e) :
 						       0;
 }
@@ -141,7 +142,7 @@ merge_end(struct pt_sink *sink, struct pt_section *s, struct pt_error *e)
 	for (size_t i = 0; i < s->nmetrics; i++)
 		m->section->metrics[m->columns.at[i]].total +=
 		    s->metrics[i].total;
-	pt_pairing_begin(&m->pairing, NULL);
+	pt_merge_match_begin(&m->match, NULL);
 	if (pt_merge_attrs_add(&m->attrs, s, e) == -1)
 		return fail_in_merging(s, e);
 	return 0;
@@ -150,10 +151,10 @@ merge_end(struct pt_sink *sink, struct pt_section *s, struct pt_error *e)
 static int
 settle(struct pt_merge *m, struct pt_error *e)
 {
-	pt_pairing_settle(&m->pairing);
+	pt_merge_match_finish(&m->match);
 	m->section->summed = true;
 	pt_merge_attrs_put(&m->attrs, m->section);
-	if (pt_sums_close(&m->sums, m->section, e) == -1 ||
+	if (pt_aggregate_close(&m->aggregate, m->section, e) == -1 ||
 	    pt_section_check(m->section, e) == -1)
 		return pt_fail_in(e, "the merge");
 	return 0;
@@ -163,24 +164,25 @@ settle(struct pt_merge *m, struct pt_error *e)
 static int
 push_records(struct pt_merge *m, struct pt_sink *to, struct pt_error *e)
 {
-	struct pt_note note = {
+	struct pt_event event = {
 	    .kind = PT_EXTRA, .time = PT_NO_TIME, .duration = PT_NO_TIME};
 	struct pt_sample batch[PT_BATCH];
 
 	for (uint32_t id = 1; id <= m->extras.count; id++) {
-		note.text = m->extras.at[id];
-		if (pt_sink_note(to, m->section, &note, e) == -1)
+		event.text = m->extras.at[id];
+		if (pt_sink_event(to, m->section, &event, e) == -1)
 			return -1;
 	}
-	for (uint32_t row = 1; row <= m->sums.count;) {
+	for (uint32_t row = 1; row <= m->aggregate.count;) {
 		size_t count = 0;
 
-		while (count < PT_BATCH && row <= m->sums.count)
-			batch[count++] = pt_sums_sample(&m->sums, row++);
+		while (count < PT_BATCH && row <= m->aggregate.count)
+			batch[count++] =
+			    pt_aggregate_sample(&m->aggregate, row++);
 		if (pt_sink_samples(to, m->section, batch, count, e) == -1)
 			return -1;
 	}
-	pt_sums_free(&m->sums);
+	pt_aggregate_free(&m->aggregate);
 	return 0;
 }
 
@@ -189,15 +191,15 @@ static int
 absorb_columns(struct pt_merge *m, struct pt_merge *later, struct pt_error *e)
 {
 	struct pt_section *s = later->section;
-	const struct pt_str source = pt_section_get(s, "source");
+	const struct pt_str source = pt_section_get(s, PT_ATTR_SOURCE);
 
 	while (m->ncolumns < s->nmetrics) {
-		pt_section_set(
-		    s, "source", pt_string(s, later->origins.at[m->ncolumns]));
+		pt_section_set(s, PT_ATTR_SOURCE,
+		    pt_string(s, later->origins.at[m->ncolumns]));
 		if (match_column(m, s, e) == -1)
 			return -1;
 	}
-	pt_section_set(s, "source", source);
+	pt_section_set(s, PT_ATTR_SOURCE, source);
 	return 0;
 }
 
@@ -224,7 +226,7 @@ int
 pt_merge_write(struct pt_merge *m, struct pt_sink *to, struct pt_error *e)
 {
 	if (settle(m, e) == -1 ||
-	    pt_sums_check(&m->sums, m->section, e) == -1 ||
+	    pt_aggregate_check(&m->aggregate, m->section, e) == -1 ||
 	    pt_sink_begin(to, m->section, e) == -1 ||
 	    push_records(m, to, e) == -1 ||
 	    pt_sink_end(to, m->section, e) == -1)
@@ -259,7 +261,7 @@ pt_merge_sink(struct pt_merge *m)
 const struct pt_merge_opts *
 pt_merge_opts_of(const struct pt_merge *m)
 {
-	return m->pairing.opts;
+	return m->match.opts;
 }
 
 static void
@@ -267,9 +269,9 @@ merge_free(struct pt_sink *sink)
 {
 	struct pt_merge *m = (struct pt_merge *)sink;
 
-	pt_pairing_close(&m->pairing);
+	pt_merge_match_close(&m->match);
 	pt_merge_attrs_free(&m->attrs);
-	pt_sums_free(&m->sums);
+	pt_aggregate_free(&m->aggregate);
 	pt_strings_free(&m->extras);
 	pt_ids_free(&m->origins);
 	pt_ids_free(&m->columns);
@@ -289,7 +291,7 @@ struct pt_merge *
 pt_merge_new(const struct pt_merge_opts *opts, struct pt_error *e)
 {
 	static const struct pt_sink_ops ops = {merge_begin, merge_samples,
-	    merge_note, merge_end, NULL, merge_free};
+	    merge_event, merge_end, NULL, merge_free};
 	struct pt_merge *m = pt_sink_new(&ops, sizeof(*m), e);
 
 	if (m == NULL)
@@ -299,6 +301,6 @@ pt_merge_new(const struct pt_merge_opts *opts, struct pt_error *e)
 		return NULL;
 	}
 	m->sink.forget_nodes = merge_forget_nodes;
-	pt_pairing_open(&m->pairing, opts, m->section);
+	pt_merge_match_open(&m->match, opts, m->section);
 	return m;
 }

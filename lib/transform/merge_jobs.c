@@ -15,11 +15,11 @@
 /* A thread waits for its turn once its own merge has this part of the limit. */
 #define OWN_PART 32
 
-struct team {
+struct jobs_state {
 	struct pt_merge *merge;
 	const struct pt_source_opts *source;
 	const struct pt_paths *paths;
-	size_t share_size;
+	size_t batch_size;
 	struct pt_source_count *count;
 	struct pt_error *e;
 
@@ -30,71 +30,72 @@ struct team {
 };
 
 /* A sink that leads to its own merge, if it has one, or else to the team's. */
-struct share {
+struct batch {
 	struct pt_sink sink;
-	struct team *team;
+	struct jobs_state *jobs_state;
 	size_t first, end;
 	struct pt_merge *own; /* NULL if nothing was read out of turn */
 	struct pt_source_count count;
 	struct pt_error e;
 };
 
-enum standing {
+enum turn_status {
 	EARLY,
 	IN_TURN,
 	TOO_LATE /* an earlier share has failed */
 };
 
 static bool
-claim(struct team *t, struct share *share)
+claim(struct jobs_state *t, struct batch *batch)
 {
 	pthread_mutex_lock(&t->lock);
-	share->first = t->next;
+	batch->first = t->next;
 	if (!t->failed)
-		t->next = PT_MIN(t->next + t->share_size, t->paths->count);
-	share->end = t->next;
+		t->next = PT_MIN(t->next + t->batch_size, t->paths->count);
+	batch->end = t->next;
 	pthread_mutex_unlock(&t->lock);
-	return share->first < share->end;
+	return batch->first < batch->end;
 }
 
-static enum standing
-standing_of(struct team *t, const struct share *share, bool wait)
+static enum turn_status
+turn_status_of(struct jobs_state *t, const struct batch *batch, bool wait)
 {
-	enum standing standing;
+	enum turn_status turn_status;
 
 	pthread_mutex_lock(&t->lock);
-	while (wait && !t->failed && t->turn != share->first)
+	while (wait && !t->failed && t->turn != batch->first)
 		pthread_cond_wait(&t->turn_passed, &t->lock);
-	standing = t->turn == share->first ? IN_TURN : EARLY;
+	turn_status = t->turn == batch->first ? IN_TURN : EARLY;
 	if (t->failed)
-		standing = TOO_LATE;
+		turn_status = TOO_LATE;
 	pthread_mutex_unlock(&t->lock);
-	return standing;
+	return turn_status;
 }
 
 static int
-hand_over(struct share *share, struct pt_error *e)
+hand_over(struct batch *batch, struct pt_error *e)
 {
 	int status = 0;
 
-	if (share->own != NULL)
-		status = pt_merge_absorb(share->team->merge, share->own, e);
-	pt_merge_free(share->own);
-	share->own = NULL;
+	if (batch->own != NULL)
+		status =
+		    pt_merge_absorb(batch->jobs_state->merge, batch->own, e);
+	pt_merge_free(batch->own);
+	batch->own = NULL;
 	return status;
 }
 
 static struct pt_sink *
 target(struct pt_sink *sink)
 {
-	const struct share *share = (struct share *)sink;
+	const struct batch *batch = (struct batch *)sink;
 
 	return pt_merge_sink(
-	    share->own != NULL ? share->own : share->team->merge);
+	    batch->own != NULL ? batch->own : batch->jobs_state->merge);
 }
 
 static int
-share_begin(struct pt_sink *sink, struct pt_section *s, struct pt_error *e)
+batch_begin(struct pt_sink *sink, struct pt_section *s, struct pt_error *e)
 {
 	return pt_sink_begin(target(sink), s, e);
 }
@@ -107,55 +108,56 @@ is_full(const struct pt_merge *own)
 }
 
 static int
-share_samples(struct pt_sink *sink, struct pt_section *s,
+batch_samples(struct pt_sink *sink, struct pt_section *s,
     struct pt_sample *samples, size_t count, struct pt_error *e)
 {
-	struct share *share = (struct share *)sink;
+	struct batch *batch = (struct batch *)sink;
 
-	if (is_full(share->own)) {
-		if (standing_of(share->team, share, true) == TOO_LATE)
+	if (is_full(batch->own)) {
+		if (turn_status_of(batch->jobs_state, batch, true) == TOO_LATE)
 			return pt_fatal(e, "an earlier input has failed");
-		if (hand_over(share, e) == -1 || share_begin(sink, s, e) == -1)
+		if (hand_over(batch, e) == -1 || batch_begin(sink, s, e) == -1)
 			return -1;
 	}
 	return pt_sink_samples(target(sink), s, samples, count, e);
 }
 
 static int
-share_note(struct pt_sink *sink, struct pt_section *s,
-    const struct pt_note *note, struct pt_error *e)
+batch_event(struct pt_sink *sink, struct pt_section *s,
+    const struct pt_event *event, struct pt_error *e)
 {
-	return pt_sink_note(target(sink), s, note, e);
+	return pt_sink_event(target(sink), s, event, e);
 }
 
 static int
-share_end(struct pt_sink *sink, struct pt_section *s, struct pt_error *e)
+batch_end(struct pt_sink *sink, struct pt_section *s, struct pt_error *e)
 {
 	return pt_sink_end(target(sink), s, e);
 }
 
 static int
-share_forget_nodes(
+batch_forget_nodes(
     struct pt_sink *sink, struct pt_section *s, struct pt_error *e)
 {
 	return target(sink)->forget_nodes(target(sink), s, e);
 }
 
 static int
-read_share(struct team *t, struct share *share)
+read_batch(struct jobs_state *t, struct batch *batch)
 {
-	for (size_t i = share->first; i < share->end; i++) {
-		enum standing standing = standing_of(t, share, false);
+	for (size_t i = batch->first; i < batch->end; i++) {
+		enum turn_status turn_status = turn_status_of(t, batch, false);
 
-		if (standing == TOO_LATE ||
-		    (standing == IN_TURN && hand_over(share, &share->e) == -1))
+		if (turn_status == TOO_LATE ||
+		    (turn_status == IN_TURN &&
+			hand_over(batch, &batch->e) == -1))
 			return -1;
-		if (standing == EARLY && share->own == NULL &&
-		    (share->own = pt_merge_new(
-			 pt_merge_opts_of(t->merge), &share->e)) == NULL)
+		if (turn_status == EARLY && batch->own == NULL &&
+		    (batch->own = pt_merge_new(
+			 pt_merge_opts_of(t->merge), &batch->e)) == NULL)
 			return -1;
 		if (pt_source_read_path(t->source, &t->paths->at[i],
-			&share->sink, &share->count, &share->e) == -1)
+			&batch->sink, &batch->count, &batch->e) == -1)
 			return -1;
 	}
 	return 0;
@@ -163,38 +165,39 @@ read_share(struct team *t, struct share *share)
 
 /* Failures wait their turn too, so the one reported is the first in order. */
 static void
-finish_share(struct team *t, struct share *share, int status)
+finish_batch(struct jobs_state *t, struct batch *batch, int status)
 {
-	if (standing_of(t, share, true) == TOO_LATE)
+	if (turn_status_of(t, batch, true) == TOO_LATE)
 		return;
-	if (status == -1 || hand_over(share, &share->e) == -1) {
-		*t->e = share->e;
+	if (status == -1 || hand_over(batch, &batch->e) == -1) {
+		*t->e = batch->e;
 		status = -1;
 	}
-	pt_source_count_add(t->count, &share->count);
+	pt_source_count_add(t->count, &batch->count);
 	pthread_mutex_lock(&t->lock);
 	t->failed = status == -1;
-	t->turn = share->end;
+	t->turn = batch->end;
 	pthread_cond_broadcast(&t->turn_passed);
 	pthread_mutex_unlock(&t->lock);
 }
 
 static void *
-work(void *team)
+work(void *jobs_state)
 {
-	static const struct pt_sink_ops ops = {.begin = share_begin,
-	    .samples = share_samples,
-	    .note = share_note,
-	    .end = share_end};
+	static const struct pt_sink_ops ops = {.begin = batch_begin,
+	    .samples = batch_samples,
+	    .event = batch_event,
+	    .end = batch_end};
 
 	for (;;) {
-		struct share share = {
-		    .sink = {&ops, share_forget_nodes}, .team = team};
+		struct batch batch = {.sink = {&ops, batch_forget_nodes},
+		    .jobs_state = jobs_state};
 
-		if (!claim(team, &share))
+		if (!claim(jobs_state, &batch))
 			return NULL;
-		finish_share(team, &share, read_share(team, &share));
-		pt_merge_free(share.own);
+		finish_batch(
+		    jobs_state, &batch, read_batch(jobs_state, &batch));
+		pt_merge_free(batch.own);
 	}
 }
 
@@ -203,7 +206,7 @@ pt_merge_read(struct pt_merge *merge, const struct pt_source_opts *source,
     const struct pt_paths *paths, unsigned jobs, struct pt_source_count *count,
     struct pt_error *e)
 {
-	struct team t = {.merge = merge,
+	struct jobs_state t = {.merge = merge,
 	    .source = source,
 	    .paths = paths,
 	    .count = count,
@@ -216,7 +219,7 @@ pt_merge_read(struct pt_merge *merge, const struct pt_source_opts *source,
 
 	if (threads == NULL)
 		return pt_nomem(e);
-	t.share_size =
+	t.batch_size =
 	    PT_MIN(paths->count / (size * SHARES_PER_JOB) + 1, SHARE_MAX);
 	/* Threads that cannot start leave their shares to the others. */
 	while (started + 1 < size &&
@@ -226,5 +229,5 @@ pt_merge_read(struct pt_merge *merge, const struct pt_source_opts *source,
 	while (started > 0)
 		pthread_join(threads[--started], NULL);
 	free(threads);
-	return t.failed ? -1 : pt_source_conclude(source, count, e);
+	return t.failed ? -1 : pt_source_finish(source, count, e);
 }

@@ -2,7 +2,7 @@
 #ifndef PT_TRANSFORM_RENAME_H
 #define PT_TRANSFORM_RENAME_H
 
-#include "transform/restack.h"
+#include "transform/rewrite.h"
 
 /* {0} changes nothing. */
 struct pt_namer {

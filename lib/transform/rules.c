@@ -4,11 +4,11 @@
 static int
 search(const struct pt_rule *rule, struct pt_step *step, struct pt_error *e)
 {
-	int found = step->fate.found ?
+	int found = step->result.found ?
 	    1 :
 	    pt_match(rule->match, step->section, step->frame, e);
 
-	step->fate.found = found == 1;
+	step->result.found = found == 1;
 	return found == -1 ? -1 : 0;
 }
 
@@ -16,7 +16,7 @@ static int
 remove_if(struct pt_step *step, bool remove)
 {
 	if (remove)
-		step->fate.lost_frame = true;
+		step->result.lost_frame = true;
 	else
 		pt_step_keep(step, step->frame);
 	return 0;
@@ -28,8 +28,8 @@ pt_rule_exclude(
 {
 	if (search(rule, step, e) == -1)
 		return -1;
-	step->fate.dropped = step->fate.found;
-	step->fate.node = step->node;
+	step->result.dropped = step->result.found;
+	step->result.node = step->node;
 	return 0;
 }
 
@@ -39,7 +39,7 @@ pt_rule_require(
 {
 	if (pt_rule_exclude(rule, step, e) == -1)
 		return -1;
-	step->fate.dropped = !step->fate.found;
+	step->result.dropped = !step->result.found;
 	return 0;
 }
 
@@ -49,8 +49,8 @@ pt_rule_subtree(
 {
 	if (search(rule, step, e) == -1)
 		return -1;
-	step->fate.dropped = !step->fate.found;
-	return remove_if(step, !step->fate.found);
+	step->result.dropped = !step->result.found;
+	return remove_if(step, !step->result.found);
 }
 
 int
@@ -75,7 +75,7 @@ int
 pt_rule_prune(
     const struct pt_rule *rule, struct pt_step *step, struct pt_error *e)
 {
-	remove_if(step, step->fate.found);
+	remove_if(step, step->result.found);
 	return search(rule, step, e);
 }
 
@@ -84,7 +84,7 @@ pt_rule_collapse(
     const struct pt_rule *rule, struct pt_step *step, struct pt_error *e)
 {
 	const struct pt_section *s = step->section;
-	const uint32_t caller = step->fate.node;
+	const uint32_t caller = step->result.node;
 
 	(void)rule, (void)e;
 	return remove_if(step,

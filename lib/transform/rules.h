@@ -2,7 +2,7 @@
 #ifndef PT_TRANSFORM_RULES_H
 #define PT_TRANSFORM_RULES_H
 
-#include "transform/restack.h"
+#include "transform/rewrite.h"
 
 /* Drop the stacks that have a match, or those that have none. */
 int pt_rule_exclude(

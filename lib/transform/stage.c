@@ -20,10 +20,10 @@ pt_stage_begin(struct pt_sink *sink, struct pt_section *s, struct pt_error *e)
 }
 
 int
-pt_stage_note(struct pt_sink *sink, struct pt_section *s,
-    const struct pt_note *note, struct pt_error *e)
+pt_stage_event(struct pt_sink *sink, struct pt_section *s,
+    const struct pt_event *event, struct pt_error *e)
 {
-	return pt_sink_note(((struct pt_stage *)sink)->next, s, note, e);
+	return pt_sink_event(((struct pt_stage *)sink)->next, s, event, e);
 }
 
 int

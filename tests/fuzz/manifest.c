@@ -6,11 +6,11 @@
 #include "io/manifest.h"
 
 static void
-add_sum(struct pt_buf *sums, struct pt_sum sum, struct pt_str path)
+add_sum(struct pt_buf *sums, struct pt_checksum sum, struct pt_str path)
 {
-	char digits[PT_SUM_DIGITS + 1];
+	char digits[PT_CHECKSUM_DIGITS + 1];
 
-	pt_sum_format(sum, digits);
+	pt_checksum_format(sum, digits);
 	pt_buf_printf(sums, "%s  ", digits);
 	pt_buf_add(sums, path);
 	pt_buf_char(sums, '\n');
@@ -22,11 +22,11 @@ make_sums(struct pt_buf *sums, struct pt_str text)
 {
 	struct pt_str line, path;
 
-	add_sum(sums, pt_sum_of(text), PT_STR(PT_MANIFEST_NAME));
+	add_sum(sums, pt_checksum_of(text), PT_STR(PT_MANIFEST_NAME));
 	pt_str_split(&text, '\n', &line);
 	while (text.len > 0 && pt_str_split(&text, '\n', &line) &&
 	    pt_str_split(&line, '\t', &path))
-		add_sum(sums, pt_sum_of(path), path);
+		add_sum(sums, pt_checksum_of(path), path);
 }
 
 /* What is printed must parse, and print the same again. */

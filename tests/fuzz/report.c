@@ -14,14 +14,14 @@
 #include "render/counters.h"
 #include "render/diff.h"
 #include "render/flame.h"
-#include "render/frametimes.h"
+#include "render/frametime.h"
+#include "render/frametime_list.h"
+#include "render/frametime_worst.h"
 #include "render/info.h"
-#include "render/shares.h"
 #include "render/stat.h"
 #include "render/threads.h"
 #include "render/top.h"
 #include "render/tree.h"
-#include "render/worst.h"
 #include "transform/filter.h"
 #include "transform/merge.h"
 
@@ -185,9 +185,10 @@ feed_report(struct trial *t, struct pt_sink *sink)
 }
 
 static bool
-tally(struct trial *t, const struct pt_buf *stream, struct pt_tally_opts opts)
+totals(struct trial *t, const struct pt_buf *stream,
+    struct pt_stack_totals_opts opts)
 {
-	struct pt_sink *sink = pt_tally_new(&opts, &t->e);
+	struct pt_sink *sink = pt_stack_totals_new(&opts, &t->e);
 	const int status = feed(pt_buf_str(stream), sink, &t->e);
 
 	pt_sink_free(sink);
@@ -222,54 +223,55 @@ report_top(struct trial *t)
 	const unsigned how = choose(&t->options, 24);
 	const struct pt_top_opts opts = {how % 4, how / 8, how & 4, how / 8};
 	const struct pt_by by = choose_keys(t);
-	struct pt_pick pick = {.wanted = t->metric};
+	struct pt_metric_choice choice = {.wanted = t->metric};
 	struct pt_flat flat = {.by = &by};
 
-	if (tally(t, &t->filtered, pt_flat_tally(&flat, &pick)))
-		pt_top_write(&t->report, &flat, &pick, &opts, &t->e);
+	if (totals(t, &t->filtered, pt_flat_totals_opts(&flat, &choice)))
+		pt_top_write(&t->report, &flat, &choice, &opts, &t->e);
 	pt_flat_free(&flat);
-	pt_pick_free(&pick);
+	pt_metric_choice_free(&choice);
 }
 
 static void
 report_tree(struct trial *t)
 {
 	const unsigned how = choose(&t->options, 256);
-	struct pt_pick pick = {.wanted = t->metric};
+	struct pt_metric_choice choice = {.wanted = t->metric};
 	struct pt_tree tree = {.by_thread = how & 1, .inverted = how & 2};
 	struct pt_peek peek = {.tree = &tree};
 	const struct pt_tree_opts opts = {how >> 6, choose(&t->options, 101),
 	    how & 4, how & 8, how & 16,
 	    (how & 32) && !tree.inverted ? &peek : NULL};
 
-	if (tally(t, &t->filtered, pt_tree_tally(&tree, &pick)) &&
+	if (totals(t, &t->filtered, pt_tree_totals_opts(&tree, &choice)) &&
 	    pt_tree_finish(&tree, &t->e) == 0 &&
 	    pt_peek_match(&peek, t->pattern, &t->e) == 0)
-		pt_tree_write(&t->report, &tree, &pick, &opts, &t->e);
+		pt_tree_write(&t->report, &tree, &choice, &opts, &t->e);
 	pt_peek_free(&peek);
 	pt_tree_free(&tree);
-	pt_pick_free(&pick);
+	pt_metric_choice_free(&choice);
 }
 
 static void
 report_flame(struct trial *t)
 {
 	const unsigned how = choose(&t->options, 16);
-	struct pt_pick pick = {.wanted = t->metric}, base = pick;
+	struct pt_metric_choice choice = {.wanted = t->metric}, base = choice;
 	struct pt_tree tree = {
 	    .by_thread = how & 1, .inverted = how & 2, .side = PT_BASE};
 	const struct pt_flame_opts opts = {
-	    NULL, how & 4, {&pick, how & 8 ? &base : NULL}};
-	const bool ready =
-	    !(how & 8) || tally(t, &t->stream, pt_tree_tally(&tree, &base));
+	    NULL, how & 4, {&choice, how & 8 ? &base : NULL}};
+	const bool ready = !(how & 8) ||
+	    totals(t, &t->stream, pt_tree_totals_opts(&tree, &base));
 
 	tree.side = PT_NEW;
-	if (ready && tally(t, &t->filtered, pt_tree_tally(&tree, &pick)) &&
+	if (ready &&
+	    totals(t, &t->filtered, pt_tree_totals_opts(&tree, &choice)) &&
 	    pt_tree_finish(&tree, &t->e) == 0)
 		pt_flame_write(t->report.out, &tree, &opts, &t->e);
 	pt_tree_free(&tree);
-	pt_pick_free(&pick);
-	pt_pick_free(&base);
+	pt_metric_choice_free(&choice);
+	pt_metric_choice_free(&base);
 }
 
 static void
@@ -282,17 +284,18 @@ report_stat(struct trial *t)
 	struct pt_stat_opts opts = {.rows = choose(&t->options, PT_NO_ROWS + 1),
 	    .metric = t->metric,
 	    .frame = how & 2 ? t->pattern : NULL};
-	struct pt_shares shares = {.report = &t->report, .limit = view.limit};
+	struct pt_frametime_list shares = {
+	    .report = &t->report, .limit = view.limit};
 	const bool list = opts.rows == PT_PER_FRAME && (how & 4);
 	struct pt_stat *stat;
 	bool read;
 
-	if (list && pt_shares_start(&shares, &opts, &t->e) == -1)
+	if (list && pt_frametime_list_start(&shares, &opts, &t->e) == -1)
 		abort();
 	stat = pt_stat_new(&opts, &t->e);
 	read = feed_report(t, &stat->sink);
 	if (list)
-		pt_shares_end(&shares, &t->e);
+		pt_frametime_list_end(&shares, &t->e);
 	else if (read && opts.rows == PT_NO_ROWS)
 		pt_threads_write(&t->report, stat, view.limit, &t->e);
 	else if (read)
@@ -314,19 +317,19 @@ static void
 report_frames(struct trial *t)
 {
 	const unsigned how = choose(&t->options, 24);
-	const struct pt_frames_opts opts = {how / 8, choose(&t->options, 3),
+	const struct pt_frametimes_opts opts = {how / 8, choose(&t->options, 3),
 	    how & 1 ? 10 : PT_NO_TIME, t->metric, how & 2 ? t->pattern : NULL,
 	    NULL};
-	struct pt_frames *f = pt_frames_new(&opts, &t->e);
+	struct pt_frametimes *f = pt_frametimes_new(&opts, &t->e);
 	const bool read = feed_report(t, &f->sink);
 
 	if (read && opts.keep == PT_KEEP_WORST)
 		pt_worst_write(
 		    &t->report, f, how & 4 ? PT_MAIN_PATHS : 0, &t->e);
 	else if (read && opts.keep == PT_KEEP_ALL)
-		pt_frames_write_list(&t->report, f, opts.worst, &t->e);
+		pt_frametimes_write_list(&t->report, f, opts.worst, &t->e);
 	else if (read)
-		pt_frames_write_summary(&t->report, f, opts.worst, &t->e);
+		pt_frametimes_write_summary(&t->report, f, opts.worst, &t->e);
 	pt_sink_free(&f->sink);
 }
 
@@ -336,25 +339,26 @@ report_diff(struct trial *t)
 	const unsigned how = choose(&t->options, 96);
 	const struct pt_by by = choose_keys(t);
 	struct pt_compare c = {.by = &by,
-	    .divisor.per = how % 4,
+	    .normalize.per = how % 4,
 	    .total = how & 4,
 	    .side = PT_BASE};
 	struct pt_gate gate = {
 	    .fail_above = how & 8 ? 5 : -1, .alpha = 0.9, .min_share = 0.5};
-	struct pt_pick pick = {.wanted = t->metric};
+	struct pt_metric_choice choice = {.wanted = t->metric};
 	bool read;
 
-	if ((how & 16) && c.divisor.per == PT_OVER_FRAMES)
-		c.divisor.frame = pt_pattern_new("a", 0, &t->e);
-	read = tally(t, &t->stream, pt_compare_tally(&c, &pick));
+	if ((how & 16) && c.normalize.per == PT_OVER_FRAMES)
+		c.normalize.frame = pt_pattern_new("a", 0, &t->e);
+	read = totals(t, &t->stream, pt_compare_totals_opts(&c, &choice));
 	c.side = PT_NEW;
-	if (read && tally(t, &t->filtered, pt_compare_tally(&c, &pick)) &&
+	if (read &&
+	    totals(t, &t->filtered, pt_compare_totals_opts(&c, &choice)) &&
 	    pt_compare_end(&c, &t->e) == 0 &&
 	    pt_gate_judge(&gate, &c, &t->e) == 0 &&
 	    pt_diff_write(&t->report, &c, &gate, how / 32, &t->e) == 0)
 		pt_diff_warn(&c, &gate, NULL);
 	pt_compare_free(&c);
-	pt_pick_free(&pick);
+	pt_metric_choice_free(&choice);
 }
 
 static void

@@ -35,7 +35,7 @@ make_file(void)
 	    0, FREQUENCY, 0, 0, 0, 0, (uint64_t)1 << 32, 1};
 	struct pt_buf file = {0};
 
-	pt_buf_add(&file, PT_STR(PT_EASY_MAGIC "\0\0\1\2"));
+	pt_buf_add(&file, PT_STR(PT_EASYPROF_MAGIC "\0\0\1\2"));
 	for (size_t i = 0; i < PT_COUNT(header); i++)
 		put(&file, header[i], 8);
 	pt_buf_add(&file, PT_STR("\23\0\0\0\0\0\0\0\0\0\0\0\0\0\1\1\2\0f\0\0"));
@@ -48,7 +48,7 @@ make_file(void)
 		put(&file, 0, 4);
 		pt_buf_printf(&file, "%05d%c", i, 0);
 	}
-	pt_buf_add(&file, PT_STR(PT_EASY_MAGIC));
+	pt_buf_add(&file, PT_STR(PT_EASYPROF_MAGIC));
 	return file;
 }
 

@@ -312,8 +312,9 @@ self_sums_to_the_whole_and_total_counts_recursion_once(void)
 	for (uint64_t seed = 0; seed < SEEDS; seed++) {
 		const struct pt_by by = {.count = 1};
 		struct pt_flat flat = {.by = &by};
-		struct pt_pick pick = {0};
-		struct pt_tally_opts tally = pt_flat_tally(&flat, &pick);
+		struct pt_metric_choice choice = {0};
+		struct pt_stack_totals_opts totals =
+		    pt_flat_totals_opts(&flat, &choice);
 		struct pt_filter_opts o;
 		struct pt_error e;
 		pt_weight self = 0;
@@ -322,7 +323,7 @@ self_sums_to_the_whole_and_total_counts_recursion_once(void)
 		o = random_options(PT_FILTER_DURING);
 		want = input;
 		model_filter(&want, &o);
-		filter_into(&input, &o, pt_tally_new(&tally, &e));
+		filter_into(&input, &o, pt_stack_totals_new(&totals, &e));
 		for (size_t i = 0; i < flat.count; i++) {
 			struct pt_str name =
 			    pt_flat_key(&flat, &flat.rows[i], 0);
@@ -335,7 +336,7 @@ self_sums_to_the_whole_and_total_counts_recursion_once(void)
 		}
 		CHECK(self == pt_weight_of(sum_of(&want, NULL).wall));
 		pt_flat_free(&flat);
-		pt_pick_free(&pick);
+		pt_metric_choice_free(&choice);
 	}
 }
 

@@ -1,5 +1,5 @@
 /* The findings of pt-frames, against a slow model, on random trees of spans. */
-#include "analysis/worst.h"
+#include "analysis/frametime_worst.h"
 #include "support/check.h"
 #include "support/span-model.h"
 
@@ -9,34 +9,35 @@
 static struct known_spans spans;
 static int64_t values[MOST_SPANS];
 
-static struct pt_frames *
+static struct pt_frametimes *
 judge(uint64_t seed, uint64_t worst)
 {
-	struct pt_frames_opts opts = {.worst = worst, .budget = BUDGET};
+	struct pt_frametimes_opts opts = {.worst = worst, .budget = BUDGET};
 	const char frame = seed % 2 == 0 ? 0 : 'd';
-	struct pt_frames *frames;
+	struct pt_frametimes *frames;
 	struct pt_error e;
 
 	random_seed(seed);
 	spans_generate(&spans, frame);
 	opts.frame = frame == 0 ? NULL : pt_pattern_new("d", 0, &e);
-	frames = pt_frames_new(&opts, &e);
+	frames = pt_frametimes_new(&opts, &e);
 	spans_feed(&spans, (struct pt_sink *)frames);
 	pt_pattern_free(opts.frame);
 	return frames;
 }
 
 static int
-thread_of(const struct pt_frames *f, const struct pt_timed_frame *frame)
+thread_of(const struct pt_frametimes *f, const struct pt_frametime *frame)
 {
-	const uint32_t tid = f->roster.at[f->kinds[frame->kind].member].tid;
+	const uint32_t tid =
+	    f->thread_table.at[f->kinds[frame->kind].thread_row].tid;
 
-	return *pt_roster_name(&f->roster, tid).p - '0';
+	return *pt_thread_table_name(&f->thread_table, tid).p - '0';
 }
 
 /* The model's span for the frame, or -1. */
 static int
-find(const struct pt_frames *f, const struct pt_timed_frame *frame)
+find(const struct pt_frametimes *f, const struct pt_frametime *frame)
 {
 	for (int i = 0; i < spans.count; i++)
 		if (spans.at[i].frame == i &&
@@ -100,7 +101,7 @@ count_causes(int frame)
 }
 
 static void
-check_causes(struct pt_frames *f, const struct pt_timed_frame *frame)
+check_causes(struct pt_frametimes *f, const struct pt_frametime *frame)
 {
 	const size_t causes = pt_worst_causes(f, frame);
 	const int known = find(f, frame);
@@ -110,7 +111,8 @@ check_causes(struct pt_frames *f, const struct pt_timed_frame *frame)
 		return;
 	CHECK(causes == count_causes(known));
 	for (size_t i = 0; i < causes; i++) {
-		const struct pt_frame_part *part = &f->parts[frame->first + i];
+		const struct pt_frametime_part *part =
+		    &f->parts[frame->first + i];
 
 		path.len = 0;
 		pt_call_path_spell(f, part->path, 0, PT_STR(""), &path);
@@ -124,7 +126,7 @@ check_causes(struct pt_frames *f, const struct pt_timed_frame *frame)
 }
 
 static void
-check_times(const struct pt_frames *f, const struct pt_timed_frame *frame)
+check_times(const struct pt_frametimes *f, const struct pt_frametime *frame)
 {
 	const int known = find(f, frame);
 	size_t count = 0, over = 0;
@@ -147,20 +149,20 @@ static void
 every_frame_is_found_and_compared_with_its_kind(void)
 {
 	for (uint64_t seed = 0; seed < SEEDS; seed++) {
-		struct pt_frames *f = judge(seed, 0);
+		struct pt_frametimes *f = judge(seed, 0);
 		size_t total = 0;
 
 		for (int thread = 0; thread < SPAN_THREADS; thread++)
 			total += (size_t)spans.frames[thread];
 		CHECK(f->nkept == total && f->total == total);
 		for (size_t i = 0; i < f->nkept; i++) {
-			const struct pt_timed_frame *frame = &f->kept[i];
+			const struct pt_frametime *frame = &f->kept[i];
 
 			check_times(f, frame);
 			CHECK(i == 0 || f->kinds[frame->kind].count == 1 ||
 			    (f->kinds[frame[-1].kind].count > 1 &&
-				pt_frame_excess(f, frame) <=
-				    pt_frame_excess(f, frame - 1)));
+				pt_frametime_excess(f, frame) <=
+				    pt_frametime_excess(f, frame - 1)));
 		}
 		pt_sink_free(&f->sink);
 	}
@@ -170,7 +172,7 @@ static void
 the_causes_are_the_paths_above_their_median_largest_first(void)
 {
 	for (uint64_t seed = 0; seed < SEEDS; seed++) {
-		struct pt_frames *f = judge(seed, seed % 4 < 2 ? 0 : 7);
+		struct pt_frametimes *f = judge(seed, seed % 4 < 2 ? 0 : 7);
 
 		CHECK(f->nkept > 0);
 		for (size_t i = 0; i < f->nkept; i++)
@@ -183,8 +185,8 @@ static void
 the_worst_few_are_the_start_of_the_whole_ranking(void)
 {
 	for (uint64_t seed = 0; seed < SEEDS; seed++) {
-		struct pt_frames *all = judge(seed, 0);
-		struct pt_frames *few = judge(seed, 1 + seed % 9);
+		struct pt_frametimes *all = judge(seed, 0);
+		struct pt_frametimes *few = judge(seed, 1 + seed % 9);
 
 		CHECK(few->nkept == PT_MIN(all->nkept, 1 + seed % 9));
 		for (size_t i = 0; i < few->nkept; i++)

@@ -28,7 +28,7 @@ collect(uint64_t seed, enum pt_stat_rows rows)
 static char
 letter(const struct pt_stat *st, uint32_t name)
 {
-	return *pt_roster_name(&st->roster, name).p;
+	return *pt_thread_table_name(&st->thread_table, name).p;
 }
 
 static bool
@@ -157,21 +157,21 @@ a_threads_profiled_time_is_that_of_its_top_level_spans(void)
 	for (uint64_t seed = 0; seed < SEEDS; seed++) {
 		struct pt_stat *st = collect(seed, PT_NO_ROWS);
 
-		for (uint32_t id = 1; id <= st->roster.count; id++) {
+		for (uint32_t id = 1; id <= st->thread_table.count; id++) {
 			const int thread =
-			    letter(st, st->roster.at[id].tid) - '0';
+			    letter(st, st->thread_table.at[id].tid) - '0';
 			int64_t profiled = 0;
 
 			for (int i = 0; i < spans.count; i++)
 				if (spans.at[i].thread == thread &&
 				    spans.at[i].top)
 					profiled += spans.at[i].duration;
-			CHECK(
-			    st->members[id].profiled == pt_weight_of(profiled));
-			CHECK(st->members[id].frames ==
+			CHECK(st->thread_rows[id].profiled ==
+			    pt_weight_of(profiled));
+			CHECK(st->thread_rows[id].frames ==
 			    (uint64_t)spans.frames[thread]);
 		}
-		CHECK(st->roster.count > 0);
+		CHECK(st->thread_table.count > 0);
 		pt_sink_free(&st->sink);
 	}
 }

@@ -65,7 +65,7 @@ dump_samples(struct pt_sink *sink, struct pt_section *s,
 }
 
 static int
-dump_note(struct pt_sink *sink, struct pt_section *s, const struct pt_note *n,
+dump_event(struct pt_sink *sink, struct pt_section *s, const struct pt_event *n,
     struct pt_error *e)
 {
 	struct pt_buf *to = &((struct dump *)sink)->text;
@@ -94,7 +94,7 @@ dump_end(struct pt_sink *sink, struct pt_section *s, struct pt_error *e)
 }
 
 static const struct pt_sink_ops dump_ops = {
-    .samples = dump_samples, .note = dump_note, .end = dump_end};
+    .samples = dump_samples, .event = dump_event, .end = dump_end};
 
 /* Any bytes, with the stream's own marks among them often. */
 static struct pt_str
@@ -191,10 +191,11 @@ push_sample(
 }
 
 static void
-push_note(struct pt_sink *sinks[2], struct pt_section *s, struct pt_buf *attrs)
+push_event(struct pt_sink *sinks[2], struct pt_section *s, struct pt_buf *attrs)
 {
 	char type[16], text[16];
-	struct pt_note n = {.kind = (enum pt_note_kind) "CWK"[random_below(3)],
+	struct pt_event n = {
+	    .kind = (enum pt_event_kind) "CWK"[random_below(3)],
 	    .thread = random_below(s->nthreads + 1),
 	    .time = random_number(),
 	    .duration = PT_NO_TIME,
@@ -210,7 +211,7 @@ push_note(struct pt_sink *sinks[2], struct pt_section *s, struct pt_buf *attrs)
 	else
 		n.text = random_text(text);
 	for (int i = 0; i < 2; i++)
-		CHECK(pt_sink_note(sinks[i], s, &n, &e) == 0);
+		CHECK(pt_sink_event(sinks[i], s, &n, &e) == 0);
 }
 
 static void
@@ -223,7 +224,7 @@ push_section(struct pt_sink *sinks[2])
 	fill_tables(s, &attrs);
 	CHECK(pt_sink_begin(sinks[0], s, &e) == 0);
 	for (uint32_t n = random_below(600); n > 0; n--)
-		(random_below(10) == 0 ? push_note : push_sample)(
+		(random_below(10) == 0 ? push_event : push_sample)(
 		    sinks, s, &attrs);
 	for (int i = 0; i < 2; i++)
 		CHECK(pt_sink_end(sinks[i], s, &e) == 0);

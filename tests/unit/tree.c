@@ -98,17 +98,17 @@ random_model(bool negative)
 static void
 grow(struct pt_tree *t, enum pt_side side, const struct model *m)
 {
-	struct pt_pick pick = {0};
-	struct pt_tally_opts opts = pt_tree_tally(t, &pick);
+	struct pt_metric_choice choice = {0};
+	struct pt_stack_totals_opts opts = pt_tree_totals_opts(t, &choice);
 	struct pt_error e = {0};
-	struct pt_sink *tally = pt_tally_new(&opts, &e);
+	struct pt_sink *totals = pt_stack_totals_new(&opts, &e);
 
 	t->side = side;
-	CHECK(feed(pt_buf_str(&m->stream), tally, &e) == 0);
+	CHECK(feed(pt_buf_str(&m->stream), totals, &e) == 0);
 	CHECK(side == PT_BASE || pt_tree_finish(t, &e) == 0);
 	CHECK_TEXT(pt_cstr(e.text), "");
-	pt_sink_free(tally);
-	pt_pick_free(&pick);
+	pt_sink_free(totals);
+	pt_metric_choice_free(&choice);
 }
 
 /* The self and total of a path, which is a thread and then `depth` functions.
@@ -211,7 +211,7 @@ deep_recursion_inverts_exactly(void)
 		pt_buf_add(&m->stream, PT_STR("END\n"));
 		grow(&t, PT_NEW, m);
 		check_walk(m, &t, (struct pt_tree_limits){0}, 101);
-		CHECK(t.leaps != NULL);
+		CHECK(t.skips != NULL);
 		pt_tree_free(&t);
 		model_free(m);
 	}

@@ -113,13 +113,13 @@ static enum pt_json_fault
 fault_after(const struct pt_json_feed *f, const struct pt_json_batch *b,
     struct pt_error *e)
 {
-	if (b->fault != PT_JSON_SOUND) {
+	if (b->fault != PT_JSON_OK) {
 		*e = b->error;
 		pt_fail_in(e, "%s", f->in->name);
 		return b->fault;
 	}
 	if (b->unfinished <= f->max_token)
-		return PT_JSON_SOUND;
+		return PT_JSON_OK;
 	pt_fail_at_byte(e, f->in, b->offset + b->bytes.len - b->unfinished,
 	    "a JSON value is too long for the memory limit; raise it with --max-memory");
 	return PT_JSON_REFUSED;
@@ -133,7 +133,7 @@ pt_json_feed_next(
 	const struct pt_json_batch *b = &f->slots[(f->taken - 1) % SLOTS];
 
 	do {
-		if ((*fault = fault_after(f, b, e)) != PT_JSON_SOUND)
+		if ((*fault = fault_after(f, b, e)) != PT_JSON_OK)
 			return NULL;
 	} while ((b = take(f, b->unfinished)) != NULL && b->count == 0);
 	if (b == NULL && f->failed) {

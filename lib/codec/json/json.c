@@ -9,7 +9,7 @@ pt_json_refill(struct pt_json *j)
 	const struct pt_json_batch *batch;
 
 	j->item = &nothing;
-	if (j->fault != PT_JSON_SOUND ||
+	if (j->fault != PT_JSON_OK ||
 	    (j->d != NULL && !pt_json_check(j, pt_decoder_check(j->d, j->e))) ||
 	    (batch = pt_json_feed_next(j->feed, &j->fault, j->e)) == NULL)
 		return false;
@@ -39,7 +39,7 @@ int
 pt_json_finish(struct pt_json *j)
 {
 	pt_json_next(j, 0);
-	return j->fault == PT_JSON_SOUND ? 0 : -1;
+	return j->fault == PT_JSON_OK ? 0 : -1;
 }
 
 void
@@ -55,14 +55,14 @@ pt_json_check(struct pt_json *j, int status)
 		j->fault = PT_JSON_REFUSED;
 		j->next = j->end;
 	}
-	return j->fault == PT_JSON_SOUND;
+	return j->fault == PT_JSON_OK;
 }
 
 bool
 pt_json_may_salvage(const struct pt_json *j)
 {
 	return j->d->opts->keep_going && !j->e->fatal &&
-	    j->d->section->fault == PT_SECTION_SOUND;
+	    j->d->section->fault == PT_SECTION_OK;
 }
 
 void
@@ -71,7 +71,7 @@ pt_json_fail(struct pt_json *j, const char *format, ...)
 	struct pt_buf text = {0};
 	va_list args;
 
-	if (j->fault != PT_JSON_SOUND)
+	if (j->fault != PT_JSON_OK)
 		return;
 	va_start(args, format);
 	pt_buf_vprintf(&text, format, args);

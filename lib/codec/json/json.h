@@ -52,7 +52,7 @@ bool pt_json_may_salvage(const struct pt_json *);
 /* PT_DECODER_GROW, as a pt_json_check. */
 #define PT_JSON_GROW(j, items, cap, need) \
 	((need) <= (cap) || \
-	    ((j)->fault == PT_JSON_SOUND && \
+	    ((j)->fault == PT_JSON_OK && \
 		pt_json_check( \
 		    j, PT_DECODER_GROW((j)->d, items, cap, need, (j)->e))))
 

@@ -183,7 +183,7 @@ pass_last_comma(struct pt_json_parser *p)
 		return run_out_of_memory(p);
 	feed(p, bare ? PT_STR("[") : PT_STR("{\"\":["));
 	p->batch->count = count;
-	return p->batch->fault == PT_JSON_SOUND;
+	return p->batch->fault == PT_JSON_OK;
 }
 
 /* Plainer words than YAJL's for the common mistakes. */
@@ -217,7 +217,7 @@ handle_error(struct pt_json_parser *p, struct pt_str *rest)
 	if (pt_str_starts(pt_cstr(cause), "unallowed token") &&
 	    pt_str_starts(*rest, "]") && pass_last_comma(p))
 		return;
-	if (p->batch->fault == PT_JSON_SOUND)
+	if (p->batch->fault == PT_JSON_OK)
 		refuse(p, PT_JSON_REFUSED, p->offset, "invalid JSON: %s",
 		    explain(cause, *rest));
 }
@@ -232,10 +232,10 @@ parse_bytes(struct pt_json_parser *p)
 	p->key = pt_buf_str(&p->held_key);
 	if (!keep(p, &p->key))
 		run_out_of_memory(p);
-	while (b->fault == PT_JSON_SOUND && feed(p, rest) == yajl_status_error)
+	while (b->fault == PT_JSON_OK && feed(p, rest) == yajl_status_error)
 		handle_error(p, &rest);
 	p->held_key.len = 0;
-	if (b->fault == PT_JSON_SOUND)
+	if (b->fault == PT_JSON_OK)
 		pt_buf_add(&p->held_key, p->key);
 	if (p->held_key.failed)
 		run_out_of_memory(p);
@@ -247,7 +247,7 @@ pt_json_parse(struct pt_json_parser *p, struct pt_json_batch *b)
 {
 	pt_arena_free(&b->copies);
 	b->count = 0;
-	b->fault = PT_JSON_SOUND;
+	b->fault = PT_JSON_OK;
 	if (p->stopped)
 		return;
 	p->batch = b;
@@ -259,7 +259,7 @@ pt_json_parse(struct pt_json_parser *p, struct pt_json_batch *b)
 		    "cut short: the JSON is incomplete");
 	p->unfinished = b->count > 0 ? 0 : p->unfinished + b->bytes.len;
 	b->unfinished = p->unfinished;
-	p->stopped = b->fault != PT_JSON_SOUND;
+	p->stopped = b->fault != PT_JSON_OK;
 }
 
 struct pt_json_parser *

@@ -24,7 +24,7 @@ struct pt_json_item {
 };
 
 enum pt_json_fault {
-	PT_JSON_SOUND,
+	PT_JSON_OK,
 	PT_JSON_CUT_SHORT,
 	PT_JSON_REFUSED,
 };

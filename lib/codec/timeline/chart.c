@@ -117,14 +117,16 @@ pile_up(struct chart *c, const struct pt_timeline_sample *sample)
 }
 
 static int
-chart_track(struct chart *c, struct pt_track *track, struct pt_error *e)
+chart_track(
+    struct chart *c, struct pt_timeline_thread *track, struct pt_error *e)
 {
-	struct pt_reel_reader r = pt_timeline_rewind(c->t, &track->samples);
+	struct pt_spill_buf_reader r =
+	    pt_timeline_rewind(c->t, &track->samples);
 	struct pt_layout *l = &track->layout;
 	struct pt_timeline_sample sample;
 
 	c->npiles = 0;
-	while (pt_reel_read(&r, &sample, sizeof(sample))) {
+	while (pt_spill_buf_read(&r, &sample, sizeof(sample))) {
 		if (sample.time != PT_NO_TIME)
 			draw(c, l, sample.node, sample.time, sample.weight);
 		else if (pile_up(c, &sample) == -1)
@@ -137,7 +139,7 @@ chart_track(struct chart *c, struct pt_track *track, struct pt_error *e)
 		c->pile_of.at[c->piles[i].node] = 0;
 	}
 	pt_layout_close(l);
-	pt_reel_free(&track->samples);
+	pt_spill_buf_free(&track->samples);
 	return pt_layout_check(l, e);
 }
 
@@ -164,9 +166,9 @@ pt_chart_samples(struct pt_timeline *t, struct pt_error *e)
 
 	if ((c.ranks = rank_nodes(t->section)) == NULL)
 		return pt_nomem(e);
-	for (size_t i = 0; i < t->ntracks && status == 0; i++)
-		if (t->tracks[i] != NULL)
-			status = chart_track(&c, t->tracks[i], e);
+	for (size_t i = 0; i < t->nthreads && status == 0; i++)
+		if (t->threads[i] != NULL)
+			status = chart_track(&c, t->threads[i], e);
 	if (status == 0)
 		tell_scale(&c);
 	free(c.ranks);

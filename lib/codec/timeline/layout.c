@@ -40,7 +40,7 @@ close_to(struct pt_layout *l, size_t depth)
 		const struct pt_layout_slice *top = &l->path[--l->depth];
 
 		l->calls -= top->call;
-		pt_reel_patch(l->spool, &l->slices,
+		pt_spill_buf_patch(l->spool, &l->slices,
 		    top->index * sizeof(struct pt_slice) +
 			offsetof(struct pt_slice, end),
 		    &l->now, sizeof(l->now));
@@ -82,7 +82,7 @@ move_to(struct pt_layout *l, uint32_t node, enum pt_role role, uint32_t labels)
 		}
 		l->calls += top->call;
 		l->uncalled += !top->call;
-		pt_reel_add(l->spool, &l->slices, &slice, sizeof(slice));
+		pt_spill_buf_add(l->spool, &l->slices, &slice, sizeof(slice));
 	}
 	l->max_depth = PT_MAX(l->max_depth, depth);
 }
@@ -194,7 +194,7 @@ pt_layout_check(const struct pt_layout *l, struct pt_error *e)
 void
 pt_layout_free(struct pt_layout *l)
 {
-	pt_reel_free(&l->slices);
+	pt_spill_buf_free(&l->slices);
 	free(l->spans);
 	free(l->path);
 }

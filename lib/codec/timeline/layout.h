@@ -13,7 +13,7 @@
 #ifndef PT_CODEC_TIMELINE_LAYOUT_H
 #define PT_CODEC_TIMELINE_LAYOUT_H
 
-#include "io/reel.h"
+#include "io/spill_buf.h"
 #include "model/record.h"
 
 /* Times and lengths are within this, 73 years, so that no sum overflows. */
@@ -38,7 +38,7 @@ struct pt_layout {
 	const struct pt_section *section;
 	struct pt_spool *spool;
 
-	struct pt_reel slices; /* in order of start, parent first */
+	struct pt_spill_buf slices; /* in order of start, parent first */
 	uint64_t count;
 	int64_t first, now; /* the extent of the slices, if there are any */
 	size_t max_depth;

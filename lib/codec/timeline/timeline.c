@@ -11,21 +11,21 @@
 #define TRACK_BYTES 1400
 
 /* A note on a reel. Its three texts follow. */
-struct stored_note {
+struct stored_event {
 	int64_t time, duration;
 	uint64_t after, type, text, attrs;
 	uint32_t node, thread;
 };
 
-static struct pt_track *
+static struct pt_timeline_thread *
 track_of(struct pt_timeline *t, uint32_t thread, struct pt_error *e)
 {
-	struct pt_track *track;
+	struct pt_timeline_thread *track;
 
-	if (thread < t->ntracks && t->tracks[thread] != NULL)
-		return t->tracks[thread];
+	if (thread < t->nthreads && t->threads[thread] != NULL)
+		return t->threads[thread];
 	/* NOLINTNEXTLINE(bugprone-sizeof-expression): an array of pointers */
-	if (PT_GROW_ZERO(t->tracks, t->ntracks, (size_t)thread + 1) == -1 ||
+	if (PT_GROW_ZERO(t->threads, t->nthreads, (size_t)thread + 1) == -1 ||
 	    (track = calloc(1, sizeof(*track))) == NULL) {
 		pt_nomem(e);
 		return NULL;
@@ -34,7 +34,7 @@ track_of(struct pt_timeline *t, uint32_t thread, struct pt_error *e)
 	track->layout.section = t->section;
 	track->layout.spool = &t->spool;
 	track->last_sample = PT_NO_TIME;
-	return t->tracks[thread] = track;
+	return t->threads[thread] = track;
 }
 
 static int
@@ -60,15 +60,16 @@ find_function(struct pt_timeline *t, uint32_t id)
 	uint32_t frame = pt_map_get(&t->function_frames, key);
 
 	/* An instrumented block's place is its identity, as in speedscope. */
-	if (pt_attr_get(attrs, "color").p != NULL ||
+	if (pt_attr_get(attrs, PT_ATTR_COLOR).p != NULL ||
 	    (t->format->samples &&
-		pt_str_is(pt_section_get(s, "format"), "speedscope")))
+		pt_str_is(pt_section_get(s, PT_ATTR_FORMAT), "speedscope")))
 		return id;
 	if (frame == 0) {
 		frame = pt_add_frame(s,
 		    (struct pt_frame){.name = from.name,
 			.file = from.file,
-			.line = pt_attr_int(attrs, "start_line", from.line)});
+			.line =
+			    pt_attr_int(attrs, PT_ATTR_START_LINE, from.line)});
 		if (frame != 0 &&
 		    pt_map_put(&t->function_frames, key, frame) == -1)
 			s->fault = PT_SECTION_NO_MEMORY;
@@ -101,7 +102,7 @@ functions_of(struct pt_timeline *t, uint32_t node)
 			s->fault = PT_SECTION_NO_MEMORY;
 		node = s->nodes[node].caller;
 	}
-	while (missing > 0 && s->fault == PT_SECTION_SOUND) {
+	while (missing > 0 && s->fault == PT_SECTION_OK) {
 		node = t->path.at[--missing];
 		copy = pt_add_node(s, copy, function_of(t, node));
 		if (pt_ids_set(&t->functions, node, copy) == -1)
@@ -111,7 +112,7 @@ functions_of(struct pt_timeline *t, uint32_t node)
 }
 
 static void
-keep_sample(struct pt_timeline *t, struct pt_reel *reel, uint32_t node,
+keep_sample(struct pt_timeline *t, struct pt_spill_buf *buf, uint32_t node,
     const struct pt_sample *r, pt_weight weight)
 {
 	const struct pt_timeline_sample sample = {weight, r->time, node, 0};
@@ -119,11 +120,11 @@ keep_sample(struct pt_timeline *t, struct pt_reel *reel, uint32_t node,
 	t->lost_labels |= r->labels != 0;
 	if (r->time != PT_NO_TIME)
 		t->first = PT_MIN(t->first, r->time);
-	pt_reel_add(&t->spool, reel, &sample, sizeof(sample));
+	pt_spill_buf_add(&t->spool, buf, &sample, sizeof(sample));
 }
 
 static void
-add_sample(struct pt_timeline *t, struct pt_track *track,
+add_sample(struct pt_timeline *t, struct pt_timeline_thread *track,
     const struct pt_sample *r, pt_weight weight)
 {
 	uint32_t node;
@@ -158,7 +159,7 @@ is_event(struct pt_timeline *t, uint32_t frame)
 
 	if (pt_ids_get(&t->kinds, frame) == 0) {
 		const struct pt_str kind = pt_attr_get(
-		    pt_string(s, pt_frame(s, frame)->attrs), "kind");
+		    pt_string(s, pt_frame(s, frame)->attrs), PT_ATTR_KIND);
 
 		if (pt_ids_set(
 			&t->kinds, frame, 1 + pt_str_is(kind, "event")) == -1)
@@ -175,13 +176,13 @@ role_of(struct pt_timeline *t, const struct pt_sample *span)
 	if (span->duration != 0 ||
 	    !is_event(t, t->section->nodes[span->node].frame))
 		return PT_ROLE_NONE;
-	t->lost_marks = !t->format->notes;
+	t->lost_marks = !t->format->events;
 	return t->lost_marks ? PT_ROLE_NONE : PT_ROLE_MARK;
 }
 
 static int
-add_span(struct pt_timeline *t, struct pt_track *track, struct pt_sample *r,
-    pt_weight weight, struct pt_error *e)
+add_span(struct pt_timeline *t, struct pt_timeline_thread *track,
+    struct pt_sample *r, pt_weight weight, struct pt_error *e)
 {
 	if (r->node == 0 && (r->node = pt_nonempty_stack(t->section, 0)) == 0)
 		return pt_section_check(t->section, e);
@@ -234,7 +235,7 @@ timeline_samples(struct pt_sink *sink, struct pt_section *s,
 	find_columns(t);
 	for (size_t i = 0; i < count && t->column != -1; i++) {
 		struct pt_sample *r = &samples[i];
-		struct pt_track *track = track_of(t, r->thread, e);
+		struct pt_timeline_thread *track = track_of(t, r->thread, e);
 		const pt_weight weight = r->values[t->column];
 
 		if (track == NULL ||
@@ -254,55 +255,55 @@ timeline_samples(struct pt_sink *sink, struct pt_section *s,
 }
 
 static int
-timeline_note(struct pt_sink *sink, struct pt_section *s,
-    const struct pt_note *note, struct pt_error *e)
+timeline_event(struct pt_sink *sink, struct pt_section *s,
+    const struct pt_event *event, struct pt_error *e)
 {
 	struct pt_timeline *t = (struct pt_timeline *)sink;
-	struct stored_note n = {note->time == PT_NO_TIME ? 0 : note->time,
-	    PT_MAX(note->duration, 0), 0, note->type.len, note->text.len,
-	    note->attrs.len, note->node, note->thread};
-	struct pt_reel *reel = &t->bookmarks;
-	struct pt_track *track = NULL;
+	struct stored_event n = {event->time == PT_NO_TIME ? 0 : event->time,
+	    PT_MAX(event->duration, 0), 0, event->type.len, event->text.len,
+	    event->attrs.len, event->node, event->thread};
+	struct pt_spill_buf *buf = &t->bookmarks;
+	struct pt_timeline_thread *track = NULL;
 
-	if (!t->format->notes || note->kind == PT_EXTRA)
+	if (!t->format->events || event->kind == PT_EXTRA)
 		return 0;
 	if (check_range(t, n.time, n.duration, e) == -1 ||
-	    ((note->kind != PT_BOOKMARK || n.thread != 0) &&
+	    ((event->kind != PT_BOOKMARK || n.thread != 0) &&
 		(track = track_of(t, n.thread, e)) == NULL))
 		return -1;
-	if (note->kind != PT_BOOKMARK) {
-		reel = note->kind == PT_WAIT ? &track->waits : &track->counters;
-		track->nwaits += note->kind == PT_WAIT;
+	if (event->kind != PT_BOOKMARK) {
+		buf = event->kind == PT_WAIT ? &track->waits : &track->counters;
+		track->nwaits += event->kind == PT_WAIT;
 		n.after = track->layout.count;
 		t->first = PT_MIN(t->first, n.time);
 		t->last = PT_MAX(t->last, n.time + n.duration);
 	}
 	/* easy_profiler drops a wait that ends as the capture begins. */
-	if (note->kind == PT_WAIT)
+	if (event->kind == PT_WAIT)
 		t->first = PT_MIN(t->first, n.time + n.duration - 1);
-	if (note->kind == PT_COUNTER)
+	if (event->kind == PT_COUNTER)
 		n.node = pt_nonempty_stack(s, n.node);
-	pt_reel_add(&t->spool, reel, &n, sizeof(n));
-	pt_reel_add(&t->spool, reel, note->type.p, note->type.len);
-	pt_reel_add(&t->spool, reel, note->text.p, note->text.len);
-	pt_reel_add(&t->spool, reel, note->attrs.p, note->attrs.len);
+	pt_spill_buf_add(&t->spool, buf, &n, sizeof(n));
+	pt_spill_buf_add(&t->spool, buf, event->type.p, event->type.len);
+	pt_spill_buf_add(&t->spool, buf, event->text.p, event->text.len);
+	pt_spill_buf_add(&t->spool, buf, event->attrs.p, event->attrs.len);
 	return check(t, e);
 }
 
 bool
-pt_timeline_note(struct pt_reel_reader *r, struct pt_timeline_note *to)
+pt_timeline_event(struct pt_spill_buf_reader *r, struct pt_timeline_event *to)
 {
-	struct stored_note n;
+	struct stored_event n;
 	size_t size;
 	char *p;
 
-	if (pt_reel_read(r, &n, sizeof(n))) {
+	if (pt_spill_buf_read(r, &n, sizeof(n))) {
 		size = n.type + n.text + n.attrs;
 		if ((p = pt_buf_reserve(&to->texts, size + 1)) == NULL) {
 			pt_nomem(&r->spool->failure);
 			r->spool->failed = true;
-		} else if (pt_reel_read(r, p, size)) {
-			to->note = (struct pt_note){.node = n.node,
+		} else if (pt_spill_buf_read(r, p, size)) {
+			to->event = (struct pt_event){.node = n.node,
 			    .thread = n.thread,
 			    .time = n.time,
 			    .duration = n.duration,
@@ -320,22 +321,22 @@ pt_timeline_note(struct pt_reel_reader *r, struct pt_timeline_note *to)
 static int
 settle(struct pt_timeline *t, struct pt_error *e)
 {
-	for (size_t i = 0; i < t->ntracks; i++) {
-		if (t->tracks[i] == NULL)
+	for (size_t i = 0; i < t->nthreads; i++) {
+		if (t->threads[i] == NULL)
 			continue;
-		pt_layout_close(&t->tracks[i]->layout);
-		t->uncalled += t->tracks[i]->layout.uncalled;
-		t->altered += t->tracks[i]->layout.altered;
+		pt_layout_close(&t->threads[i]->layout);
+		t->uncalled += t->threads[i]->layout.uncalled;
+		t->altered += t->threads[i]->layout.altered;
 	}
 	t->charted = t->sampled > 0 && !t->format->samples;
 	if (t->charted && pt_chart_samples(t, e) == -1)
 		return -1;
-	for (size_t i = 0; i < t->ntracks; i++) {
+	for (size_t i = 0; i < t->nthreads; i++) {
 		const struct pt_layout *l;
 
-		if (t->tracks[i] == NULL)
+		if (t->threads[i] == NULL)
 			continue;
-		l = &t->tracks[i]->layout;
+		l = &t->threads[i]->layout;
 		if (pt_layout_check(l, e) == -1)
 			return -1;
 		t->first = PT_MIN(t->first, l->first);
@@ -392,20 +393,20 @@ timeline_free(struct pt_sink *sink)
 {
 	struct pt_timeline *t = (struct pt_timeline *)sink;
 
-	for (size_t i = 0; i < t->ntracks; i++) {
-		struct pt_track *track = t->tracks[i];
+	for (size_t i = 0; i < t->nthreads; i++) {
+		struct pt_timeline_thread *track = t->threads[i];
 
 		if (track == NULL)
 			continue;
 		pt_layout_free(&track->layout);
-		pt_reel_free(&track->samples);
-		pt_reel_free(&track->profile);
-		pt_reel_free(&track->counters);
-		pt_reel_free(&track->waits);
+		pt_spill_buf_free(&track->samples);
+		pt_spill_buf_free(&track->profile);
+		pt_spill_buf_free(&track->counters);
+		pt_spill_buf_free(&track->waits);
 		free(track);
 	}
-	free(t->tracks);
-	pt_reel_free(&t->bookmarks);
+	free(t->threads);
+	pt_spill_buf_free(&t->bookmarks);
 	pt_spool_free(&t->spool);
 	pt_ids_free(&t->functions);
 	pt_ids_free(&t->path);
@@ -420,7 +421,7 @@ pt_timeline_new(const struct pt_timeline_format *format,
     const struct pt_encode_opts *opts, struct pt_error *e)
 {
 	static const struct pt_sink_ops ops = {timeline_begin, timeline_samples,
-	    timeline_note, timeline_end, NULL, timeline_free};
+	    timeline_event, timeline_end, NULL, timeline_free};
 	struct pt_timeline *t = pt_sink_new(&ops, sizeof(*t), e);
 
 	if (t == NULL)

@@ -19,10 +19,10 @@ struct pt_timeline_sample {
 };
 
 /* What one thread has. */
-struct pt_track {
+struct pt_timeline_thread {
 	struct pt_layout layout;
-	struct pt_reel samples, profile; /* of pt_timeline_sample */
-	struct pt_reel counters, waits;  /* see pt_timeline_note */
+	struct pt_spill_buf samples, profile; /* of pt_timeline_sample */
+	struct pt_spill_buf counters, waits;  /* see pt_timeline_event */
 	uint64_t nwaits;
 	uint64_t tid;    /* set by pt_timeline_number */
 	bool needs_name; /* it has a name, or the tid is not its own */
@@ -33,7 +33,7 @@ struct pt_timeline;
 
 struct pt_timeline_format {
 	int (*write)(struct pt_timeline *, struct pt_error *);
-	bool notes;   /* keep counters, waits, bookmarks and marks */
+	bool events;  /* keep counters, waits, bookmarks and marks */
 	bool labels;  /* it writes those of slices */
 	bool lines;   /* it writes those of frames */
 	bool samples; /* leave samples as they are; else they become slices */
@@ -48,10 +48,11 @@ struct pt_timeline {
 	const struct pt_timeline_format *format;
 	const struct pt_encode_opts *opts;
 	struct pt_section *section;
-	struct pt_track **tracks; /* by thread; NULL where there is nothing */
-	size_t ntracks;
+	struct pt_timeline_thread *
+	    *threads; /* by thread; NULL where there is nothing */
+	size_t nthreads;
 	struct pt_spool spool;
-	struct pt_reel bookmarks;
+	struct pt_spill_buf bookmarks;
 	/* The earliest time, 0 at most, and the latest; bookmarks aside. */
 	int64_t first, last;
 	size_t max_depth;
@@ -81,21 +82,22 @@ struct pt_sink *pt_timeline_new(const struct pt_timeline_format *,
 int pt_timeline_number(
     struct pt_timeline *, uint64_t max, bool by_process, struct pt_error *);
 
-static inline struct pt_reel_reader
-pt_timeline_rewind(struct pt_timeline *t, const struct pt_reel *reel)
+static inline struct pt_spill_buf_reader
+pt_timeline_rewind(struct pt_timeline *t, const struct pt_spill_buf *buf)
 {
-	return (struct pt_reel_reader){.spool = &t->spool, .reel = reel};
+	return (struct pt_spill_buf_reader){.spool = &t->spool, .buf = buf};
 }
 
 /* A note from a reel. It always has a time, and a wait has a duration. */
-struct pt_timeline_note {
-	struct pt_note note;
+struct pt_timeline_event {
+	struct pt_event event;
 	uint64_t after; /* how many of its thread's slices began before it */
 	struct pt_buf texts;
 };
 
 /* Start with {0}. At the end this returns false, and frees the texts. */
-bool pt_timeline_note(struct pt_reel_reader *, struct pt_timeline_note *);
+bool pt_timeline_event(
+    struct pt_spill_buf_reader *, struct pt_timeline_event *);
 
 /* A track's slices, as each opens and closes. */
 struct pt_edges {
@@ -104,14 +106,14 @@ struct pt_edges {
 	uint64_t opened; /* slices before this edge */
 
 	const struct pt_section *section;
-	struct pt_reel_reader reader;
+	struct pt_spill_buf_reader reader;
 	struct pt_slice *open, next;
 	size_t depth, next_depth; /* the latter is 0 after the last slice */
 	uint64_t count;
 };
 
 int pt_edges_open(struct pt_edges *, struct pt_timeline *,
-    const struct pt_track *, struct pt_error *);
+    const struct pt_timeline_thread *, struct pt_error *);
 bool pt_edges_next(struct pt_edges *);
 void pt_edges_close(struct pt_edges *);
 

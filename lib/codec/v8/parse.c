@@ -97,7 +97,7 @@ read_node(struct pt_v8 *v8)
 	uint32_t level = top;
 	uint32_t node = top != PT_JSON_NO_LEVEL ? open_node(v8, 0) : 0;
 
-	while (node != 0 && j->fault == PT_JSON_SOUND) {
+	while (node != 0 && j->fault == PT_JSON_OK) {
 		const bool in_children = (level - top) % 2 == 1;
 
 		if (!pt_json_next(j, level)) {

@@ -4,21 +4,21 @@
 
 #include "codec/decoder.h"
 
-#define PT_AOT_MAGIC "AOTPROFILE"
-#define PT_AOT_VERSION 0x00010000
+#define PT_AOTPROFILE_MAGIC "AOTPROFILE"
+#define PT_AOTPROFILE_VERSION 0x00010000
 
 /* The first byte of every TYPE record, whether class or struct. */
-#define PT_AOT_CLASS 0x12
+#define PT_AOTPROFILE_CLASS 0x12
 
 /* In place of the id of a list of generic arguments. */
-#define PT_AOT_NONE UINT32_MAX
+#define PT_AOTPROFILE_NONE UINT32_MAX
 
-enum pt_aot_kind {
-	PT_AOT_END,
-	PT_AOT_IMAGE,
-	PT_AOT_TYPE,
-	PT_AOT_GINST,
-	PT_AOT_METHOD,
+enum pt_aotprofile_kind {
+	PT_AOTPROFILE_END,
+	PT_AOTPROFILE_IMAGE,
+	PT_AOTPROFILE_TYPE,
+	PT_AOTPROFILE_GINST,
+	PT_AOTPROFILE_METHOD,
 };
 
 /*
@@ -32,10 +32,10 @@ enum pt_aot_kind {
  * In the three texts, each of the bytes below is written as % and its place
  * among them, from 0.
  */
-#define PT_AOT_SPECIAL "%|{;}"
+#define PT_AOTPROFILE_SPECIAL "%|{;}"
 
-int pt_aot_decode(struct pt_decoder *, struct pt_error *);
-struct pt_sink *pt_aot_writer_new(
+int pt_aotprofile_decode(struct pt_decoder *, struct pt_error *);
+struct pt_sink *pt_aotprofile_writer_new(
     const struct pt_encode_opts *, struct pt_error *);
 
 #endif

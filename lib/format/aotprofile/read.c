@@ -7,7 +7,7 @@
 
 /* An IMAGE, TYPE or GINST, which later records may refer to. */
 struct item {
-	enum pt_aot_kind kind;
+	enum pt_aotprofile_kind kind;
 	uint32_t name, expression; /* strings: for people, and for attrs */
 	uint32_t module;
 };
@@ -48,7 +48,7 @@ can_follow(struct pt_str rest, bool last)
 	if (rest.len < 5)
 		return false;
 	if (last)
-		return (uint8_t)rest.p[0] <= PT_AOT_METHOD;
+		return (uint8_t)rest.p[0] <= PT_AOTPROFILE_METHOD;
 	return pt_load32(rest.p) <= PT_MAX_NAME && rest.p[4] != '\0';
 }
 
@@ -99,14 +99,15 @@ take_string(struct reader *r, const char *what, bool last)
 
 /* A GINST may be absent, and is then all zeros. */
 static int
-take_reference(struct reader *r, enum pt_aot_kind kind, struct item *item)
+take_reference(
+    struct reader *r, enum pt_aotprofile_kind kind, struct item *item)
 {
 	uint32_t id, at;
 
 	*item = (struct item){0};
 	if (take_number(r, "a record's reference", &id) == -1)
 		return -1;
-	if (kind == PT_AOT_GINST && id == PT_AOT_NONE)
+	if (kind == PT_AOTPROFILE_GINST && id == PT_AOTPROFILE_NONE)
 		return 0;
 	if ((at = pt_map_get(&r->ids, id)) == 0 || r->items[at].kind != kind)
 		return DAMAGED(r, 4,
@@ -133,7 +134,7 @@ add_known(struct reader *r, struct pt_buf *to, uint32_t string)
 static void
 add_quoted(struct pt_buf *to, struct pt_str text)
 {
-	const struct pt_str special = PT_STR(PT_AOT_SPECIAL);
+	const struct pt_str special = PT_STR(PT_AOTPROFILE_SPECIAL);
 
 	for (size_t i = 0; i < text.len; i++) {
 		const char *at = memchr(special.p, text.p[i], special.len);
@@ -159,7 +160,7 @@ read_image(struct reader *r, struct item *image)
 	pt_buf_char(&r->expression, '|');
 	add_quoted(&r->expression, pt_buf_str(&r->second));
 	pt_buf_char(&r->expression, '|');
-	pt_attr_add(&r->attrs, "mvid", pt_buf_str(&r->second));
+	pt_attr_add(&r->attrs, PT_ATTR_MVID, pt_buf_str(&r->second));
 	module.path = pt_add_string(s, pt_buf_str(&r->first));
 	module.attrs = pt_add_buf(s, &r->attrs);
 	image->module = pt_add_module(s, module);
@@ -174,11 +175,11 @@ read_type(struct reader *r, struct item *type)
 
 	if (p == NULL)
 		return -1;
-	if (*p != PT_AOT_CLASS)
+	if (*p != PT_AOTPROFILE_CLASS)
 		return DAMAGED(
 		    r, 1, "corrupt: a TYPE record is of the sort 0x%02x", *p);
-	if (take_reference(r, PT_AOT_IMAGE, &image) == -1 ||
-	    take_reference(r, PT_AOT_GINST, &arguments) == -1 ||
+	if (take_reference(r, PT_AOTPROFILE_IMAGE, &image) == -1 ||
+	    take_reference(r, PT_AOTPROFILE_GINST, &arguments) == -1 ||
 	    take_string(r, "a type's name", true) == -1)
 		return -1;
 	type->module = image.module;
@@ -206,7 +207,7 @@ read_arguments(struct reader *r)
 	pt_buf_char(&r->expression, '{');
 	for (uint32_t i = 0; i < count && r->expression.len <= PT_MAX_NAME;
 	     i++) {
-		if (take_reference(r, PT_AOT_TYPE, &type) == -1)
+		if (take_reference(r, PT_AOTPROFILE_TYPE, &type) == -1)
 			return -1;
 		pt_buf_add(&r->name, i == 0 ? PT_STR("<") : PT_STR(", "));
 		add_known(r, &r->name, type.name);
@@ -259,12 +260,12 @@ describe_method(struct reader *r, const struct item *type,
 {
 	struct pt_section *s = r->d->section;
 
-	pt_attr_add(&r->attrs, "method", pt_buf_str(&r->first));
-	pt_attr_add(&r->attrs, "signature", pt_buf_str(&r->second));
-	pt_attr_add_int(&r->attrs, "parameters", (int32_t)parameters);
-	pt_attr_add(&r->attrs, "type", pt_string(s, type->expression));
-	if (arguments->kind == PT_AOT_GINST)
-		pt_attr_add(&r->attrs, "arguments",
+	pt_attr_add(&r->attrs, PT_ATTR_METHOD, pt_buf_str(&r->first));
+	pt_attr_add(&r->attrs, PT_ATTR_SIGNATURE, pt_buf_str(&r->second));
+	pt_attr_add_int(&r->attrs, PT_ATTR_PARAMETERS, (int32_t)parameters);
+	pt_attr_add(&r->attrs, PT_ATTR_TYPE, pt_string(s, type->expression));
+	if (arguments->kind == PT_AOTPROFILE_GINST)
+		pt_attr_add(&r->attrs, PT_ATTR_ARGUMENTS,
 		    pt_string(s, arguments->expression));
 	pt_section_charge(s, r->attrs.len);
 	return pt_add_buf(s, &r->attrs);
@@ -279,8 +280,8 @@ read_method(struct reader *r)
 	struct pt_sample *sample;
 	uint32_t parameters, node;
 
-	if (take_reference(r, PT_AOT_TYPE, &type) == -1 ||
-	    take_reference(r, PT_AOT_GINST, &arguments) == -1 ||
+	if (take_reference(r, PT_AOTPROFILE_TYPE, &type) == -1 ||
+	    take_reference(r, PT_AOTPROFILE_GINST, &arguments) == -1 ||
 	    take_number(r, "a count of parameters", &parameters) == -1 ||
 	    take_string(r, "a method's name", false) == -1 ||
 	    take_string(r, "a method's signature", true) == -1)
@@ -326,12 +327,12 @@ read_record(struct reader *r)
 
 	if (p == NULL)
 		return -1;
-	if (*p > PT_AOT_METHOD)
+	if (*p > PT_AOTPROFILE_METHOD)
 		return DAMAGED(
 		    r, 1, "corrupt: a record is of the unknown kind %d", *p);
 	item.kind = *p;
 	/* aprofutil takes an end record that has no id. */
-	if (item.kind == PT_AOT_END) {
+	if (item.kind == PT_AOTPROFILE_END) {
 		const size_t length = pt_input_peek(r->d->in, 4).len;
 
 		r->d->in->p += length;
@@ -342,11 +343,11 @@ read_record(struct reader *r)
 	if (pt_map_get(&r->ids, id) != 0)
 		return DAMAGED(r, 4,
 		    "corrupt: two records have the id %" PRId32, (int32_t)id);
-	if (item.kind == PT_AOT_IMAGE)
+	if (item.kind == PT_AOTPROFILE_IMAGE)
 		status = read_image(r, &item);
-	else if (item.kind == PT_AOT_TYPE)
+	else if (item.kind == PT_AOTPROFILE_TYPE)
 		status = read_type(r, &item);
-	else if (item.kind == PT_AOT_GINST)
+	else if (item.kind == PT_AOTPROFILE_GINST)
 		status = read_arguments(r);
 	else
 		status = read_method(r);
@@ -356,7 +357,7 @@ read_record(struct reader *r)
 static int
 read_header(struct reader *r)
 {
-	const struct pt_str magic = PT_STR(PT_AOT_MAGIC);
+	const struct pt_str magic = PT_STR(PT_AOTPROFILE_MAGIC);
 	const uint8_t *p =
 	    pt_input_take(r->d->in, magic.len, "the magic number", r->e);
 	uint32_t version;
@@ -364,16 +365,16 @@ read_header(struct reader *r)
 	if (p == NULL)
 		return -1;
 	if (!pt_str_equal(pt_str(p, magic.len), magic))
-		return DAMAGED(
-		    r, magic.len, "the file does not start with " PT_AOT_MAGIC);
+		return DAMAGED(r, magic.len,
+		    "the file does not start with " PT_AOTPROFILE_MAGIC);
 	if (take_number(r, "the version", &version) == -1)
 		return -1;
-	if (version != PT_AOT_VERSION)
+	if (version != PT_AOTPROFILE_VERSION)
 		return DAMAGED(r, 4,
 		    "the version is %" PRIu32 ".%" PRIu32
 		    ", and only 1.0 is known",
 		    version >> 16, version & 0xffff);
-	pt_section_set(r->d->section, "format_version", PT_STR("1.0"));
+	pt_section_set(r->d->section, PT_ATTR_FORMAT_VERSION, PT_STR("1.0"));
 	return pt_decoder_metric(
 	    r->d, PT_STR("methods"), PT_STR("count"), r->e);
 }
@@ -397,9 +398,9 @@ read_profile(struct pt_decoder *d, struct pt_error *e)
 }
 
 int
-pt_aot_decode(struct pt_decoder *d, struct pt_error *e)
+pt_aotprofile_decode(struct pt_decoder *d, struct pt_error *e)
 {
-	const struct pt_str magic = PT_STR(PT_AOT_MAGIC);
+	const struct pt_str magic = PT_STR(PT_AOTPROFILE_MAGIC);
 	struct pt_str rest;
 	int status;
 

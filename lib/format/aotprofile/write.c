@@ -59,7 +59,7 @@ add_string(struct pt_buf *to, struct pt_str text)
 static struct pt_str
 unquote(struct writer *w, struct pt_str text)
 {
-	const struct pt_str special = PT_STR(PT_AOT_SPECIAL);
+	const struct pt_str special = PT_STR(PT_AOTPROFILE_SPECIAL);
 
 	w->text.len = 0;
 	for (size_t i = 0; i < text.len; i++) {
@@ -109,7 +109,7 @@ write_image(struct writer *w, struct pt_str name, struct pt_str mvid)
 	w->body.failed |= pt_strings_add(&w->assemblies, name, &assembly) == -1;
 	if (w->merged && (id = pt_ids_get(&w->images, assembly)) != 0)
 		return id - 1;
-	pt_buf_char(&w->body, PT_AOT_IMAGE);
+	pt_buf_char(&w->body, PT_AOTPROFILE_IMAGE);
 	add_string(&w->body, unquote(w, name));
 	add_string(&w->body, unquote(w, mvid));
 	id = write_record(w, keep_body(w), false);
@@ -128,8 +128,8 @@ write_type(
 	    !pt_str_split(&head, '|', &mvid) || head.p == NULL)
 		return false;
 	image = write_image(w, assembly, mvid);
-	pt_buf_char(&w->body, PT_AOT_TYPE);
-	pt_buf_char(&w->body, PT_AOT_CLASS);
+	pt_buf_char(&w->body, PT_AOTPROFILE_TYPE);
+	pt_buf_char(&w->body, PT_AOTPROFILE_CLASS);
 	add_number(&w->body, image);
 	add_number(&w->body, arguments);
 	add_string(&w->body, unquote(w, head));
@@ -143,7 +143,7 @@ write_arguments(struct writer *w, size_t first)
 {
 	const struct pt_str ids = pt_str_from(pt_buf_str(&w->arguments), first);
 
-	pt_buf_char(&w->body, PT_AOT_GINST);
+	pt_buf_char(&w->body, PT_AOTPROFILE_GINST);
 	add_number(&w->body, (uint32_t)(ids.len / 4));
 	pt_buf_add(&w->body, ids);
 	w->arguments.len = first;
@@ -176,7 +176,7 @@ take(struct pt_str *rest, const char *mark)
 static struct pt_str
 descend(struct writer *w, struct pt_str *rest, uint32_t *arguments)
 {
-	for (*arguments = PT_AOT_NONE;;) {
+	for (*arguments = PT_AOTPROFILE_NONE;;) {
 		const struct pt_str head = take_head(rest);
 
 		if (!take(rest, "{"))
@@ -232,15 +232,17 @@ prepare_method(struct writer *w, struct pt_str attrs)
 {
 	uint32_t type, arguments;
 
-	if (!write_expression(w, attr(w, attrs, "type"), false, &type) ||
-	    !write_expression(w, attr(w, attrs, "arguments"), true, &arguments))
+	if (!write_expression(w, attr(w, attrs, PT_ATTR_TYPE), false, &type) ||
+	    !write_expression(
+		w, attr(w, attrs, PT_ATTR_ARGUMENTS), true, &arguments))
 		return 0;
-	pt_buf_char(&w->body, PT_AOT_METHOD);
+	pt_buf_char(&w->body, PT_AOTPROFILE_METHOD);
 	add_number(&w->body, type);
 	add_number(&w->body, arguments);
-	add_number(&w->body, (uint32_t)pt_attr_int(attrs, "parameters", 0));
-	add_string(&w->body, attr(w, attrs, "method"));
-	add_string(&w->body, attr(w, attrs, "signature"));
+	add_number(
+	    &w->body, (uint32_t)pt_attr_int(attrs, PT_ATTR_PARAMETERS, 0));
+	add_string(&w->body, attr(w, attrs, PT_ATTR_METHOD));
+	add_string(&w->body, attr(w, attrs, PT_ATTR_SIGNATURE));
 	return keep_body(w);
 }
 
@@ -269,9 +271,9 @@ sort_of(const struct pt_section *s, uint32_t frame)
 {
 	const struct pt_str attrs = pt_string(s, pt_frame(s, frame)->attrs);
 
-	if (pt_attr_get(attrs, "method").p == NULL ||
-	    pt_attr_get(attrs, "signature").p == NULL ||
-	    pt_attr_get(attrs, "type").p == NULL)
+	if (pt_attr_get(attrs, PT_ATTR_METHOD).p == NULL ||
+	    pt_attr_get(attrs, PT_ATTR_SIGNATURE).p == NULL ||
+	    pt_attr_get(attrs, PT_ATTR_TYPE).p == NULL)
 		return OTHER;
 	return METHOD;
 }
@@ -311,14 +313,14 @@ aot_end(struct pt_sink *sink, struct pt_section *s, struct pt_error *e)
 		    "left out %" PRIu64
 		    " record%s whose stack ends in no method of a Mono AOT profile",
 		    w->others, pt_plural(w->others));
-	w->merged = pt_section_get_int(s, "runs", 1) > 1;
-	pt_buf_add(&w->body, PT_STR(PT_AOT_MAGIC));
-	add_number(&w->body, PT_AOT_VERSION);
+	w->merged = pt_section_get_int(s, PT_ATTR_RUNS, 1) > 1;
+	pt_buf_add(&w->body, PT_STR(PT_AOTPROFILE_MAGIC));
+	add_number(&w->body, PT_AOTPROFILE_VERSION);
 	pt_output_drain(w->opts->out, &w->body);
 	for (uint32_t i = 0; i < w->nframes; i++)
 		if (write_method(w, s, w->frames.at[i], e) == -1)
 			return -1;
-	pt_buf_char(&w->body, PT_AOT_END);
+	pt_buf_char(&w->body, PT_AOTPROFILE_END);
 	add_number(&w->body, 0);
 	pt_output_drain(w->opts->out, &w->body);
 	return pt_output_check(w->opts->out, e);
@@ -345,7 +347,7 @@ aot_free(struct pt_sink *sink)
 }
 
 struct pt_sink *
-pt_aot_writer_new(const struct pt_encode_opts *opts, struct pt_error *e)
+pt_aotprofile_writer_new(const struct pt_encode_opts *opts, struct pt_error *e)
 {
 	static const struct pt_sink_ops ops = {
 	    .samples = aot_samples, .end = aot_end, .free = aot_free};

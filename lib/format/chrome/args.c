@@ -20,7 +20,7 @@ has_room(const struct pt_buf *b, size_t bytes)
 
 /* Args may hold screenshots and scripts, which must not fail the trace. */
 void
-pt_trace_add_label(struct pt_trace *t, struct pt_str key)
+pt_chrome_add_label(struct pt_chrome_reader *t, struct pt_str key)
 {
 	const struct pt_str text = t->j.item->text;
 
@@ -45,7 +45,7 @@ add_scalar(struct pt_buf *b, const struct pt_json_item *item)
 }
 
 bool
-pt_trace_next_scalar(struct pt_str *scalars, struct pt_json_item *item)
+pt_chrome_next_scalar(struct pt_str *scalars, struct pt_json_item *item)
 {
 	const char *p = scalars->p;
 
@@ -61,7 +61,7 @@ pt_trace_next_scalar(struct pt_str *scalars, struct pt_json_item *item)
 
 /* Other events use these keys in their own ways, so no kind is refused. */
 static void
-read_profile_member(struct pt_trace *t)
+read_profile_member(struct pt_chrome_reader *t)
 {
 	struct pt_json *j = &t->j;
 
@@ -75,7 +75,7 @@ read_profile_member(struct pt_trace *t)
 
 /* DevTools has what matters one level down: data.url, data.functionName. */
 static void
-read_nested(struct pt_trace *t)
+read_nested(struct pt_chrome_reader *t)
 {
 	struct pt_json *j = &t->j;
 	struct pt_buf *key = &t->args.key;
@@ -90,7 +90,7 @@ read_nested(struct pt_trace *t)
 		if (pt_json_is(j, PT_JSON_STRING)) {
 			key->len = prefix;
 			pt_buf_add(key, j->item->key);
-			pt_trace_add_label(t, pt_buf_str(key));
+			pt_chrome_add_label(t, pt_buf_str(key));
 		}
 		if (is_data)
 			read_profile_member(t);
@@ -98,7 +98,7 @@ read_nested(struct pt_trace *t)
 }
 
 void
-pt_trace_read_args(struct pt_trace *t, char phase)
+pt_chrome_read_args(struct pt_chrome_reader *t, char phase)
 {
 	struct pt_json *j = &t->j;
 	const uint32_t level = j->item->level + 1;
@@ -110,7 +110,7 @@ pt_trace_read_args(struct pt_trace *t, char phase)
 		const enum pt_json_kind kind = j->item->kind;
 
 		if (kind == PT_JSON_STRING)
-			pt_trace_add_label(t, j->item->key);
+			pt_chrome_add_label(t, j->item->key);
 		if (kind == PT_JSON_OBJECT)
 			read_nested(t);
 		else if (wants_scalars && kind != PT_JSON_ARRAY &&

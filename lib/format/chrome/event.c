@@ -26,7 +26,7 @@ read_time(const struct pt_json *j)
 
 /* Events come in runs from one thread, which spares the hashing. */
 static inline uint32_t
-read_id(struct pt_trace *t, uint32_t *last)
+read_id(struct pt_chrome_reader *t, uint32_t *last)
 {
 	if (!pt_str_equal(pt_string(t->s, *last), t->j.item->text))
 		*last = pt_json_string(&t->j);
@@ -49,7 +49,7 @@ may_use_id(char phase)
 }
 
 static inline void
-read_member(struct pt_trace *t, struct event *v)
+read_member(struct pt_chrome_reader *t, struct event *v)
 {
 	struct pt_json *j = &t->j;
 
@@ -66,9 +66,9 @@ read_member(struct pt_trace *t, struct event *v)
 	else if (pt_json_at(j, "name"))
 		v->name = pt_json_string(j);
 	else if (pt_json_at(j, "args"))
-		pt_trace_read_args(t, v->phase);
+		pt_chrome_read_args(t, v->phase);
 	else if (pt_json_at(j, "cat") && j->item->text.len > 0)
-		pt_trace_add_label(t, PT_STR("cat"));
+		pt_chrome_add_label(t, PT_STR("cat"));
 	else if (pt_json_at(j, "tdur") && v->dur == PT_NO_TIME)
 		v->tdur = read_time(j);
 	else if (pt_json_at(j, "s"))
@@ -78,7 +78,7 @@ read_member(struct pt_trace *t, struct event *v)
 }
 
 static bool
-has_time(struct pt_trace *t, const struct event *v)
+has_time(struct pt_chrome_reader *t, const struct event *v)
 {
 	if (v->ts == BAD_TIME)
 		pt_json_fail(&t->j,
@@ -88,33 +88,34 @@ has_time(struct pt_trace *t, const struct event *v)
 }
 
 /* The event's thread, which now ends in it; or NULL. */
-static struct pt_trace_thread *
-append(struct pt_trace *t, const struct event *v, enum pt_trace_kind kind,
-    int64_t end, uint32_t labels)
+static struct pt_chrome_thread *
+append(struct pt_chrome_reader *t, const struct event *v,
+    enum pt_chrome_kind kind, int64_t end, uint32_t labels)
 {
-	const uint32_t index = pt_trace_thread(t, v->pid, v->tid);
-	struct pt_trace_thread *thread;
+	const uint32_t index = pt_chrome_thread(t, v->pid, v->tid);
+	struct pt_chrome_thread *thread;
 
-	if (v->name > PT_TRACE_MAX_NAME)
+	if (v->name > PT_CHROME_MAX_NAME)
 		pt_json_fail(&t->j, "too many names");
-	if (t->j.fault != PT_JSON_SOUND)
+	if (t->j.fault != PT_JSON_OK)
 		return NULL;
 	thread = &t->threads[index];
 	if (!PT_JSON_GROW(
 		&t->j, thread->events, thread->cap, thread->count + 1))
 		return NULL;
-	thread->events[thread->count++] = (struct pt_trace_event){
-	    v->ts, end, v->name & PT_TRACE_MAX_NAME, kind & 7, labels};
+	thread->events[thread->count++] = (struct pt_chrome_event){
+	    v->ts, end, v->name & PT_CHROME_MAX_NAME, kind & 7, labels};
 	return thread;
 }
 
 static void
-keep_slice(struct pt_trace *t, const struct event *v, enum pt_trace_kind kind)
+keep_slice(
+    struct pt_chrome_reader *t, const struct event *v, enum pt_chrome_kind kind)
 {
 	const int64_t dur = v->dur != PT_NO_TIME ? v->dur : v->tdur;
 	/* Perfetto gives a slice that was still running a dur of -1. */
-	const bool complete = kind == PT_TRACE_SLICE && dur >= 0;
-	struct pt_trace_thread *thread;
+	const bool complete = kind == PT_CHROME_SLICE && dur >= 0;
+	struct pt_chrome_thread *thread;
 	int64_t reach = v->ts;
 
 	if (!has_time(t, v))
@@ -125,30 +126,30 @@ keep_slice(struct pt_trace *t, const struct event *v, enum pt_trace_kind kind)
 		    "an event's dur is not microseconds that end within 146 years");
 		return;
 	}
-	thread = append(t, v, kind, complete ? reach : PT_TRACE_RUNNING,
+	thread = append(t, v, kind, complete ? reach : PT_CHROME_RUNNING,
 	    pt_add_labels(t->s, &t->args.labels));
 	if (thread == NULL)
 		return;
 	thread->latest = PT_MAX(thread->latest, reach);
 	thread->needs_pairing |= !complete;
-	t->slices += kind != PT_TRACE_END;
-	t->has_wall |= kind != PT_TRACE_END && (!complete || dur > 0);
-	pt_trace_reach(t, v->ts);
-	pt_trace_reach(t, reach);
+	t->slices += kind != PT_CHROME_END;
+	t->has_wall |= kind != PT_CHROME_END && (!complete || dur > 0);
+	pt_chrome_reach(t, v->ts);
+	pt_chrome_reach(t, reach);
 }
 
 /* One that marks a whole process or trace is a bookmark. */
 static void
-keep_instant(struct pt_trace *t, const struct event *v)
+keep_instant(struct pt_chrome_reader *t, const struct event *v)
 {
 	const bool wide = v->scope == 'g' || v->scope == 'p';
 
 	if (!has_time(t, v))
 		return;
-	append(t, v, wide ? PT_TRACE_BOOKMARK : PT_TRACE_INSTANT, v->ts,
+	append(t, v, wide ? PT_CHROME_BOOKMARK : PT_CHROME_INSTANT, v->ts,
 	    pt_add_labels(t->s, &t->args.labels));
 	t->instants += !wide;
-	pt_trace_reach(t, v->ts);
+	pt_chrome_reach(t, v->ts);
 }
 
 static struct pt_str
@@ -172,7 +173,7 @@ type_of(const struct pt_json_item *value)
 
 /* NAME[ID].SERIES, without the parts that say nothing. */
 static uint32_t
-spell_series(struct pt_trace *t, const struct series *series)
+spell_series(struct pt_chrome_reader *t, const struct series *series)
 {
 	const struct pt_str name = pt_string(t->s, series->name);
 	const struct pt_str id = pt_string(t->s, series->id);
@@ -194,7 +195,8 @@ spell_series(struct pt_trace *t, const struct series *series)
 
 /* Spelled only once, or an event would cost its name times its args. */
 static uint32_t
-series_name(struct pt_trace *t, const struct event *v, struct pt_str arg)
+series_name(
+    struct pt_chrome_reader *t, const struct event *v, struct pt_str arg)
 {
 	const struct series series = {v->name, v->id, pt_add_string(t->s, arg)};
 	uint32_t id;
@@ -208,9 +210,10 @@ series_name(struct pt_trace *t, const struct event *v, struct pt_str arg)
 }
 
 static void
-keep_series(struct pt_trace *t, struct event v, const struct pt_json_item *item)
+keep_series(
+    struct pt_chrome_reader *t, struct event v, const struct pt_json_item *item)
 {
-	const struct pt_trace_value value = {
+	const struct pt_chrome_value value = {
 	    (uint32_t)item->text.len, pt_add_string(t->s, type_of(item))};
 	const size_t at = t->values_len;
 	const size_t end = at + sizeof(value) + item->text.len;
@@ -222,38 +225,38 @@ keep_series(struct pt_trace *t, struct event v, const struct pt_json_item *item)
 		memcpy(t->values + at + sizeof(value), item->text.p, value.len);
 		t->values_len = end;
 		v.name = series_name(t, &v, item->key);
-		append(t, &v, PT_TRACE_COUNTER, v.ts, (uint32_t)at);
+		append(t, &v, PT_CHROME_COUNTER, v.ts, (uint32_t)at);
 	}
 }
 
 static void
-keep_counter(struct pt_trace *t, const struct event *v)
+keep_counter(struct pt_chrome_reader *t, const struct event *v)
 {
 	struct pt_str scalars = pt_buf_str(&t->args.scalars);
 	struct pt_json_item item;
 
 	if (!has_time(t, v))
 		return;
-	pt_trace_reach(t, v->ts);
-	while (pt_decoder_wants_notes(t->j.d) && t->j.fault == PT_JSON_SOUND &&
-	    pt_trace_next_scalar(&scalars, &item))
+	pt_chrome_reach(t, v->ts);
+	while (pt_decoder_wants_events(t->j.d) && t->j.fault == PT_JSON_OK &&
+	    pt_chrome_next_scalar(&scalars, &item))
 		keep_series(t, *v, &item);
 }
 
 static void
-keep_metadata(struct pt_trace *t, const struct event *v)
+keep_metadata(struct pt_chrome_reader *t, const struct event *v)
 {
 	const struct pt_str what = pt_string(t->s, v->name);
 	struct pt_str scalars = pt_buf_str(&t->args.scalars);
 	struct pt_json_item item;
 	uint32_t name = 0, index;
 
-	while (pt_trace_next_scalar(&scalars, &item))
+	while (pt_chrome_next_scalar(&scalars, &item))
 		if (pt_str_is(item.key, "name"))
 			name = pt_add_string(t->s, item.text);
 	if (name != 0 && pt_str_is(what, "thread_name")) {
-		index = pt_trace_thread(t, v->pid, v->tid);
-		if (t->j.fault == PT_JSON_SOUND)
+		index = pt_chrome_thread(t, v->pid, v->tid);
+		if (t->j.fault == PT_JSON_OK)
 			t->threads[index].name = name;
 	} else if (name != 0 && pt_str_is(what, "process_name") &&
 	    pt_ids_set(&t->process_names, v->pid != 0 ? v->pid : t->zero,
@@ -264,45 +267,45 @@ keep_metadata(struct pt_trace *t, const struct event *v)
 
 /* Whether the event is part of a CPU profile. */
 static bool
-keep_chunk(struct pt_trace *t, const struct event *v)
+keep_chunk(struct pt_chrome_reader *t, const struct event *v)
 {
 	const struct pt_str name = pt_string(t->s, v->name);
-	struct pt_trace_chunk chunk = {.key = pt_pair(v->pid, v->id),
+	struct pt_chrome_chunk chunk = {.key = pt_pair(v->pid, v->id),
 	    .time = v->ts,
 	    .order = t->nchunks,
 	    .part = t->args.part};
 
 	if (pt_str_is(name, "CpuProfile"))
-		chunk.role = PT_TRACE_WHOLE;
+		chunk.role = PT_CHROME_WHOLE;
 	else if (v->phase == 'P' && pt_str_is(name, "Profile"))
-		chunk.role = PT_TRACE_OPENS;
+		chunk.role = PT_CHROME_OPENS;
 	else if (v->phase == 'P' && pt_str_is(name, "ProfileChunk"))
-		chunk.role = PT_TRACE_CONTINUES;
+		chunk.role = PT_CHROME_CONTINUES;
 	else
 		return false;
 	if (!has_time(t, v))
 		return true;
 	if (chunk.part.start == PT_NO_TIME)
 		chunk.part.start = v->ts;
-	chunk.thread = pt_trace_thread(t, v->pid, v->tid);
-	if (t->j.fault == PT_JSON_SOUND &&
+	chunk.thread = pt_chrome_thread(t, v->pid, v->tid);
+	if (t->j.fault == PT_JSON_OK &&
 	    PT_JSON_GROW(&t->j, t->chunks, t->chunks_cap, t->nchunks + 1))
 		t->chunks[t->nchunks++] = chunk;
 	return true;
 }
 
 static void
-keep(struct pt_trace *t, const struct event *v)
+keep(struct pt_chrome_reader *t, const struct event *v)
 {
 	switch (v->phase) {
 	case 'X':
-		keep_slice(t, v, PT_TRACE_SLICE);
+		keep_slice(t, v, PT_CHROME_SLICE);
 		break;
 	case 'B':
-		keep_slice(t, v, PT_TRACE_BEGIN);
+		keep_slice(t, v, PT_CHROME_BEGIN);
 		break;
 	case 'E':
-		keep_slice(t, v, PT_TRACE_END);
+		keep_slice(t, v, PT_CHROME_END);
 		break;
 	case 'i':
 	case 'I':
@@ -328,10 +331,10 @@ keep(struct pt_trace *t, const struct event *v)
 }
 
 void
-pt_trace_read_event(struct pt_trace *t)
+pt_chrome_read_event(struct pt_chrome_reader *t)
 {
 	struct pt_json *j = &t->j;
-	struct pt_trace_args *args = &t->args;
+	struct pt_chrome_args *args = &t->args;
 	const uint32_t level = pt_json_enter(j, PT_JSON_OBJECT);
 	struct event v = {
 	    .ts = PT_NO_TIME, .dur = PT_NO_TIME, .tdur = PT_NO_TIME};
@@ -342,6 +345,6 @@ pt_trace_read_event(struct pt_trace *t)
 		read_member(t, &v);
 	if (args->scalars.failed || args->key.failed)
 		pt_json_check(j, pt_nomem(j->e));
-	if (j->fault == PT_JSON_SOUND)
+	if (j->fault == PT_JSON_OK)
 		keep(t, &v);
 }

@@ -5,13 +5,13 @@
 
 /* Whether it stopped between two events. */
 static bool
-read_events(struct pt_trace *t)
+read_events(struct pt_chrome_reader *t)
 {
 	const uint32_t level = pt_json_enter(&t->j, PT_JSON_ARRAY);
 
 	while (pt_json_next(&t->j, level)) {
-		pt_trace_read_event(t);
-		if (t->j.fault != PT_JSON_SOUND)
+		pt_chrome_read_event(t);
+		if (t->j.fault != PT_JSON_OK)
 			return false;
 	}
 	return true;
@@ -19,7 +19,7 @@ read_events(struct pt_trace *t)
 
 /* A tracer writes this form as it goes, so it may end in any way. */
 static int
-read_array_form(struct pt_trace *t)
+read_array_form(struct pt_chrome_reader *t)
 {
 	struct pt_json *j = &t->j;
 	const bool between = read_events(t);
@@ -33,7 +33,7 @@ read_array_form(struct pt_trace *t)
 }
 
 static int
-read_object_form(struct pt_trace *t)
+read_object_form(struct pt_chrome_reader *t)
 {
 	struct pt_json *j = &t->j;
 	const uint32_t level = pt_json_enter(j, PT_JSON_OBJECT);
@@ -45,9 +45,9 @@ read_object_form(struct pt_trace *t)
 		if (pt_json_at(j, "traceEvents"))
 			read_events(t);
 		else if (pt_json_at(j, "stackFrames"))
-			pt_trace_read_stack_frames(t);
+			pt_chrome_read_stack_frames(t);
 		else if (pt_json_at(j, "samples"))
-			pt_trace_read_samples(t);
+			pt_chrome_read_samples(t);
 		else if (pt_json_at(j, "systemTraceEvents") &&
 		    j->item->text.len > 0)
 			pt_decoder_warn(j->d,
@@ -59,7 +59,7 @@ read_object_form(struct pt_trace *t)
 }
 
 static int
-add_metrics(struct pt_trace *t)
+add_metrics(struct pt_chrome_reader *t)
 {
 	struct pt_decoder *d = t->j.d;
 	const bool sampled = t->v8.count.nodes > 0 || t->nsamples > 0;
@@ -72,22 +72,22 @@ add_metrics(struct pt_trace *t)
 		return 0;
 	/* Hermes names each thread with a slice of no length. */
 	if (!t->has_wall)
-		pt_section_set(t->s, "default", PT_STR("samples"));
+		pt_section_set(t->s, PT_ATTR_DEFAULT, PT_STR("samples"));
 	t->samples_column =
 	    pt_decoder_metric(d, PT_STR("samples"), PT_STR("count"), t->j.e);
 	return t->samples_column == -1 ? -1 : 0;
 }
 
 static int
-push(struct pt_trace *t)
+push(struct pt_chrome_reader *t)
 {
 	struct pt_decoder *d = t->j.d;
 
-	if (pt_trace_prepare_samples(t) == -1 || add_metrics(t) == -1)
+	if (pt_chrome_prepare_samples(t) == -1 || add_metrics(t) == -1)
 		return -1;
 	if (t->first <= t->last) {
-		pt_section_set_int(t->s, "start", t->first);
-		pt_section_set_int(t->s, "duration", t->last - t->first);
+		pt_section_set_int(t->s, PT_ATTR_START, t->first);
+		pt_section_set_int(t->s, PT_ATTR_DURATION, t->last - t->first);
 	}
 	if (t->untimed > 0)
 		pt_decoder_warn(d, "left out %" PRIu64 " event%s with no ts",
@@ -97,13 +97,13 @@ push(struct pt_trace *t)
 		    "it has no slices; left out %" PRIu64
 		    " async event%s, which no thread's stack holds",
 		    t->async, pt_plural(t->async));
-	if (pt_trace_push_events(t) == -1)
+	if (pt_chrome_push_events(t) == -1)
 		return -1;
-	return t->samples_column == -1 ? 0 : pt_trace_push_samples(t);
+	return t->samples_column == -1 ? 0 : pt_chrome_push_samples(t);
 }
 
 static void
-free_trace(struct pt_trace *t)
+free_trace(struct pt_chrome_reader *t)
 {
 	for (size_t i = 0; i < t->nthreads; i++)
 		free(t->threads[i].events);
@@ -126,9 +126,9 @@ free_trace(struct pt_trace *t)
 }
 
 int
-pt_trace_decode(struct pt_decoder *d, struct pt_error *e)
+pt_chrome_decode(struct pt_decoder *d, struct pt_error *e)
 {
-	struct pt_trace t = {.s = d->section,
+	struct pt_chrome_reader t = {.s = d->section,
 	    .zero = pt_add_string(d->section, PT_STR("0")),
 	    .first = INT64_MAX,
 	    .last = INT64_MIN};

@@ -8,7 +8,7 @@
 
 /* Hermes names frames by any text, so the ids of those strings serve as ids. */
 static void
-read_stack_frame(struct pt_trace *t)
+read_stack_frame(struct pt_chrome_reader *t)
 {
 	struct pt_json *j = &t->j;
 	const uint32_t level = pt_json_enter(j, PT_JSON_OBJECT);
@@ -26,7 +26,7 @@ read_stack_frame(struct pt_trace *t)
 }
 
 void
-pt_trace_read_stack_frames(struct pt_trace *t)
+pt_chrome_read_stack_frames(struct pt_chrome_reader *t)
 {
 	const uint32_t level = t->j.item->level + 1;
 
@@ -36,11 +36,11 @@ pt_trace_read_stack_frames(struct pt_trace *t)
 }
 
 static void
-read_sample(struct pt_trace *t)
+read_sample(struct pt_chrome_reader *t)
 {
 	struct pt_json *j = &t->j;
 	const uint32_t level = pt_json_enter(j, PT_JSON_OBJECT);
-	struct pt_trace_sample sample = {.time = PT_NO_TIME};
+	struct pt_chrome_sample sample = {.time = PT_NO_TIME};
 	uint32_t pid = 0, tid = 0;
 
 	while (pt_json_next(j, level)) {
@@ -53,17 +53,17 @@ read_sample(struct pt_trace *t)
 		else if (pt_json_at(j, "sf"))
 			sample.frame_id = pt_json_string(j);
 	}
-	sample.thread = pt_trace_thread(t, pid, tid);
-	if (j->fault != PT_JSON_SOUND ||
+	sample.thread = pt_chrome_thread(t, pid, tid);
+	if (j->fault != PT_JSON_OK ||
 	    !PT_JSON_GROW(j, t->samples, t->samples_cap, t->nsamples + 1))
 		return;
 	t->samples[t->nsamples++] = sample;
 	if (sample.time != PT_NO_TIME)
-		pt_trace_reach(t, sample.time);
+		pt_chrome_reach(t, sample.time);
 }
 
 void
-pt_trace_read_samples(struct pt_trace *t)
+pt_chrome_read_samples(struct pt_chrome_reader *t)
 {
 	const uint32_t level = t->j.item->level + 1;
 
@@ -79,9 +79,9 @@ pt_trace_read_samples(struct pt_trace *t)
 static int
 compare_chunks(const void *left, const void *right)
 {
-	const struct pt_trace_chunk *a = left, *b = right;
+	const struct pt_chrome_chunk *a = left, *b = right;
 
-	if ((a->role == PT_TRACE_WHOLE) != (b->role == PT_TRACE_WHOLE))
+	if ((a->role == PT_CHROME_WHOLE) != (b->role == PT_CHROME_WHOLE))
 		return COMPARE(a->role, b->role);
 	if (a->key != b->key)
 		return COMPARE(a->key, b->key);
@@ -97,24 +97,24 @@ compare_chunks(const void *left, const void *right)
  * profile's first chunk. It has no parts if there is none.
  */
 static struct pt_v8_profile
-find_profile(const struct pt_trace *t, size_t *at)
+find_profile(const struct pt_chrome_reader *t, size_t *at)
 {
-	const struct pt_trace_chunk *c = t->chunks;
+	const struct pt_chrome_chunk *c = t->chunks;
 	size_t end;
 
-	while (*at < t->nchunks && c[*at].role == PT_TRACE_CONTINUES)
+	while (*at < t->nchunks && c[*at].role == PT_CHROME_CONTINUES)
 		++*at;
 	if (*at == t->nchunks)
 		return (struct pt_v8_profile){NULL, 0};
 	end = *at + 1;
-	while (c[*at].role == PT_TRACE_OPENS && end < t->nchunks &&
-	    c[end].role == PT_TRACE_CONTINUES && c[end].key == c[*at].key)
+	while (c[*at].role == PT_CHROME_OPENS && end < t->nchunks &&
+	    c[end].role == PT_CHROME_CONTINUES && c[end].key == c[*at].key)
 		end++;
 	return (struct pt_v8_profile){t->parts + *at, end - *at};
 }
 
 int
-pt_trace_prepare_samples(struct pt_trace *t)
+pt_chrome_prepare_samples(struct pt_chrome_reader *t)
 {
 	struct pt_v8_profile profile;
 	int64_t last;
@@ -131,26 +131,26 @@ pt_trace_prepare_samples(struct pt_trace *t)
 	     i += profile.nparts) {
 		if (pt_v8_last_time(&t->v8, profile, &last) == -1)
 			return -1;
-		pt_trace_reach(t, profile.parts->start);
-		pt_trace_reach(t, last);
+		pt_chrome_reach(t, profile.parts->start);
+		pt_chrome_reach(t, last);
 	}
 	return 0;
 }
 
 static int
-push_listed_samples(struct pt_trace *t)
+push_listed_samples(struct pt_chrome_reader *t)
 {
 	const struct pt_v8_part all = {.to = t->stack_frames.count};
 
 	if (pt_v8_link(&t->stack_frames, (struct pt_v8_profile){&all, 1}) == -1)
 		return -1;
 	for (size_t i = 0; i < t->nsamples; i++) {
-		const struct pt_trace_sample *x = &t->samples[i];
+		const struct pt_chrome_sample *x = &t->samples[i];
 		struct pt_sample *r = pt_decoder_sample(t->j.d);
 
 		if (x->frame_id != 0)
 			r->node = pt_v8_stack(&t->stack_frames, x->frame_id);
-		r->thread = pt_trace_thread_id(t, x->thread);
+		r->thread = pt_chrome_thread_id(t, x->thread);
 		if (x->time != PT_NO_TIME)
 			r->time = x->time - t->first;
 		r->values[t->samples_column] = PT_WEIGHT_ONE;
@@ -161,7 +161,7 @@ push_listed_samples(struct pt_trace *t)
 }
 
 int
-pt_trace_push_samples(struct pt_trace *t)
+pt_chrome_push_samples(struct pt_chrome_reader *t)
 {
 	struct pt_v8_target to = {.samples_column = t->samples_column,
 	    .wall_column = -1,
@@ -170,7 +170,7 @@ pt_trace_push_samples(struct pt_trace *t)
 
 	for (size_t i = 0; (profile = find_profile(t, &i)).nparts > 0;
 	     i += profile.nparts) {
-		to.thread = pt_trace_thread_id(t, t->chunks[i].thread);
+		to.thread = pt_chrome_thread_id(t, t->chunks[i].thread);
 		if (pt_v8_push(&t->v8, profile, &to) == -1)
 			return -1;
 	}

@@ -14,10 +14,10 @@ struct open_slice {
 };
 
 struct pusher {
-	struct pt_trace *t;
+	struct pt_chrome_reader *t;
 	struct pt_decoder *d;
 	struct pt_error *e;
-	struct pt_trace_event *spare;
+	struct pt_chrome_event *spare;
 	int64_t *self; /* by event */
 	struct open_slice *stack;
 	size_t spare_cap, self_cap, stack_cap;
@@ -25,13 +25,13 @@ struct pusher {
 	struct pt_ids
 	    lone_ends;   /* by name: the last moment of an E with no B */
 	uint32_t moment; /* counts the distinct times */
-	struct pt_ids frames[PT_TRACE_COUNTER + 1]; /* by kind, then name */
+	struct pt_ids frames[PT_CHROME_COUNTER + 1]; /* by kind, then name */
 	uint64_t cut;
 };
 
 /* An E's args add to its B's, and replace those with the same key. */
 static uint32_t
-unite_labels(struct pt_trace *t, uint32_t begin, uint32_t end)
+unite_labels(struct pt_chrome_reader *t, uint32_t begin, uint32_t end)
 {
 	const struct pt_str first = pt_labels(t->s, begin);
 	const struct pt_str second = pt_labels(t->s, end);
@@ -50,9 +50,9 @@ unite_labels(struct pt_trace *t, uint32_t begin, uint32_t end)
 
 static int
 open_slice(
-    struct pusher *u, struct pt_trace_event *events, size_t at, size_t *height)
+    struct pusher *u, struct pt_chrome_event *events, size_t at, size_t *height)
 {
-	struct pt_trace_event *begin = &events[at];
+	struct pt_chrome_event *begin = &events[at];
 	const bool follows_end =
 	    pt_ids_get(&u->lone_ends, begin->name) == u->moment;
 
@@ -64,7 +64,7 @@ open_slice(
 		return pt_nomem(u->e);
 	u->stack[(*height)++] =
 	    (struct open_slice){.at = at, .follows_end = follows_end};
-	begin->kind = PT_TRACE_SLICE;
+	begin->kind = PT_CHROME_SLICE;
 	/* Unless its own E comes, that one was it, and a sort swapped them. */
 	if (follows_end)
 		begin->end = begin->time;
@@ -76,8 +76,8 @@ open_slice(
  * it closes the innermost. The counts spare a search that would find none.
  */
 static int
-close_slices(struct pusher *u, struct pt_trace_event *events,
-    const struct pt_trace_event *end, size_t *height)
+close_slices(struct pusher *u, struct pt_chrome_event *events,
+    const struct pt_chrome_event *end, size_t *height)
 {
 	if (end->name != 0 && pt_ids_get(&u->open_count, end->name) == 0)
 		return pt_ids_set(&u->lone_ends, end->name, u->moment) == -1 ?
@@ -85,7 +85,7 @@ close_slices(struct pusher *u, struct pt_trace_event *events,
 		    0;
 	while (*height > 0) {
 		const struct open_slice *top = &u->stack[--*height];
-		struct pt_trace_event *begin = &events[top->at];
+		struct pt_chrome_event *begin = &events[top->at];
 
 		u->open_count.at[begin->name]--;
 		if (end->name == 0 || begin->name == end->name) {
@@ -102,26 +102,26 @@ close_slices(struct pusher *u, struct pt_trace_event *events,
 
 /* Give each slice its end, and drop the E events. */
 static int
-pair(struct pusher *u, struct pt_trace_thread *thread)
+pair(struct pusher *u, struct pt_chrome_thread *thread)
 {
-	struct pt_trace_event *events = thread->events;
+	struct pt_chrome_event *events = thread->events;
 	size_t height = 0, kept = 0;
 	int64_t now = PT_NO_TIME;
 
 	for (size_t i = 0; i < thread->count; i++) {
-		struct pt_trace_event x = events[i];
+		struct pt_chrome_event x = events[i];
 
 		u->moment += x.time != now;
 		now = x.time;
-		if (x.kind == PT_TRACE_END) {
+		if (x.kind == PT_CHROME_END) {
 			if (close_slices(u, events, &x, &height) == -1)
 				return -1;
 			continue;
 		}
-		if (x.end == PT_TRACE_RUNNING)
+		if (x.end == PT_CHROME_RUNNING)
 			x.end = thread->latest;
 		events[kept++] = x;
-		if (x.kind == PT_TRACE_BEGIN &&
+		if (x.kind == PT_CHROME_BEGIN &&
 		    open_slice(u, events, kept - 1, &height) == -1)
 			return -1;
 	}
@@ -133,7 +133,7 @@ pair(struct pusher *u, struct pt_trace_thread *thread)
 
 /* The height of the stack once the slices that end by this time are off it. */
 static inline size_t
-unwind(const struct pusher *u, const struct pt_trace_event *events,
+unwind(const struct pusher *u, const struct pt_chrome_event *events,
     size_t height, int64_t time)
 {
 	while (height > 0 && events[u->stack[height - 1].at].end <= time)
@@ -143,18 +143,18 @@ unwind(const struct pusher *u, const struct pt_trace_event *events,
 
 /* Cut each slice to fit its parent, and find its self time. */
 static int
-nest(struct pusher *u, struct pt_trace_thread *thread)
+nest(struct pusher *u, struct pt_chrome_thread *thread)
 {
-	struct pt_trace_event *events = thread->events;
+	struct pt_chrome_event *events = thread->events;
 	size_t height = 0;
 
 	if (PT_DECODER_GROW(u->d, u->self, u->self_cap, thread->count, u->e) ==
 	    -1)
 		return -1;
 	for (size_t i = 0; i < thread->count; i++) {
-		struct pt_trace_event *x = &events[i];
+		struct pt_chrome_event *x = &events[i];
 
-		if (x->kind != PT_TRACE_SLICE)
+		if (x->kind != PT_CHROME_SLICE)
 			continue;
 		if ((height = unwind(u, events, height, x->time)) > 0) {
 			const size_t parent = u->stack[height - 1].at;
@@ -173,7 +173,7 @@ nest(struct pusher *u, struct pt_trace_thread *thread)
 }
 
 static uint32_t
-new_frame(struct pusher *u, const struct pt_trace_event *x)
+new_frame(struct pusher *u, const struct pt_chrome_event *x)
 {
 	struct pt_section *s = u->t->s;
 	struct pt_frame row = {.name = x->name};
@@ -181,10 +181,11 @@ new_frame(struct pusher *u, const struct pt_trace_event *x)
 
 	if (row.name == 0)
 		row.name = pt_add_string(s, PT_STR("(unnamed)"));
-	if (x->kind != PT_TRACE_SLICE)
+	if (x->kind != PT_CHROME_SLICE)
 		row.attrs = pt_add_string(s,
-		    x->kind == PT_TRACE_INSTANT ? PT_STR("kind=event") :
-						  PT_STR("kind=value"));
+		    x->kind == PT_CHROME_INSTANT ?
+			PT_STR(PT_ATTR_KIND "=event") :
+			PT_STR(PT_ATTR_KIND "=value"));
 	frame = pt_add_frame(s, row);
 	/* Without the memo this is only slower. */
 	pt_ids_set(&u->frames[x->kind], x->name, frame);
@@ -192,7 +193,7 @@ new_frame(struct pusher *u, const struct pt_trace_event *x)
 }
 
 static inline uint32_t
-node_of(struct pusher *u, uint32_t caller, const struct pt_trace_event *x)
+node_of(struct pusher *u, uint32_t caller, const struct pt_chrome_event *x)
 {
 	const uint32_t frame = pt_ids_get(&u->frames[x->kind], x->name);
 
@@ -201,41 +202,41 @@ node_of(struct pusher *u, uint32_t caller, const struct pt_trace_event *x)
 }
 
 static int
-push_note(struct pusher *u, uint32_t thread, const struct pt_trace_event *x)
+push_event(struct pusher *u, uint32_t thread, const struct pt_chrome_event *x)
 {
-	struct pt_trace *t = u->t;
-	struct pt_note note = {.kind = PT_BOOKMARK,
+	struct pt_chrome_reader *t = u->t;
+	struct pt_event event = {.kind = PT_BOOKMARK,
 	    .time = x->time - t->first,
 	    .duration = PT_NO_TIME,
 	    .text = pt_string(t->s, x->name)};
-	struct pt_trace_value value;
+	struct pt_chrome_value value;
 
-	if (x->kind == PT_TRACE_COUNTER) {
+	if (x->kind == PT_CHROME_COUNTER) {
 		memcpy(&value, t->values + x->labels, sizeof(value));
-		note.kind = PT_COUNTER;
-		note.node = node_of(u, 0, x);
-		note.thread = pt_trace_thread_id(t, thread);
-		note.type = pt_string(t->s, value.type);
-		note.text =
+		event.kind = PT_COUNTER;
+		event.node = node_of(u, 0, x);
+		event.thread = pt_chrome_thread_id(t, thread);
+		event.type = pt_string(t->s, value.type);
+		event.text =
 		    pt_str(t->values + x->labels + sizeof(value), value.len);
 	} else {
-		note.attrs = pt_labels(t->s, x->labels);
+		event.attrs = pt_labels(t->s, x->labels);
 	}
-	return pt_decoder_note(u->d, &note, u->e);
+	return pt_decoder_event(u->d, &event, u->e);
 }
 
 static int
 push_thread(struct pusher *u, uint32_t index)
 {
-	const struct pt_trace_thread *thread = &u->t->threads[index];
+	const struct pt_chrome_thread *thread = &u->t->threads[index];
 	size_t height = 0;
 
 	for (size_t i = 0; i < thread->count; i++) {
-		const struct pt_trace_event *x = &thread->events[i];
+		const struct pt_chrome_event *x = &thread->events[i];
 		struct pt_sample *span;
 
-		if (x->kind > PT_TRACE_INSTANT) {
-			if (push_note(u, index, x) == -1)
+		if (x->kind > PT_CHROME_INSTANT) {
+			if (push_event(u, index, x) == -1)
 				return -1;
 			continue;
 		}
@@ -245,11 +246,11 @@ push_thread(struct pusher *u, uint32_t index)
 		    node_of(u, height > 0 ? u->stack[height - 1].node : 0, x);
 		span->thread = thread->id != 0 ?
 		    thread->id :
-		    pt_trace_thread_id(u->t, index);
+		    pt_chrome_thread_id(u->t, index);
 		span->labels = x->labels;
 		span->time = x->time - u->t->first;
 		span->duration = x->end - x->time;
-		if (x->kind == PT_TRACE_SLICE) {
+		if (x->kind == PT_CHROME_SLICE) {
 			span->values[PT_WALL] = pt_weight_of(u->self[i]);
 			span->values[PT_CALLS] = PT_WEIGHT_ONE;
 			u->stack[height++] =
@@ -262,28 +263,28 @@ push_thread(struct pusher *u, uint32_t index)
 }
 
 static int
-order(struct pusher *u, struct pt_trace_thread *thread)
+order(struct pusher *u, struct pt_chrome_thread *thread)
 {
 	if (PT_DECODER_GROW(
 		u->d, u->spare, u->spare_cap, thread->count / 2, u->e) == -1)
 		return -1;
 	if (thread->needs_pairing) {
-		pt_trace_sort_by_time(thread->events, thread->count, u->spare);
+		pt_chrome_sort_by_time(thread->events, thread->count, u->spare);
 		if (pair(u, thread) == -1)
 			return -1;
 	}
-	pt_trace_sort_parents_first(thread->events, thread->count, u->spare);
+	pt_chrome_sort_parents_first(thread->events, thread->count, u->spare);
 	return 0;
 }
 
 int
-pt_trace_push_events(struct pt_trace *t)
+pt_chrome_push_events(struct pt_chrome_reader *t)
 {
 	struct pusher u = {.t = t, .d = t->j.d, .e = t->j.e};
 	int status = 0;
 
 	for (uint32_t i = 0; i < t->nthreads && status == 0; i++) {
-		struct pt_trace_thread *thread = &t->threads[i];
+		struct pt_chrome_thread *thread = &t->threads[i];
 
 		if (order(&u, thread) == -1 || nest(&u, thread) == -1 ||
 		    push_thread(&u, i) == -1)

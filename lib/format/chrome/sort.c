@@ -7,7 +7,7 @@
 #define RUN 16
 
 static inline bool
-precedes(const struct pt_trace_event *a, const struct pt_trace_event *b,
+precedes(const struct pt_chrome_event *a, const struct pt_chrome_event *b,
     bool longer_first)
 {
 	return a->time < b->time ||
@@ -15,10 +15,10 @@ precedes(const struct pt_trace_event *a, const struct pt_trace_event *b,
 }
 
 static inline void
-insertion_sort(struct pt_trace_event *v, size_t count, bool longer_first)
+insertion_sort(struct pt_chrome_event *v, size_t count, bool longer_first)
 {
 	for (size_t i = 1; i < count; i++) {
-		const struct pt_trace_event x = v[i];
+		const struct pt_chrome_event x = v[i];
 		size_t k = i;
 
 		for (; k > 0 && precedes(&x, &v[k - 1], longer_first); k--)
@@ -32,8 +32,8 @@ insertion_sort(struct pt_trace_event *v, size_t count, bool longer_first)
  * never the longer, so it is the one to set aside.
  */
 static inline void
-merge(struct pt_trace_event *v, size_t left, size_t count,
-    struct pt_trace_event *spare, bool longer_first)
+merge(struct pt_chrome_event *v, size_t left, size_t count,
+    struct pt_chrome_event *spare, bool longer_first)
 {
 	size_t right = 0;
 
@@ -43,7 +43,7 @@ merge(struct pt_trace_event *v, size_t left, size_t count,
 		right++;
 	}
 	while (right > 0) {
-		struct pt_trace_event *to = &v[left + right - 1];
+		struct pt_chrome_event *to = &v[left + right - 1];
 
 		if (left > 0 &&
 		    precedes(&spare[right - 1], &v[left - 1], longer_first))
@@ -54,7 +54,7 @@ merge(struct pt_trace_event *v, size_t left, size_t count,
 }
 
 static inline void
-sort(struct pt_trace_event *v, size_t count, struct pt_trace_event *spare,
+sort(struct pt_chrome_event *v, size_t count, struct pt_chrome_event *spare,
     bool longer_first)
 {
 	for (size_t i = 0; i < count; i += RUN)
@@ -66,15 +66,15 @@ sort(struct pt_trace_event *v, size_t count, struct pt_trace_event *spare,
 }
 
 void
-pt_trace_sort_by_time(
-    struct pt_trace_event *v, size_t count, struct pt_trace_event *spare)
+pt_chrome_sort_by_time(
+    struct pt_chrome_event *v, size_t count, struct pt_chrome_event *spare)
 {
 	sort(v, count, spare, false);
 }
 
 void
-pt_trace_sort_parents_first(
-    struct pt_trace_event *v, size_t count, struct pt_trace_event *spare)
+pt_chrome_sort_parents_first(
+    struct pt_chrome_event *v, size_t count, struct pt_chrome_event *spare)
 {
 	sort(v, count, spare, true);
 }

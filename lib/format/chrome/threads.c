@@ -6,9 +6,9 @@
 #define THREAD_BYTES 32
 
 uint32_t
-pt_trace_thread(struct pt_trace *t, uint32_t pid, uint32_t tid)
+pt_chrome_thread(struct pt_chrome_reader *t, uint32_t pid, uint32_t tid)
 {
-	const struct pt_trace_thread thread = {.pid = pid != 0 ? pid : t->zero,
+	const struct pt_chrome_thread thread = {.pid = pid != 0 ? pid : t->zero,
 	    .tid = tid != 0 ? tid : t->zero,
 	    .latest = INT64_MIN};
 	const uint64_t key = pt_pair(thread.pid, thread.tid);
@@ -26,9 +26,9 @@ pt_trace_thread(struct pt_trace *t, uint32_t pid, uint32_t tid)
 }
 
 uint32_t
-pt_trace_thread_id(struct pt_trace *t, uint32_t index)
+pt_chrome_thread_id(struct pt_chrome_reader *t, uint32_t index)
 {
-	struct pt_trace_thread *thread = &t->threads[index];
+	struct pt_chrome_thread *thread = &t->threads[index];
 	const uint32_t process = pt_ids_get(&t->process_names, thread->pid);
 	const struct pt_str tid = pt_string(t->s, thread->tid);
 	struct pt_thread row = {.name = thread->name};
@@ -40,10 +40,11 @@ pt_trace_thread_id(struct pt_trace *t, uint32_t index)
 	if (row.name == 0 && !pt_parse_scaled(tid, 0, &number))
 		row.name = thread->tid;
 	t->scratch.len = 0;
-	pt_attr_add(&t->scratch, "tid", tid);
-	pt_attr_add(&t->scratch, "pid", pt_string(t->s, thread->pid));
+	pt_attr_add(&t->scratch, PT_ATTR_TID, tid);
+	pt_attr_add(&t->scratch, PT_ATTR_PID, pt_string(t->s, thread->pid));
 	if (process != 0)
-		pt_attr_add(&t->scratch, "process", pt_string(t->s, process));
+		pt_attr_add(
+		    &t->scratch, PT_ATTR_PROCESS, pt_string(t->s, process));
 	row.attrs = pt_add_buf(t->s, &t->scratch);
 	return thread->id = pt_add_thread(t->s, row);
 }

@@ -8,47 +8,47 @@
 #include "codec/v8/v8.h"
 
 /* The end of a slice that was still running. */
-#define PT_TRACE_RUNNING INT64_MAX
+#define PT_CHROME_RUNNING INT64_MAX
 
-enum pt_trace_kind {
-	PT_TRACE_SLICE,
-	PT_TRACE_BEGIN,
-	PT_TRACE_END,
-	PT_TRACE_INSTANT,
-	PT_TRACE_COUNTER,
-	PT_TRACE_BOOKMARK,
+enum pt_chrome_kind {
+	PT_CHROME_SLICE,
+	PT_CHROME_BEGIN,
+	PT_CHROME_END,
+	PT_CHROME_INSTANT,
+	PT_CHROME_COUNTER,
+	PT_CHROME_BOOKMARK,
 };
 
-#define PT_TRACE_MAX_NAME ((1U << 29) - 1)
+#define PT_CHROME_MAX_NAME ((1U << 29) - 1)
 
-struct pt_trace_event {
+struct pt_chrome_event {
 	int64_t time, end;
 	uint32_t name : 29; /* a string */
 	uint32_t kind : 3;
 	uint32_t labels; /* for a counter, an offset of values instead */
 };
 
-struct pt_trace_thread {
+struct pt_chrome_thread {
 	uint32_t pid, tid, name; /* strings */
 	uint32_t id;             /* in the section, once a record needs it */
-	struct pt_trace_event *events;
+	struct pt_chrome_event *events;
 	size_t count, cap;
 	int64_t latest; /* that a slice reaches */
 	bool needs_pairing;
 };
 
 /* A counter's value, which its text follows. */
-struct pt_trace_value {
+struct pt_chrome_value {
 	uint32_t len;
 	uint32_t type; /* a string */
 };
 
 /* An event that opens, continues or holds a CPU profile. */
-struct pt_trace_chunk {
-	enum pt_trace_role {
-		PT_TRACE_WHOLE,
-		PT_TRACE_OPENS,
-		PT_TRACE_CONTINUES,
+struct pt_chrome_chunk {
+	enum pt_chrome_role {
+		PT_CHROME_WHOLE,
+		PT_CHROME_OPENS,
+		PT_CHROME_CONTINUES,
 	} role;
 	uint32_t thread;
 	uint64_t key; /* its pid and id */
@@ -58,25 +58,25 @@ struct pt_trace_chunk {
 };
 
 /* An entry of the top-level `samples`. */
-struct pt_trace_sample {
+struct pt_chrome_sample {
 	int64_t time;
 	uint32_t thread, frame_id; /* the id is a string */
 };
 
 /* What an event's args hold, since they may come before its `ph`. */
-struct pt_trace_args {
+struct pt_chrome_args {
 	struct pt_buf labels, key;
-	struct pt_buf scalars; /* see pt_trace_next_scalar */
+	struct pt_buf scalars; /* see pt_chrome_next_scalar */
 	struct pt_v8_part part;
 };
 
-struct pt_trace {
+struct pt_chrome_reader {
 	struct pt_json j;
 	struct pt_section *s;
-	struct pt_trace_args args;
+	struct pt_chrome_args args;
 	struct pt_buf scratch;
 
-	struct pt_trace_thread *threads;
+	struct pt_chrome_thread *threads;
 	size_t nthreads, threads_cap;
 	struct pt_map thread_at;     /* a pid and tid to an index, plus 1 */
 	struct pt_ids process_names; /* by pid */
@@ -88,9 +88,9 @@ struct pt_trace {
 	size_t values_len, values_cap;
 
 	struct pt_v8 v8, stack_frames;
-	struct pt_trace_chunk *chunks;
+	struct pt_chrome_chunk *chunks;
 	struct pt_v8_part *parts; /* the chunks', once they are in order */
-	struct pt_trace_sample *samples;
+	struct pt_chrome_sample *samples;
 	size_t nchunks, chunks_cap, parts_cap, nsamples, samples_cap;
 
 	int64_t first, last; /* of all times; first is the section's origin */
@@ -100,44 +100,45 @@ struct pt_trace {
 };
 
 /* read.c */
-int pt_trace_decode(struct pt_decoder *, struct pt_error *);
+int pt_chrome_decode(struct pt_decoder *, struct pt_error *);
 
 /* threads.c */
 /* The index of a thread. Strings 0 stand for "0". Look at j.fault after. */
-uint32_t pt_trace_thread(struct pt_trace *, uint32_t pid, uint32_t tid);
+uint32_t pt_chrome_thread(
+    struct pt_chrome_reader *, uint32_t pid, uint32_t tid);
 /* The thread with that index, as one of the section's. */
-uint32_t pt_trace_thread_id(struct pt_trace *, uint32_t);
+uint32_t pt_chrome_thread_id(struct pt_chrome_reader *, uint32_t);
 
 static inline void
-pt_trace_reach(struct pt_trace *t, int64_t time)
+pt_chrome_reach(struct pt_chrome_reader *t, int64_t time)
 {
 	t->first = PT_MIN(t->first, time);
 	t->last = PT_MAX(t->last, time);
 }
 
 /* event.c: read the current item as an event, and keep what matters of it. */
-void pt_trace_read_event(struct pt_trace *);
+void pt_chrome_read_event(struct pt_chrome_reader *);
 
 /* args.c. The phase is 0 if it is still to come. */
-void pt_trace_read_args(struct pt_trace *, char phase);
-void pt_trace_add_label(struct pt_trace *, struct pt_str key);
+void pt_chrome_read_args(struct pt_chrome_reader *, char phase);
+void pt_chrome_add_label(struct pt_chrome_reader *, struct pt_str key);
 /* Take one of the args that is no array or object; false after the last. */
-bool pt_trace_next_scalar(struct pt_str *scalars, struct pt_json_item *);
+bool pt_chrome_next_scalar(struct pt_str *scalars, struct pt_json_item *);
 
 /* sort.c. Both are stable, and need room for count / 2 spare events. */
-void pt_trace_sort_by_time(
-    struct pt_trace_event *, size_t count, struct pt_trace_event *spare);
-void pt_trace_sort_parents_first(
-    struct pt_trace_event *, size_t count, struct pt_trace_event *spare);
+void pt_chrome_sort_by_time(
+    struct pt_chrome_event *, size_t count, struct pt_chrome_event *spare);
+void pt_chrome_sort_parents_first(
+    struct pt_chrome_event *, size_t count, struct pt_chrome_event *spare);
 
 /* slices.c */
-int pt_trace_push_events(struct pt_trace *);
+int pt_chrome_push_events(struct pt_chrome_reader *);
 
 /* samples.c: CPU profiles, of V8's kind or in `samples` and `stackFrames`. */
-void pt_trace_read_samples(struct pt_trace *);
-void pt_trace_read_stack_frames(struct pt_trace *);
+void pt_chrome_read_samples(struct pt_chrome_reader *);
+void pt_chrome_read_stack_frames(struct pt_chrome_reader *);
 /* Put the chunks in order, and widen the trace's times to cover them. */
-int pt_trace_prepare_samples(struct pt_trace *);
-int pt_trace_push_samples(struct pt_trace *);
+int pt_chrome_prepare_samples(struct pt_chrome_reader *);
+int pt_chrome_push_samples(struct pt_chrome_reader *);
 
 #endif

@@ -23,12 +23,13 @@ add_escaped(struct pt_chrome_writer *w, struct pt_str escaped)
 static uint64_t
 pid_of(struct pt_chrome_writer *w, uint32_t thread)
 {
-	struct pt_str text =
-	    pt_attr_get(pt_string(w->s, w->s->threads[thread].attrs), "pid");
+	struct pt_str text = pt_attr_get(
+	    pt_string(w->s, w->s->threads[thread].attrs), PT_ATTR_PID);
 	uint32_t id = 0;
 	uint64_t pid;
 
-	if (text.p == NULL && (text = pt_section_get(w->s, "pid")).p == NULL)
+	if (text.p == NULL &&
+	    (text = pt_section_get(w->s, PT_ATTR_PID)).p == NULL)
 		return 1;
 	if (pt_parse_uint(text, &pid) && pid <= MAX_ID)
 		return pid;
@@ -39,8 +40,8 @@ pid_of(struct pt_chrome_writer *w, uint32_t thread)
 static void
 enter_thread(struct pt_chrome_writer *w, uint32_t thread)
 {
-	const struct pt_track *track =
-	    thread < w->t->ntracks ? w->t->tracks[thread] : NULL;
+	const struct pt_timeline_thread *track =
+	    thread < w->t->nthreads ? w->t->threads[thread] : NULL;
 
 	w->place.len = 0;
 	pt_buf_printf(&w->place,
@@ -62,17 +63,17 @@ write_names(struct pt_chrome_writer *w, uint32_t thread)
 {
 	const struct pt_str attrs =
 	    pt_string(w->s, w->s->threads[thread].attrs);
-	struct pt_str process = pt_attr_get(attrs, "process");
+	struct pt_str process = pt_attr_get(attrs, PT_ATTR_PROCESS);
 	const uint64_t pid = pid_of(w, thread);
 
 	if (process.p == NULL && pid > SPARE_PIDS)
-		process = pt_attr_get(attrs, "pid");
+		process = pt_attr_get(attrs, PT_ATTR_PID);
 	if (process.p != NULL && pt_map_get(&w->named_pids, pid) == 0) {
 		w->text.failed |= pt_map_put(&w->named_pids, pid, 1) == -1;
 		write_name(
 		    w, "process_name", pt_unescape(&w->scratch, process));
 	}
-	if (w->t->tracks[thread]->needs_name)
+	if (w->t->threads[thread]->needs_name)
 		write_name(w, "thread_name",
 		    pt_thread_name(w->s, thread, &w->scratch));
 }
@@ -190,7 +191,7 @@ add_number(struct pt_buf *text, struct pt_str element)
 
 /* The members of a counter's args, to w->scratch: a series an element. */
 static bool
-spell_series(struct pt_chrome_writer *w, const struct pt_note *counter)
+spell_series(struct pt_chrome_writer *w, const struct pt_event *counter)
 {
 	const bool array = pt_str_ends(counter->type, "[]");
 	struct pt_str rest = counter->text, element;
@@ -213,7 +214,7 @@ spell_series(struct pt_chrome_writer *w, const struct pt_note *counter)
 
 /* What cannot be plotted is an instant. */
 static void
-write_counter(struct pt_chrome_writer *w, const struct pt_note *counter)
+write_counter(struct pt_chrome_writer *w, const struct pt_event *counter)
 {
 	const bool plotted = spell_series(w, counter);
 
@@ -232,7 +233,7 @@ write_counter(struct pt_chrome_writer *w, const struct pt_note *counter)
 
 /* An async pair, as a slice would take the time from the span that it is in. */
 static void
-write_wait(struct pt_chrome_writer *w, const struct pt_note *wait)
+write_wait(struct pt_chrome_writer *w, const struct pt_event *wait)
 {
 	struct pt_buf name = {0};
 
@@ -253,7 +254,7 @@ write_wait(struct pt_chrome_writer *w, const struct pt_note *wait)
 }
 
 static void
-write_bookmark(struct pt_chrome_writer *w, const struct pt_note *bookmark)
+write_bookmark(struct pt_chrome_writer *w, const struct pt_event *bookmark)
 {
 	enter_thread(w, bookmark->thread);
 	pt_chrome_write_begin(w, 'i', bookmark->text, bookmark->time);
@@ -263,28 +264,28 @@ write_bookmark(struct pt_chrome_writer *w, const struct pt_note *bookmark)
 }
 
 static void
-write_notes(struct pt_chrome_writer *w, const struct pt_reel *reel,
-    void (*write)(struct pt_chrome_writer *, const struct pt_note *))
+write_events(struct pt_chrome_writer *w, const struct pt_spill_buf *buf,
+    void (*write)(struct pt_chrome_writer *, const struct pt_event *))
 {
-	struct pt_reel_reader r = pt_timeline_rewind(w->t, reel);
-	struct pt_timeline_note n = {0};
+	struct pt_spill_buf_reader r = pt_timeline_rewind(w->t, buf);
+	struct pt_timeline_event n = {0};
 
-	while (pt_timeline_note(&r, &n))
-		write(w, &n.note);
+	while (pt_timeline_event(&r, &n))
+		write(w, &n.event);
 }
 
 static void
 write_thread(struct pt_chrome_writer *w, uint32_t thread)
 {
-	const struct pt_track *track = w->t->tracks[thread];
-	struct pt_reel_reader r =
+	const struct pt_timeline_thread *track = w->t->threads[thread];
+	struct pt_spill_buf_reader r =
 	    pt_timeline_rewind(w->t, &track->layout.slices);
 	struct pt_slice slice;
 
-	while (pt_reel_read(&r, &slice, sizeof(slice)))
+	while (pt_spill_buf_read(&r, &slice, sizeof(slice)))
 		write_slice(w, &slice);
-	write_notes(w, &track->counters, write_counter);
-	write_notes(w, &track->waits, write_wait);
+	write_events(w, &track->counters, write_counter);
+	write_events(w, &track->waits, write_wait);
 	pt_chrome_write_samples(w, thread);
 }
 
@@ -292,8 +293,8 @@ static void
 each_thread(struct pt_chrome_writer *w,
     void (*write)(struct pt_chrome_writer *, uint32_t))
 {
-	for (uint32_t i = 0; i < w->t->ntracks && w->out->failure == 0; i++) {
-		if (w->t->tracks[i] == NULL)
+	for (uint32_t i = 0; i < w->t->nthreads && w->out->failure == 0; i++) {
+		if (w->t->threads[i] == NULL)
 			continue;
 		enter_thread(w, i);
 		write(w, i);
@@ -319,7 +320,7 @@ write_chrome(struct pt_timeline *t, struct pt_error *e)
 	    w.out, PT_STR("{\"displayTimeUnit\":\"ns\",\"traceEvents\":["));
 	each_thread(&w, write_names);
 	each_thread(&w, write_thread);
-	write_notes(&w, &t->bookmarks, write_bookmark);
+	write_events(&w, &t->bookmarks, write_bookmark);
 	pt_chrome_write_end(&w, "\n]}\n");
 	pt_buf_free(&w.text);
 	pt_buf_free(&w.scratch);
@@ -337,7 +338,7 @@ struct pt_sink *
 pt_chrome_writer_new(const struct pt_encode_opts *opts, struct pt_error *e)
 {
 	static const struct pt_timeline_format format = {.write = write_chrome,
-	    .notes = true,
+	    .events = true,
 	    .labels = true,
 	    .profile = true};
 

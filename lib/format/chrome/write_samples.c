@@ -86,13 +86,13 @@ write_chunk(struct pt_chrome_writer *w, uint32_t thread,
 void
 pt_chrome_write_samples(struct pt_chrome_writer *w, uint32_t thread)
 {
-	struct pt_reel_reader r =
-	    pt_timeline_rewind(w->t, &w->t->tracks[thread]->profile);
+	struct pt_spill_buf_reader r =
+	    pt_timeline_rewind(w->t, &w->t->threads[thread]->profile);
 	struct pt_timeline_sample samples[CHUNK_SAMPLES];
 	int64_t last, stamp;
 	size_t count;
 
-	if (pt_reel_read(&r, samples, sizeof(*samples))) {
+	if (pt_spill_buf_read(&r, samples, sizeof(*samples))) {
 		stamp = last = w->t->first;
 		begin_profile_event(w, thread, "Profile", last);
 		pt_buf_add(&w->text, PT_STR("\"startTime\":"));
@@ -100,11 +100,11 @@ pt_chrome_write_samples(struct pt_chrome_writer *w, uint32_t thread)
 		pt_chrome_write_end(w, "}}}");
 		do {
 			for (count = 1; count < CHUNK_SAMPLES &&
-			     pt_reel_read(
+			     pt_spill_buf_read(
 				 &r, &samples[count], sizeof(*samples));)
 				count++;
 			stamp = PT_MAX(stamp, samples[count - 1].time);
 			write_chunk(w, thread, samples, count, stamp, &last);
-		} while (pt_reel_read(&r, samples, sizeof(*samples)));
+		} while (pt_spill_buf_read(&r, samples, sizeof(*samples)));
 	}
 }

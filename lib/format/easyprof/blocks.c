@@ -14,41 +14,41 @@
 #include "base/limits.h"
 #include "format/easyprof/nest.h"
 #include "format/easyprof/push.h"
-#include "io/relay.h"
+#include "io/workers.h"
 
 /* A chunk, and its slice of the saved blocks, outermost first. */
 struct step {
-	struct pt_easy_chunk chunk;
+	struct pt_easyprof_chunk chunk;
 	size_t saved, count;
 };
 
 struct walker {
-	struct pt_easy_walk walk;
+	struct pt_easyprof_walk walk;
 	size_t stack_cap, closed_cap;
 };
 
 struct slot {
 	struct walker walker;
-	struct pt_easy_loaded loaded;
+	struct pt_easyprof_loaded loaded;
 };
 
 struct blocks {
-	struct pt_easy_reader *r;
+	struct pt_easyprof_reader *r;
 	uint32_t thread;
 	struct step *steps;
 	size_t nsteps, steps_cap;
 	/* While planning: the blocks that are open between chunks. */
-	struct pt_easy_record *open;
+	struct pt_easyprof_record *open;
 	size_t height, open_cap;
-	struct pt_easy_record *saved;
+	struct pt_easyprof_record *saved;
 	size_t nsaved, saved_cap;
 	struct pt_ids path;
-	struct slot slots[PT_RELAY_SLOTS];
+	struct slot slots[PT_WORKERS_SLOTS];
 };
 
 /* Walk the slot's chunk, with these blocks open. */
 static int
-walk(struct slot *slot, struct pt_easy_record *open, size_t count,
+walk(struct slot *slot, struct pt_easyprof_record *open, size_t count,
     struct pt_error *e)
 {
 	struct walker *w = &slot->walker;
@@ -61,7 +61,7 @@ walk(struct slot *slot, struct pt_easy_record *open, size_t count,
 		w->walk.stack[i] = &open[i];
 	w->walk.height = count - 1;
 	w->walk.repaired = 0;
-	pt_easy_walk(&w->walk, slot->loaded.records, slot->loaded.count);
+	pt_easyprof_walk(&w->walk, slot->loaded.records, slot->loaded.count);
 	return 0;
 }
 
@@ -86,13 +86,13 @@ skim_chunk(void *blocks, size_t job, struct pt_error *e)
 {
 	struct blocks *b = blocks;
 
-	return pt_easy_skim(b->r, &b->steps[b->nsteps - 1 - job].chunk,
-	    &b->slots[job % PT_RELAY_SLOTS].loaded, e);
+	return pt_easyprof_skim(b->r, &b->steps[b->nsteps - 1 - job].chunk,
+	    &b->slots[job % PT_WORKERS_SLOTS].loaded, e);
 }
 
 /* The innermost open block that is sure to outlast the chunk. */
 static size_t
-lasting_depth(const struct blocks *b, const struct pt_easy_loaded *l)
+lasting_depth(const struct blocks *b, const struct pt_easyprof_loaded *l)
 {
 	int64_t earliest = INT64_MAX;
 	size_t depth = b->height;
@@ -109,8 +109,8 @@ static int
 plan_chunk(void *blocks, size_t job, struct pt_error *e)
 {
 	struct blocks *b = blocks;
-	struct slot *slot = &b->slots[job % PT_RELAY_SLOTS];
-	const struct pt_easy_walk *w = &slot->walker.walk;
+	struct slot *slot = &b->slots[job % PT_WORKERS_SLOTS];
+	const struct pt_easyprof_walk *w = &slot->walker.walk;
 	const size_t depth = lasting_depth(b, &slot->loaded);
 
 	if (save(b, &b->steps[b->nsteps - 1 - job], depth, e) == -1 ||
@@ -124,11 +124,11 @@ plan_chunk(void *blocks, size_t job, struct pt_error *e)
 		    b->r->d->in->name, PT_MAX_DEPTH);
 	/* What is open will close in another chunk, when its bytes are gone. */
 	for (size_t i = 1; i <= w->height; i++) {
-		struct pt_easy_record *x = w->stack[i];
+		struct pt_easyprof_record *x = w->stack[i];
 
 		if (x->frame == 0)
 			x->frame =
-			    pt_easy_frame(b->r, slot->loaded.bytes + x->at);
+			    pt_easyprof_frame(b->r, slot->loaded.bytes + x->at);
 		b->open[depth + i] = *x;
 		if (pt_decoder_check(b->r->d, e) == -1)
 			return -1;
@@ -141,10 +141,10 @@ nest_chunk(void *blocks, size_t job, struct pt_error *e)
 {
 	struct blocks *b = blocks;
 	const struct step *step = &b->steps[job];
-	struct slot *slot = &b->slots[job % PT_RELAY_SLOTS];
-	struct pt_easy_walk *w = &slot->walker.walk;
+	struct slot *slot = &b->slots[job % PT_WORKERS_SLOTS];
+	struct pt_easyprof_walk *w = &slot->walker.walk;
 
-	if (pt_easy_load(b->r, &step->chunk, &slot->loaded, e) == -1 ||
+	if (pt_easyprof_load(b->r, &step->chunk, &slot->loaded, e) == -1 ||
 	    walk(slot, b->saved + step->saved, step->count, e) == -1)
 		return -1;
 	/* All that is still open closes in the first chunk. */
@@ -158,8 +158,8 @@ emit_chunk(void *blocks, size_t job, struct pt_error *e)
 {
 	struct blocks *b = blocks;
 	const struct step *step = &b->steps[job];
-	const struct slot *slot = &b->slots[job % PT_RELAY_SLOTS];
-	const struct pt_easy_walk *w = &slot->walker.walk;
+	const struct slot *slot = &b->slots[job % PT_WORKERS_SLOTS];
+	const struct pt_easyprof_walk *w = &slot->walker.walk;
 
 	if (PT_GROW_ZERO(b->path.at, b->path.cap,
 		b->saved[step->saved].depth + step->count +
@@ -168,27 +168,28 @@ emit_chunk(void *blocks, size_t job, struct pt_error *e)
 	b->r->blocks += slot->loaded.count;
 	b->r->dropped += slot->loaded.dropped;
 	b->r->repaired += slot->loaded.misplaced + w->repaired;
-	return pt_easy_push(b->r, b->thread, b->path.at, slot->loaded.bytes,
+	return pt_easyprof_push(b->r, b->thread, b->path.at, slot->loaded.bytes,
 	    w->closed, w->nclosed);
 }
 
 static int
 plan_and_emit(struct blocks *b, struct pt_error *e)
 {
-	const struct pt_relay plan = {b->nsteps - 1, skim_chunk, plan_chunk, b};
-	const struct pt_relay emit = {b->nsteps, nest_chunk, emit_chunk, b};
+	const struct pt_workers plan = {
+	    b->nsteps - 1, skim_chunk, plan_chunk, b};
+	const struct pt_workers emit = {b->nsteps, nest_chunk, emit_chunk, b};
 
 	if (PT_GROW(b->open, b->open_cap, 1) == -1)
 		return pt_nomem(e);
 	b->open[0] =
-	    (struct pt_easy_record){.limit = INT64_MAX, .has_child = true};
-	if (pt_relay_run(&plan, e) == -1 || save(b, b->steps, 0, e) == -1)
+	    (struct pt_easyprof_record){.limit = INT64_MAX, .has_child = true};
+	if (pt_workers_run(&plan, e) == -1 || save(b, b->steps, 0, e) == -1)
 		return -1;
-	return pt_relay_run(&emit, e);
+	return pt_workers_run(&emit, e);
 }
 
 static struct blocks *
-blocks_new(struct pt_easy_reader *r, uint32_t thread)
+blocks_new(struct pt_easyprof_reader *r, uint32_t thread)
 {
 	struct blocks *b = malloc(sizeof(*b));
 
@@ -197,7 +198,7 @@ blocks_new(struct pt_easy_reader *r, uint32_t thread)
 	/* The chunks' room is left untouched: most threads need little of it.
 	 */
 	memset(b, 0, offsetof(struct blocks, slots));
-	for (size_t i = 0; i < PT_RELAY_SLOTS; i++)
+	for (size_t i = 0; i < PT_WORKERS_SLOTS; i++)
 		b->slots[i].walker = (struct walker){0};
 	b->r = r;
 	b->thread = thread;
@@ -207,7 +208,7 @@ blocks_new(struct pt_easy_reader *r, uint32_t thread)
 static void
 blocks_free(struct blocks *b)
 {
-	for (size_t i = 0; i < PT_RELAY_SLOTS; i++) {
+	for (size_t i = 0; i < PT_WORKERS_SLOTS; i++) {
 		free(b->slots[i].walker.walk.stack);
 		free(b->slots[i].walker.walk.closed);
 	}
@@ -219,7 +220,8 @@ blocks_free(struct blocks *b)
 }
 
 int
-pt_easy_read_blocks(struct pt_easy_reader *r, uint32_t thread, uint32_t count)
+pt_easyprof_read_blocks(
+    struct pt_easyprof_reader *r, uint32_t thread, uint32_t count)
 {
 	struct blocks *b;
 	int status = 0;
@@ -234,7 +236,7 @@ pt_easy_read_blocks(struct pt_easy_reader *r, uint32_t thread, uint32_t count)
 		status = PT_DECODER_GROW(
 		    r->d, b->steps, b->steps_cap, b->nsteps + 1, r->e);
 		if (status == 0)
-			status = pt_easy_scan(
+			status = pt_easyprof_scan(
 			    r, &b->steps[b->nsteps++].chunk, &count);
 	}
 	/* What precedes a fault is sound, though some of it lacks a parent. */

@@ -6,20 +6,20 @@
 
 /* What is wrong with the record, or NULL. */
 static inline const char *
-find_fault(const struct pt_easy_reader *r, const uint8_t *p, size_t size)
+find_fault(const struct pt_easyprof_reader *r, const uint8_t *p, size_t size)
 {
-	uint32_t id = pt_load32(p + PT_EASY_ID);
+	uint32_t id = pt_load32(p + PT_EASYPROF_ID);
 
-	if (size < PT_EASY_BLOCK_SIZE)
+	if (size < PT_EASYPROF_BLOCK_SIZE)
 		return "a block is too short for its times";
 	if (id >= r->nsites || r->sites[id].frame == 0)
 		return "a block refers to a descriptor that the file lacks";
-	if (pt_load64(p + PT_EASY_BEGIN) > r->clock.max_ticks ||
-	    pt_load64(p + PT_EASY_END) > r->clock.max_ticks)
+	if (pt_load64(p + PT_EASYPROF_BEGIN) > r->clock.max_ticks ||
+	    pt_load64(p + PT_EASYPROF_END) > r->clock.max_ticks)
 		return "a time overflows 64 bits of nanoseconds";
-	if (r->sites[id].kind != PT_EASY_VALUE)
+	if (r->sites[id].kind != PT_EASYPROF_VALUE)
 		return NULL;
-	return pt_easy_value_fault(p, size);
+	return pt_easyprof_value_fault(p, size);
 }
 
 /*
@@ -27,44 +27,46 @@ find_fault(const struct pt_easy_reader *r, const uint8_t *p, size_t size)
  * constant lets the processor start on the next before it has this one's size.
  */
 static inline uint32_t
-plain_frame(const struct pt_easy_site *sites, size_t nsites, const uint8_t *p)
+plain_frame(
+    const struct pt_easyprof_site *sites, size_t nsites, const uint8_t *p)
 {
-	const uint32_t id = pt_load32(p + PT_EASY_ID);
+	const uint32_t id = pt_load32(p + PT_EASYPROF_ID);
 
-	if (pt_load16(p - 2) != PT_EASY_BLOCK_SIZE || p[PT_EASY_NAME] != 0 ||
-	    id >= nsites || sites[id].kind == PT_EASY_VALUE)
+	if (pt_load16(p - 2) != PT_EASYPROF_BLOCK_SIZE ||
+	    p[PT_EASYPROF_NAME] != 0 || id >= nsites ||
+	    sites[id].kind == PT_EASYPROF_VALUE)
 		return 0;
 	return sites[id].frame;
 }
 
 int
-pt_easy_scan(
-    struct pt_easy_reader *r, struct pt_easy_chunk *chunk, uint32_t *count)
+pt_easyprof_scan(struct pt_easyprof_reader *r, struct pt_easyprof_chunk *chunk,
+    uint32_t *count)
 {
-	const struct pt_easy_site *const sites = r->sites;
+	const struct pt_easyprof_site *const sites = r->sites;
 	const size_t nsites = r->nsites;
 	const uint64_t first = r->origin_ticks, last = r->clock.max_ticks;
 	struct pt_input *in = r->d->in;
-	const struct pt_str have = pt_input_peek(in, PT_EASY_CHUNK_ROOM);
+	const struct pt_str have = pt_input_peek(in, PT_EASYPROF_CHUNK_ROOM);
 	const char *fault = NULL;
 	uint64_t last_end = 0;
 	size_t at = 0, size = 0;
 	uint32_t left = *count;
 	bool orderly = true;
 
-	for (; left > 0 && at < PT_EASY_CHUNK_BYTES; left--) {
+	for (; left > 0 && at < PT_EASYPROF_CHUNK_BYTES; left--) {
 		/* The input's padding makes it safe to read these first. */
 		const uint8_t *p = (const uint8_t *)have.p + at + 2;
-		const uint64_t begin = pt_load64(p + PT_EASY_BEGIN);
-		const uint64_t end = pt_load64(p + PT_EASY_END);
+		const uint64_t begin = pt_load64(p + PT_EASYPROF_BEGIN);
+		const uint64_t end = pt_load64(p + PT_EASYPROF_END);
 		const bool in_order =
 		    first <= begin && begin <= end && last_end <= end;
 
 		last_end = end;
 		if (in_order && end <= last &&
 		    plain_frame(sites, nsites, p) != 0 &&
-		    at + 2 + PT_EASY_BLOCK_SIZE <= have.len) {
-			at += 2 + PT_EASY_BLOCK_SIZE;
+		    at + 2 + PT_EASYPROF_BLOCK_SIZE <= have.len) {
+			at += 2 + PT_EASYPROF_BLOCK_SIZE;
 			continue;
 		}
 		size = pt_load16(p - 2);
@@ -74,15 +76,15 @@ pt_easy_scan(
 		orderly &= in_order;
 		at += 2 + size;
 	}
-	*chunk =
-	    (struct pt_easy_chunk){pt_input_offset(in), (uint32_t)at, orderly};
+	*chunk = (struct pt_easyprof_chunk){
+	    pt_input_offset(in), (uint32_t)at, orderly};
 	in->p += at;
 	r->records += *count - left;
 	*count = left;
 	if (fault != NULL)
 		return pt_fail_at_byte(
 		    r->e, in, pt_input_offset(in), "%s", fault);
-	if (left > 0 && at < PT_EASY_CHUNK_BYTES)
+	if (left > 0 && at < PT_EASYPROF_CHUNK_BYTES)
 		return pt_input_take(in, 2 + size, "a block", r->e), -1;
 	return 0;
 }
@@ -92,13 +94,14 @@ pt_easy_scan(
  * that guard memory are made again, as the file may have changed.
  */
 static int
-list_records(const struct pt_easy_reader *r, const struct pt_easy_chunk *chunk,
-    struct pt_easy_loaded *l, struct pt_error *e)
+list_records(const struct pt_easyprof_reader *r,
+    const struct pt_easyprof_chunk *chunk, struct pt_easyprof_loaded *l,
+    struct pt_error *e)
 {
-	const struct pt_easy_site *const sites = r->sites;
+	const struct pt_easyprof_site *const sites = r->sites;
 	const size_t nsites = r->nsites,
-		     last = PT_MIN(chunk->size, PT_EASY_CHUNK_BYTES);
-	struct pt_easy_record *to = l->records;
+		     last = PT_MIN(chunk->size, PT_EASYPROF_CHUNK_BYTES);
+	struct pt_easyprof_record *to = l->records;
 	size_t at = 0;
 
 	if (pt_input_reread(
@@ -107,16 +110,17 @@ list_records(const struct pt_easy_reader *r, const struct pt_easy_chunk *chunk,
 	for (; at < last; to++) {
 		const uint8_t *p = l->bytes + at + 2;
 
-		to->begin = (int64_t)pt_load64(p + PT_EASY_BEGIN);
-		to->end = (int64_t)pt_load64(p + PT_EASY_END);
+		to->begin = (int64_t)pt_load64(p + PT_EASYPROF_BEGIN);
+		to->end = (int64_t)pt_load64(p + PT_EASYPROF_END);
 		to->at = (uint32_t)at + 2;
 		if ((to->frame = plain_frame(sites, nsites, p)) != 0) {
-			at += 2 + PT_EASY_BLOCK_SIZE;
+			at += 2 + PT_EASYPROF_BLOCK_SIZE;
 			continue;
 		}
 		if (find_fault(r, p, pt_load16(p - 2)) != NULL)
 			break;
-		if (sites[pt_load32(p + PT_EASY_ID)].kind == PT_EASY_VALUE)
+		if (sites[pt_load32(p + PT_EASYPROF_ID)].kind ==
+		    PT_EASYPROF_VALUE)
 			to->begin = to->end;
 		at += 2 + (size_t)pt_load16(p - 2);
 	}
@@ -130,7 +134,7 @@ list_records(const struct pt_easy_reader *r, const struct pt_easy_chunk *chunk,
 static int
 compare_ends(const void *left, const void *right)
 {
-	const struct pt_easy_record *a = left, *b = right;
+	const struct pt_easyprof_record *a = left, *b = right;
 
 	if (a->end != b->end)
 		return a->end < b->end ? -1 : 1;
@@ -138,12 +142,12 @@ compare_ends(const void *left, const void *right)
 }
 
 static void
-clip_and_sort(struct pt_easy_loaded *l)
+clip_and_sort(struct pt_easyprof_loaded *l)
 {
-	struct pt_easy_record *to = l->records;
+	struct pt_easyprof_record *to = l->records;
 
 	for (size_t i = 0; i < l->count; i++) {
-		struct pt_easy_record x = l->records[i];
+		struct pt_easyprof_record x = l->records[i];
 
 		if (x.end < 0)
 			continue;
@@ -158,13 +162,13 @@ clip_and_sort(struct pt_easy_loaded *l)
 }
 
 static void
-convert(const struct pt_easy_reader *r, const struct pt_easy_chunk *chunk,
-    struct pt_easy_loaded *l)
+convert(const struct pt_easyprof_reader *r,
+    const struct pt_easyprof_chunk *chunk, struct pt_easyprof_loaded *l)
 {
 	const struct pt_clock clock = r->clock;
 	const int64_t origin = r->origin;
 
-	for (struct pt_easy_record *x = l->records, *end = x + l->count;
+	for (struct pt_easyprof_record *x = l->records, *end = x + l->count;
 	     x < end; x++) {
 		x->begin =
 		    pt_clock_nanoseconds(&clock, (uint64_t)x->begin) - origin;
@@ -177,8 +181,9 @@ convert(const struct pt_easy_reader *r, const struct pt_easy_chunk *chunk,
 }
 
 int
-pt_easy_load(const struct pt_easy_reader *r, const struct pt_easy_chunk *chunk,
-    struct pt_easy_loaded *l, struct pt_error *e)
+pt_easyprof_load(const struct pt_easyprof_reader *r,
+    const struct pt_easyprof_chunk *chunk, struct pt_easyprof_loaded *l,
+    struct pt_error *e)
 {
 	if (list_records(r, chunk, l, e) == -1)
 		return -1;
@@ -192,10 +197,10 @@ pt_easy_load(const struct pt_easy_reader *r, const struct pt_easy_chunk *chunk,
  * since they may have children in the chunk before.
  */
 static void
-drop_inner_records(const struct pt_clock *clock, struct pt_easy_loaded *l)
+drop_inner_records(const struct pt_clock *clock, struct pt_easyprof_loaded *l)
 {
-	struct pt_easy_record *const records = l->records;
-	uint32_t outer[PT_EASY_CHUNK_RECORDS];
+	struct pt_easyprof_record *const records = l->records;
+	uint32_t outer[PT_EASYPROF_CHUNK_RECORDS];
 	uint64_t earliest = UINT64_MAX;
 	size_t k = l->count, kept = 0;
 
@@ -218,8 +223,9 @@ drop_inner_records(const struct pt_clock *clock, struct pt_easy_loaded *l)
 }
 
 int
-pt_easy_skim(const struct pt_easy_reader *r, const struct pt_easy_chunk *chunk,
-    struct pt_easy_loaded *l, struct pt_error *e)
+pt_easyprof_skim(const struct pt_easyprof_reader *r,
+    const struct pt_easyprof_chunk *chunk, struct pt_easyprof_loaded *l,
+    struct pt_error *e)
 {
 	if (list_records(r, chunk, l, e) == -1)
 		return -1;

@@ -5,18 +5,18 @@
 #include "format/easyprof/reader.h"
 
 /* Each record of a chunk starts within so many bytes. */
-#define PT_EASY_CHUNK_BYTES ((size_t)64 << 10)
-#define PT_EASY_CHUNK_ROOM (PT_EASY_CHUNK_BYTES + 2 + UINT16_MAX)
-#define PT_EASY_CHUNK_RECORDS \
-	(PT_EASY_CHUNK_BYTES / (2 + PT_EASY_BLOCK_SIZE) + 1)
+#define PT_EASYPROF_CHUNK_BYTES ((size_t)64 << 10)
+#define PT_EASYPROF_CHUNK_ROOM (PT_EASYPROF_CHUNK_BYTES + 2 + UINT16_MAX)
+#define PT_EASYPROF_CHUNK_RECORDS \
+	(PT_EASYPROF_CHUNK_BYTES / (2 + PT_EASYPROF_BLOCK_SIZE) + 1)
 
-struct pt_easy_chunk {
+struct pt_easyprof_chunk {
 	uint64_t offset;
 	uint32_t size;
 	bool orderly; /* no record is clipped, reversed or out of order */
 };
 
-struct pt_easy_record {
+struct pt_easyprof_record {
 	int64_t begin, end;
 	/* 0 if the bytes must say: for a value, or a run-time name. */
 	uint32_t frame;
@@ -31,26 +31,28 @@ struct pt_easy_record {
 };
 
 /* A chunk in memory: its records are clipped, and in order of their ends. */
-struct pt_easy_loaded {
+struct pt_easyprof_loaded {
 	size_t count;
 	uint64_t dropped, misplaced;
-	struct pt_easy_record records[PT_EASY_CHUNK_RECORDS];
-	uint8_t bytes[PT_EASY_CHUNK_ROOM + PT_INPUT_PAD];
+	struct pt_easyprof_record records[PT_EASYPROF_CHUNK_RECORDS];
+	uint8_t bytes[PT_EASYPROF_CHUNK_ROOM + PT_INPUT_PAD];
 };
 
 /*
  * Check and consume the next chunk, and take its records from *count. After a
  * fault the chunk holds the records before that.
  */
-int pt_easy_scan(
-    struct pt_easy_reader *, struct pt_easy_chunk *, uint32_t *count);
+int pt_easyprof_scan(
+    struct pt_easyprof_reader *, struct pt_easyprof_chunk *, uint32_t *count);
 
 /* Read the chunk again. Threads may do so at once. */
-int pt_easy_load(const struct pt_easy_reader *, const struct pt_easy_chunk *,
-    struct pt_easy_loaded *, struct pt_error *);
+int pt_easyprof_load(const struct pt_easyprof_reader *,
+    const struct pt_easyprof_chunk *, struct pt_easyprof_loaded *,
+    struct pt_error *);
 
 /* The same, but it may leave out records that bear on no other chunk. */
-int pt_easy_skim(const struct pt_easy_reader *, const struct pt_easy_chunk *,
-    struct pt_easy_loaded *, struct pt_error *);
+int pt_easyprof_skim(const struct pt_easyprof_reader *,
+    const struct pt_easyprof_chunk *, struct pt_easyprof_loaded *,
+    struct pt_error *);
 
 #endif

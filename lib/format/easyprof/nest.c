@@ -6,21 +6,22 @@
  * easy_profiler's rule, for records that do not overlap.
  */
 static inline bool
-holds(const struct pt_easy_record *parent, const struct pt_easy_record *x)
+holds(
+    const struct pt_easyprof_record *parent, const struct pt_easyprof_record *x)
 {
 	return parent->begin <= x->begin &&
 	    (parent->has_child | (parent->begin < x->end));
 }
 
 void
-pt_easy_walk(
-    struct pt_easy_walk *w, struct pt_easy_record *records, size_t count)
+pt_easyprof_walk(struct pt_easyprof_walk *w, struct pt_easyprof_record *records,
+    size_t count)
 {
-	struct pt_easy_record **const stack = w->stack;
-	struct pt_easy_record **closed = w->closed, *top = stack[w->height];
+	struct pt_easyprof_record **const stack = w->stack;
+	struct pt_easyprof_record **closed = w->closed, *top = stack[w->height];
 	size_t height = w->height;
 
-	for (struct pt_easy_record *x = records + count; x > records;) {
+	for (struct pt_easyprof_record *x = records + count; x > records;) {
 		x--;
 		while (!holds(top, x) && height > 0) {
 			*closed++ = top;

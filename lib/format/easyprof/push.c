@@ -4,13 +4,13 @@
 #include "model/attrs.h"
 
 uint32_t
-pt_easy_frame(struct pt_easy_reader *r, const uint8_t *p)
+pt_easyprof_frame(struct pt_easyprof_reader *r, const uint8_t *p)
 {
 	struct pt_section *s = r->d->section;
-	const uint32_t id = pt_load32(p + PT_EASY_ID);
-	const size_t room = pt_load16(p - 2) - (size_t)PT_EASY_NAME;
+	const uint32_t id = pt_load32(p + PT_EASYPROF_ID);
+	const size_t room = pt_load16(p - 2) - (size_t)PT_EASYPROF_NAME;
 	const uint32_t name =
-	    pt_add_string(s, pt_easy_string(p + PT_EASY_NAME, room));
+	    pt_add_string(s, pt_easyprof_string(p + PT_EASYPROF_NAME, room));
 	uint32_t frame = name == 0 ?
 	    r->sites[id].frame :
 	    pt_map_get(&r->named_frames, pt_pair(id, name));
@@ -21,7 +21,7 @@ pt_easy_frame(struct pt_easy_reader *r, const uint8_t *p)
 	/* A run-time name replaces that of its call site. */
 	row = *pt_frame(s, r->sites[id].frame);
 	pt_attrs_append(&r->attrs, pt_string(s, row.attrs));
-	pt_attr_add(&r->attrs, "site", pt_string(s, row.name));
+	pt_attr_add(&r->attrs, PT_ATTR_SITE, pt_string(s, row.name));
 	row.name = name;
 	row.attrs = pt_add_buf(s, &r->attrs);
 	/* Should this fail, we are only slower. */
@@ -32,52 +32,53 @@ pt_easy_frame(struct pt_easy_reader *r, const uint8_t *p)
 
 /* pt_add_node has a branch that is hard to guess; this one's is easy. */
 static inline uint32_t
-node_of(struct pt_easy_reader *r, uint32_t caller, uint32_t frame)
+node_of(struct pt_easyprof_reader *r, uint32_t caller, uint32_t frame)
 {
 	const uint64_t key = pt_pair(caller, frame);
-	struct pt_easy_memo *memo =
-	    &r->memo[key * 0x9e3779b97f4a7c15 >> (64 - PT_EASY_MEMO_BITS)];
+	struct pt_easyprof_memo *memo =
+	    &r->memo[key * 0x9e3779b97f4a7c15 >> (64 - PT_EASYPROF_MEMO_BITS)];
 
 	if (memo->key != key)
-		*memo = (struct pt_easy_memo){
+		*memo = (struct pt_easyprof_memo){
 		    key, pt_add_node(r->d->section, caller, frame)};
 	return memo->node;
 }
 
 static int
-push_value(struct pt_easy_reader *r, const uint8_t *p, uint32_t thread,
+push_value(struct pt_easyprof_reader *r, const uint8_t *p, uint32_t thread,
     uint32_t caller, int64_t time)
 {
-	const uint64_t series = pt_load64(p + PT_EASY_VALUE_SERIES);
-	struct pt_note note = {.kind = PT_COUNTER,
+	const uint64_t series = pt_load64(p + PT_EASYPROF_VALUE_SERIES);
+	struct pt_event event = {.kind = PT_COUNTER,
 	    .thread = thread,
 	    .time = time,
 	    .duration = PT_NO_TIME};
 
-	if (!pt_decoder_wants_notes(r->d))
+	if (!pt_decoder_wants_events(r->d))
 		return 0;
-	note.node =
-	    node_of(r, caller, r->sites[pt_load32(p + PT_EASY_ID)].frame);
-	pt_easy_value_spell(p, &r->type, &r->text);
+	event.node =
+	    node_of(r, caller, r->sites[pt_load32(p + PT_EASYPROF_ID)].frame);
+	pt_easyprof_value_spell(p, &r->type, &r->text);
 	if (series != 0)
-		pt_attr_add_hex(&r->attrs, "series", series);
-	note.type = pt_buf_str(&r->type);
-	note.text = pt_buf_str(&r->text);
-	note.attrs = pt_buf_str(&r->attrs);
+		pt_attr_add_hex(&r->attrs, PT_ATTR_SERIES, series);
+	event.type = pt_buf_str(&r->type);
+	event.text = pt_buf_str(&r->text);
+	event.attrs = pt_buf_str(&r->attrs);
 	r->type.len = r->text.len = r->attrs.len = 0;
 	if (r->type.failed || r->text.failed || r->attrs.failed)
 		return pt_nomem(r->e);
-	return pt_decoder_note(r->d, &note, r->e);
+	return pt_decoder_event(r->d, &event, r->e);
 }
 
 int
-pt_easy_push(struct pt_easy_reader *r, uint32_t thread, uint32_t *path,
-    const uint8_t *bytes, struct pt_easy_record *const *records, size_t count)
+pt_easyprof_push(struct pt_easyprof_reader *r, uint32_t thread, uint32_t *path,
+    const uint8_t *bytes, struct pt_easyprof_record *const *records,
+    size_t count)
 {
 	struct pt_decoder *const d = r->d;
 
 	while (count > 0) {
-		const struct pt_easy_record *x = records[--count];
+		const struct pt_easyprof_record *x = records[--count];
 		const uint32_t caller = path[x->depth - 1];
 		const uint8_t *p = bytes + x->at;
 		uint32_t frame = x->frame, node;
@@ -88,13 +89,14 @@ pt_easy_push(struct pt_easy_reader *r, uint32_t thread, uint32_t *path,
 		__builtin_prefetch((const char *)x + 2048);
 		__builtin_prefetch(p + 1024);
 		if (frame == 0 &&
-		    r->sites[pt_load32(p + PT_EASY_ID)].kind == PT_EASY_VALUE) {
+		    r->sites[pt_load32(p + PT_EASYPROF_ID)].kind ==
+			PT_EASYPROF_VALUE) {
 			if (push_value(r, p, thread, caller, x->begin) == -1)
 				return -1;
 			continue;
 		}
 		node = node_of(
-		    r, caller, frame != 0 ? frame : pt_easy_frame(r, p));
+		    r, caller, frame != 0 ? frame : pt_easyprof_frame(r, p));
 		span.node = path[x->depth] = node;
 		span.time = x->begin;
 		span.duration = x->end - x->begin;

@@ -13,7 +13,8 @@ struct header {
 };
 
 static int
-take_uint(struct pt_easy_reader *r, size_t size, const char *what, uint64_t *n)
+take_uint(
+    struct pt_easyprof_reader *r, size_t size, const char *what, uint64_t *n)
 {
 	const uint8_t *p = pt_input_take(r->d->in, size, what, r->e);
 	uint8_t bytes[8] = {0};
@@ -28,7 +29,7 @@ take_uint(struct pt_easy_reader *r, size_t size, const char *what, uint64_t *n)
 /* Take a size and that many bytes. Fewer than least are damage. */
 static const uint8_t *
 take_record(
-    struct pt_easy_reader *r, const char *what, size_t least, size_t *size)
+    struct pt_easyprof_reader *r, const char *what, size_t least, size_t *size)
 {
 	struct pt_input *in = r->d->in;
 	uint64_t n;
@@ -44,26 +45,26 @@ take_record(
 
 /* Fail for a field that starts so many bytes back. */
 static int
-damaged(const struct pt_easy_reader *r, size_t back, const char *cause)
+damaged(const struct pt_easyprof_reader *r, size_t back, const char *cause)
 {
 	return pt_fail_at_byte(
 	    r->e, r->d->in, pt_input_offset(r->d->in) - back, "%s", cause);
 }
 
 static int
-take_magic(struct pt_easy_reader *r, const char *what)
+take_magic(struct pt_easyprof_reader *r, const char *what)
 {
 	struct pt_input *in = r->d->in;
 	const uint8_t *p = pt_input_take(in, 4, what, r->e);
 
-	if (p != NULL && memcmp(p, PT_EASY_MAGIC, 4) != 0)
+	if (p != NULL && memcmp(p, PT_EASYPROF_MAGIC, 4) != 0)
 		return pt_fail_at_byte(r->e, in, pt_input_offset(in) - 4,
-		    "%s is not easy_profiler's '" PT_EASY_MAGIC "'", what);
+		    "%s is not easy_profiler's '" PT_EASYPROF_MAGIC "'", what);
 	return p == NULL ? -1 : 0;
 }
 
 static int
-read_header(struct pt_easy_reader *r, struct header *h)
+read_header(struct pt_easyprof_reader *r, struct header *h)
 {
 	uint64_t version;
 	const uint8_t *p;
@@ -72,23 +73,23 @@ read_header(struct pt_easy_reader *r, struct header *h)
 	if (take_magic(r, "the magic number") == -1 ||
 	    take_uint(r, 4, "the version", &version) == -1)
 		return -1;
-	if ((r->version = (uint32_t)version) < PT_EASY_VERSION(0, 1, 0))
+	if ((r->version = (uint32_t)version) < PT_EASYPROF_VERSION(0, 1, 0))
 		return damaged(r, 4, "the version is below 0.1.0, the first");
-	if (version > PT_EASY_VERSION(1, 0, 0) &&
-	    take_uint(r, version < PT_EASY_VERSION(1, 3, 0) ? 4 : 8,
+	if (version > PT_EASYPROF_VERSION(1, 0, 0) &&
+	    take_uint(r, version < PT_EASYPROF_VERSION(1, 3, 0) ? 4 : 8,
 		"the process id", &h->pid) == -1)
 		return -1;
-	size = version < PT_EASY_VERSION(2, 1, 0) ? 48 : 56;
+	size = version < PT_EASYPROF_VERSION(2, 1, 0) ? 48 : 56;
 	if ((p = pt_input_take(r->d->in, size, "the header", r->e)) == NULL)
 		return -1;
 	h->frequency = pt_load64(p);
 	h->begin = pt_load64(p + 8);
 	h->end = pt_load64(p + 16);
 	h->records =
-	    pt_load32(p + (version < PT_EASY_VERSION(2, 0, 0) ? 24 : 40));
+	    pt_load32(p + (version < PT_EASYPROF_VERSION(2, 0, 0) ? 24 : 40));
 	h->descriptors =
-	    pt_load32(p + (version < PT_EASY_VERSION(2, 0, 0) ? 36 : 44));
-	if (version >= PT_EASY_VERSION(2, 1, 0)) {
+	    pt_load32(p + (version < PT_EASYPROF_VERSION(2, 0, 0) ? 36 : 44));
+	if (version >= PT_EASYPROF_VERSION(2, 1, 0)) {
 		h->threads = pt_load32(p + 48);
 		h->bookmarks = pt_load16(p + 52);
 	}
@@ -104,30 +105,30 @@ read_header(struct pt_easy_reader *r, struct header *h)
 }
 
 static void
-describe_capture(const struct pt_easy_reader *r, const struct header *h)
+describe_capture(const struct pt_easyprof_reader *r, const struct header *h)
 {
 	struct pt_section *s = r->d->section;
 	char version[32];
 
 	snprintf(version, sizeof(version), "%u.%u.%u", r->version >> 24,
 	    r->version >> 16 & 0xff, r->version & 0xffff);
-	pt_section_set(s, "format_version", pt_cstr(version));
+	pt_section_set(s, PT_ATTR_FORMAT_VERSION, pt_cstr(version));
 	if (h->pid != 0)
-		pt_section_set_int(s, "pid", (int64_t)h->pid);
-	pt_section_set_int(s, "start", r->origin);
+		pt_section_set_int(s, PT_ATTR_PID, (int64_t)h->pid);
+	pt_section_set_int(s, PT_ATTR_START, r->origin);
 	if (r->origin >= EARLIEST_DATE)
-		pt_section_set(s, "clock", PT_STR("unix"));
+		pt_section_set(s, PT_ATTR_CLOCK, PT_STR("unix"));
 	if (h->end >= h->begin && h->end <= r->clock.max_ticks)
-		pt_section_set_int(s, "duration",
+		pt_section_set_int(s, PT_ATTR_DURATION,
 		    pt_clock_nanoseconds(&r->clock, h->end) - r->origin);
 }
 
 static int
-read_descriptor(struct pt_easy_reader *r)
+read_descriptor(struct pt_easyprof_reader *r)
 {
 	static const char *const kinds[] = {"event", NULL, "value"};
 	struct pt_section *s = r->d->section;
-	struct pt_easy_site *site;
+	struct pt_easyprof_site *site;
 	struct pt_frame frame = {0};
 	size_t size, name_size;
 	const uint8_t *p = take_record(r, "a descriptor", 0, &size);
@@ -137,23 +138,24 @@ read_descriptor(struct pt_easy_reader *r)
 		r->d, r->sites, r->sites_cap, r->nsites + 1, r->e) == -1)
 		return -1;
 	site = &r->sites[r->nsites++];
-	*site = (struct pt_easy_site){0};
+	*site = (struct pt_easyprof_site){0};
 	if (size == 0)
 		return 0;
 	if (size < 16 || (name_size = pt_load16(p + 14)) > size - 16)
 		return damaged(
 		    r, size + 2, "a descriptor is too short for its name");
-	if (p[12] > PT_EASY_VALUE)
+	if (p[12] > PT_EASYPROF_VALUE)
 		return damaged(
 		    r, size - 12, "a descriptor has an unknown type");
 	site->kind = p[12];
 	frame.line = (int32_t)pt_load32(p + 4);
-	frame.name = pt_add_string(s, pt_easy_string(p + 16, name_size));
+	frame.name = pt_add_string(s, pt_easyprof_string(p + 16, name_size));
 	frame.file = pt_add_string(
-	    s, pt_easy_string(p + 16 + name_size, size - 16 - name_size));
-	pt_attr_add_hex(&r->attrs, "color", pt_load32(p + 8));
+	    s, pt_easyprof_string(p + 16 + name_size, size - 16 - name_size));
+	pt_attr_add_hex(&r->attrs, PT_ATTR_COLOR, pt_load32(p + 8));
 	if (kinds[site->kind] != NULL)
-		pt_attr_add(&r->attrs, "kind", pt_cstr(kinds[site->kind]));
+		pt_attr_add(
+		    &r->attrs, PT_ATTR_KIND, pt_cstr(kinds[site->kind]));
 	frame.attrs = pt_add_buf(s, &r->attrs);
 	site->frame = pt_add_frame(s, frame);
 	return pt_decoder_check(r->d, r->e);
@@ -161,18 +163,19 @@ read_descriptor(struct pt_easy_reader *r)
 
 /* Push the note with the attrs gathered for it. */
 static int
-push_note(struct pt_easy_reader *r, struct pt_note note)
+push_event(struct pt_easyprof_reader *r, struct pt_event event)
 {
-	note.attrs = pt_buf_str(&r->attrs);
+	event.attrs = pt_buf_str(&r->attrs);
 	r->attrs.len = 0;
 	return r->attrs.failed ? pt_nomem(r->e) :
-				 pt_decoder_note(r->d, &note, r->e);
+				 pt_decoder_event(r->d, &event, r->e);
 }
 
 static int
-read_switch(struct pt_easy_reader *r, uint32_t thread)
+read_switch(struct pt_easyprof_reader *r, uint32_t thread)
 {
-	const size_t name_at = r->version < PT_EASY_VERSION(1, 3, 0) ? 20 : 24;
+	const size_t name_at =
+	    r->version < PT_EASYPROF_VERSION(1, 3, 0) ? 20 : 24;
 	size_t size;
 	const uint8_t *p = take_record(r, "a context switch", name_at, &size);
 	int64_t begin, end;
@@ -191,19 +194,19 @@ read_switch(struct pt_easy_reader *r, uint32_t thread)
 	}
 	r->repaired += begin > end;
 	begin = PT_MIN(PT_MAX(begin, 0), end);
-	pt_attr_add_uint(&r->attrs, "to",
+	pt_attr_add_uint(&r->attrs, PT_ATTR_TO,
 	    name_at == 20 ? pt_load32(p + 16) : pt_load64(p + 16));
-	pt_attr_add(
-	    &r->attrs, "process", pt_easy_string(p + name_at, size - name_at));
-	return push_note(r,
-	    (struct pt_note){.kind = PT_WAIT,
+	pt_attr_add(&r->attrs, PT_ATTR_PROCESS,
+	    pt_easyprof_string(p + name_at, size - name_at));
+	return push_event(r,
+	    (struct pt_event){.kind = PT_WAIT,
 		.thread = thread,
 		.time = begin,
 		.duration = end - begin});
 }
 
 static int
-read_thread(struct pt_easy_reader *r)
+read_thread(struct pt_easyprof_reader *r)
 {
 	struct pt_section *s = r->d->section;
 	struct pt_thread row;
@@ -212,12 +215,12 @@ read_thread(struct pt_easy_reader *r)
 	uint32_t thread;
 	size_t size;
 
-	if (take_uint(r, r->version < PT_EASY_VERSION(1, 3, 0) ? 4 : 8,
+	if (take_uint(r, r->version < PT_EASYPROF_VERSION(1, 3, 0) ? 4 : 8,
 		"a thread's id", &tid) == -1 ||
 	    (name = take_record(r, "a thread's name", 0, &size)) == NULL)
 		return -1;
-	row.name = pt_add_string(s, pt_easy_string(name, size));
-	pt_attr_add_uint(&r->attrs, "tid", tid);
+	row.name = pt_add_string(s, pt_easyprof_string(name, size));
+	pt_attr_add_uint(&r->attrs, PT_ATTR_TID, tid);
 	row.attrs = pt_add_buf(s, &r->attrs);
 	thread = pt_add_thread(s, row);
 	if (pt_decoder_check(r->d, r->e) == -1 ||
@@ -228,11 +231,11 @@ read_thread(struct pt_easy_reader *r)
 			return -1;
 	if (take_uint(r, 4, "a count of blocks", &count) == -1)
 		return -1;
-	return pt_easy_read_blocks(r, thread, (uint32_t)count);
+	return pt_easyprof_read_blocks(r, thread, (uint32_t)count);
 }
 
 static int
-read_bookmark(struct pt_easy_reader *r)
+read_bookmark(struct pt_easyprof_reader *r)
 {
 	size_t size;
 	const uint8_t *p = take_record(r, "a bookmark", 12, &size);
@@ -242,18 +245,18 @@ read_bookmark(struct pt_easy_reader *r)
 	if (pt_load64(p) > INT64_MAX)
 		return damaged(
 		    r, size, "a time overflows 64 bits of nanoseconds");
-	pt_attr_add_hex(&r->attrs, "color", pt_load32(p + 8));
+	pt_attr_add_hex(&r->attrs, PT_ATTR_COLOR, pt_load32(p + 8));
 	/* Its time is in nanoseconds, whatever the clock. */
-	return push_note(r,
-	    (struct pt_note){.kind = PT_BOOKMARK,
+	return push_event(r,
+	    (struct pt_event){.kind = PT_BOOKMARK,
 		.time = (int64_t)pt_load64(p) - r->origin,
 		.duration = PT_NO_TIME,
-		.text = pt_easy_string(p + 12, size - 12)});
+		.text = pt_easyprof_string(p + 12, size - 12)});
 }
 
 /* Before 2.1 threads run to the end, and only the count can show a cut. */
 static int
-read_old_threads(struct pt_easy_reader *r, const struct header *h)
+read_old_threads(struct pt_easyprof_reader *r, const struct header *h)
 {
 	struct pt_input *in = r->d->in;
 
@@ -274,9 +277,9 @@ read_old_threads(struct pt_easy_reader *r, const struct header *h)
 }
 
 static int
-read_threads(struct pt_easy_reader *r, const struct header *h)
+read_threads(struct pt_easyprof_reader *r, const struct header *h)
 {
-	if (r->version < PT_EASY_VERSION(2, 1, 0))
+	if (r->version < PT_EASYPROF_VERSION(2, 1, 0))
 		return read_old_threads(r, h);
 	for (uint32_t i = 0; i < h->threads; i++)
 		if (read_thread(r) == -1)
@@ -292,7 +295,7 @@ read_threads(struct pt_easy_reader *r, const struct header *h)
 }
 
 static void
-warn_of_oddities(const struct pt_easy_reader *r)
+warn_of_oddities(const struct pt_easyprof_reader *r)
 {
 	if (r->dropped > 0)
 		pt_decoder_warn(r->d,
@@ -312,7 +315,7 @@ warn_of_oddities(const struct pt_easy_reader *r)
 static int
 read_capture(struct pt_decoder *d, struct pt_error *e)
 {
-	struct pt_easy_reader r = {.d = d, .e = e};
+	struct pt_easyprof_reader r = {.d = d, .e = e};
 	struct header h = {0};
 	int status = -1;
 
@@ -333,7 +336,7 @@ read_capture(struct pt_decoder *d, struct pt_error *e)
 }
 
 int
-pt_easy_decode(struct pt_decoder *d, struct pt_error *e)
+pt_easyprof_decode(struct pt_decoder *d, struct pt_error *e)
 {
 	struct pt_input *in = d->in;
 	struct pt_str rest;
@@ -341,7 +344,7 @@ pt_easy_decode(struct pt_decoder *d, struct pt_error *e)
 	if (read_capture(d, e) == -1)
 		return -1;
 	/* Captures joined with cat. */
-	while (pt_str_starts(rest = pt_input_peek(in, 8), PT_EASY_MAGIC) &&
+	while (pt_str_starts(rest = pt_input_peek(in, 8), PT_EASYPROF_MAGIC) &&
 	    rest.len == 8)
 		if (pt_decoder_end(d, e) == -1 ||
 		    pt_decoder_start(d, e) == -1 || read_capture(d, e) == -1)

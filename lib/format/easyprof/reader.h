@@ -5,40 +5,40 @@
 #include "codec/clock.h"
 #include "format/easyprof/easyprof.h"
 
-#define PT_EASY_MEMO_BITS 10
+#define PT_EASYPROF_MEMO_BITS 10
 
 /* A descriptor. */
-struct pt_easy_site {
+struct pt_easyprof_site {
 	uint32_t frame; /* 0 for an empty slot */
-	enum pt_easy_kind kind;
+	enum pt_easyprof_kind kind;
 };
 
-struct pt_easy_reader {
+struct pt_easyprof_reader {
 	struct pt_decoder *d;
 	struct pt_error *e;
 	uint32_t version;
 	struct pt_clock clock;
 	int64_t origin; /* the capture's start, in the clock's nanoseconds */
 	uint64_t origin_ticks;
-	struct pt_easy_site *sites;
+	struct pt_easyprof_site *sites;
 	size_t nsites, sites_cap;
 	struct pt_map named_frames; /* by descriptor and run-time name */
 	uint64_t records, blocks, dropped, repaired;
 	struct pt_buf attrs, type, text;
 	/* Recent nodes, by caller and frame. */
-	struct pt_easy_memo {
+	struct pt_easyprof_memo {
 		uint64_t key;
 		uint32_t node;
-	} memo[1 << PT_EASY_MEMO_BITS];
+	} memo[1 << PT_EASYPROF_MEMO_BITS];
 };
 
 /* Read a thread's blocks, events and values, and push them parents first. */
-int pt_easy_read_blocks(
-    struct pt_easy_reader *, uint32_t thread, uint32_t count);
+int pt_easyprof_read_blocks(
+    struct pt_easyprof_reader *, uint32_t thread, uint32_t count);
 
 /* A string that ends at a NUL or with its record. */
 static inline struct pt_str
-pt_easy_string(const uint8_t *p, size_t room)
+pt_easyprof_string(const uint8_t *p, size_t room)
 {
 	return pt_str(p, strnlen((const char *)p, room));
 }

@@ -4,7 +4,7 @@
 #include "base/text.h"
 #include "format/easyprof/easyprof.h"
 
-#define MAX_DATA ((size_t)UINT16_MAX - PT_EASY_VALUE_DATA)
+#define MAX_DATA ((size_t)UINT16_MAX - PT_EASYPROF_VALUE_DATA)
 
 enum form {
 	BOOL,
@@ -37,18 +37,18 @@ static const struct type {
 };
 
 const char *
-pt_easy_value_fault(const uint8_t *record, size_t size)
+pt_easyprof_value_fault(const uint8_t *record, size_t size)
 {
 	size_t length, width;
 
-	if (size < PT_EASY_VALUE_DATA)
+	if (size < PT_EASYPROF_VALUE_DATA)
 		return "a value is too short for its header";
-	length = pt_load16(record + PT_EASY_VALUE_LENGTH);
-	if (length > size - PT_EASY_VALUE_DATA)
+	length = pt_load16(record + PT_EASYPROF_VALUE_LENGTH);
+	if (length > size - PT_EASYPROF_VALUE_DATA)
 		return "a value's data runs past its record";
-	if (record[PT_EASY_VALUE_TYPE] >= PT_COUNT(types))
+	if (record[PT_EASYPROF_VALUE_TYPE] >= PT_COUNT(types))
 		return "a value has an unknown data type";
-	width = types[record[PT_EASY_VALUE_TYPE]].width;
+	width = types[record[PT_EASYPROF_VALUE_TYPE]].width;
 	if (length % width != 0)
 		return "a value's length does not suit its type";
 	return NULL;
@@ -89,17 +89,18 @@ add_element(struct pt_buf *text, const struct type *type, const uint8_t *data)
 }
 
 void
-pt_easy_value_spell(
+pt_easyprof_value_spell(
     const uint8_t *record, struct pt_buf *name, struct pt_buf *text)
 {
-	const struct type *type = &types[record[PT_EASY_VALUE_TYPE]];
-	const uint8_t *data = record + PT_EASY_VALUE_DATA;
-	size_t length = pt_load16(record + PT_EASY_VALUE_LENGTH);
+	const struct type *type = &types[record[PT_EASYPROF_VALUE_TYPE]];
+	const uint8_t *data = record + PT_EASYPROF_VALUE_DATA;
+	size_t length = pt_load16(record + PT_EASYPROF_VALUE_LENGTH);
 
 	pt_buf_add(name, pt_cstr(type->name));
 	if (type->form == TEXT)
 		length -= length > 0 && data[length - 1] == '\0';
-	else if (record[PT_EASY_VALUE_IS_ARRAY] != 0 || length != type->width)
+	else if (record[PT_EASYPROF_VALUE_IS_ARRAY] != 0 ||
+	    length != type->width)
 		pt_buf_add(name, PT_STR("[]"));
 	if (type->form == TEXT || type->form == CHARS) {
 		pt_buf_add(text, pt_str(data, length));
@@ -167,11 +168,11 @@ add_data(struct pt_buf *record, const struct type *type, struct pt_str text,
 		}
 	}
 	return array ? record->len <= UINT16_MAX :
-		       record->len == PT_EASY_VALUE_DATA + type->width;
+		       record->len == PT_EASYPROF_VALUE_DATA + type->width;
 }
 
 bool
-pt_easy_value_parse(
+pt_easyprof_value_parse(
     struct pt_buf *record, struct pt_str name, struct pt_str text)
 {
 	const struct type *const as_text = &types[PT_COUNT(types) - 1];
@@ -185,15 +186,15 @@ pt_easy_value_parse(
 		whole = pt_str_is(name, as_text->name) && text.len < MAX_DATA;
 		type = as_text;
 		array = true;
-		record->len = PT_MIN(record->len, PT_EASY_VALUE_DATA);
+		record->len = PT_MIN(record->len, PT_EASYPROF_VALUE_DATA);
 		pt_buf_add(record, pt_utf8_cut(text, MAX_DATA - 1));
 		pt_buf_char(record, '\0');
 	}
 	if (record->failed)
 		return false;
-	pt_store16(record->p + PT_EASY_VALUE_LENGTH,
-	    (uint16_t)(record->len - PT_EASY_VALUE_DATA));
-	record->p[PT_EASY_VALUE_TYPE] = (char)(type - types);
-	record->p[PT_EASY_VALUE_IS_ARRAY] = (char)array;
+	pt_store16(record->p + PT_EASYPROF_VALUE_LENGTH,
+	    (uint16_t)(record->len - PT_EASYPROF_VALUE_DATA));
+	record->p[PT_EASYPROF_VALUE_TYPE] = (char)(type - types);
+	record->p[PT_EASYPROF_VALUE_IS_ARRAY] = (char)array;
 	return whole;
 }

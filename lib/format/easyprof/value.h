@@ -5,10 +5,10 @@
 #include "base/buf.h"
 
 /* What is wrong with the value record of this size, or NULL. */
-const char *pt_easy_value_fault(const uint8_t *record, size_t size);
+const char *pt_easyprof_value_fault(const uint8_t *record, size_t size);
 
 /* Append a sound record's type ("i32", "f64[]", "text") and its value. */
-void pt_easy_value_spell(
+void pt_easyprof_value_spell(
     const uint8_t *record, struct pt_buf *type, struct pt_buf *text);
 
 /*
@@ -16,7 +16,7 @@ void pt_easy_value_spell(
  * its length and type. What does not fit its type becomes text, cut if need
  * be, and the result is then false.
  */
-bool pt_easy_value_parse(
+bool pt_easyprof_value_parse(
     struct pt_buf *record, struct pt_str type, struct pt_str text);
 
 #endif

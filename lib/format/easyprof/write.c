@@ -120,21 +120,22 @@ describe(struct writer *w, uint32_t node, bool value, struct site *site)
 	const size_t room = UINT16_MAX - DESCRIPTOR_SIZE - 2;
 	const struct pt_frame *f = pt_node_frame(w->s, node);
 	const struct pt_str attrs = pt_string(w->s, f->attrs);
-	const struct pt_str place = pt_attr_get(attrs, "site");
-	struct pt_str name = pt_attr_get(attrs, "color").p != NULL ?
+	const struct pt_str place = pt_attr_get(attrs, PT_ATTR_SITE);
+	struct pt_str name = pt_attr_get(attrs, PT_ATTR_COLOR).p != NULL ?
 	    pt_string(w->s, f->name) :
 	    pt_node_name(w->s, node);
 	struct descriptor d = {.line = (uint32_t)f->line,
-	    .color = (uint32_t)pt_attr_uint(attrs, "color", color_of(name)),
-	    .kind = PT_EASY_BLOCK};
+	    .color =
+		(uint32_t)pt_attr_uint(attrs, PT_ATTR_COLOR, color_of(name)),
+	    .kind = PT_EASYPROF_BLOCK};
 
 	if (value)
-		d.kind = PT_EASY_VALUE;
-	else if (pt_str_is(pt_attr_get(attrs, "kind"), "event"))
-		d.kind = PT_EASY_EVENT;
+		d.kind = PT_EASYPROF_VALUE;
+	else if (pt_str_is(pt_attr_get(attrs, PT_ATTR_KIND), "event"))
+		d.kind = PT_EASYPROF_EVENT;
 	if (place.p != NULL && !value) {
 		site->name =
-		    keep_text(w, name, UINT16_MAX - PT_EASY_BLOCK_SIZE);
+		    keep_text(w, name, UINT16_MAX - PT_EASYPROF_BLOCK_SIZE);
 		name = pt_unescape(&w->scratch, place);
 	}
 	d.name = keep_text(w, name, room);
@@ -161,27 +162,27 @@ put_block(struct writer *w, const struct pt_slice *slice)
 {
 	const struct site *site = site_of(w, slice->node, false);
 	const struct pt_str name = pt_strings_get(&w->texts, site->name);
-	const size_t size = PT_EASY_BLOCK_SIZE + name.len;
+	const size_t size = PT_EASYPROF_BLOCK_SIZE + name.len;
 	char *p;
 
 	w->records++;
 	w->record_bytes += size;
 	if (w->out == NULL)
 		return;
-	p = pt_output_reserve(w->out, 2 + PT_EASY_BLOCK_SIZE) + 2;
+	p = pt_output_reserve(w->out, 2 + PT_EASYPROF_BLOCK_SIZE) + 2;
 	pt_store16(p - 2, (uint16_t)size);
-	pt_store64(p + PT_EASY_BEGIN, clock_at(w, slice->start));
-	pt_store64(p + PT_EASY_END, clock_at(w, slice->end));
-	pt_store32(p + PT_EASY_ID, site->descriptor - 1);
-	p[PT_EASY_NAME] = '\0';
-	w->out->p = p + PT_EASY_NAME + (name.len == 0);
+	pt_store64(p + PT_EASYPROF_BEGIN, clock_at(w, slice->start));
+	pt_store64(p + PT_EASYPROF_END, clock_at(w, slice->end));
+	pt_store32(p + PT_EASYPROF_ID, site->descriptor - 1);
+	p[PT_EASYPROF_NAME] = '\0';
+	w->out->p = p + PT_EASYPROF_NAME + (name.len == 0);
 	if (name.len > 0)
 		pt_output_write(w->out, pt_str(name.p, name.len + 1));
 }
 
 /* Records go in order of time, so none can be before *now. */
 static void
-put_value(struct writer *w, const struct pt_note *counter, int64_t *now)
+put_value(struct writer *w, const struct pt_event *counter, int64_t *now)
 {
 	const struct site *site = site_of(w, counter->node, true);
 
@@ -190,68 +191,69 @@ put_value(struct writer *w, const struct pt_note *counter, int64_t *now)
 	add_uint(w, clock_at(w, *now), 8);
 	add_uint(w, clock_at(w, *now), 8);
 	add_uint(w, site->descriptor - 1, 4);
-	add_uint(w, 0, PT_EASY_VALUE_SERIES - PT_EASY_NAME);
-	add_uint(w, pt_attr_uint(counter->attrs, "series", 0), 8);
+	add_uint(w, 0, PT_EASYPROF_VALUE_SERIES - PT_EASYPROF_NAME);
+	add_uint(w, pt_attr_uint(counter->attrs, PT_ATTR_SERIES, 0), 8);
 	w->retyped +=
-	    !pt_easy_value_parse(&w->record, counter->type, counter->text);
+	    !pt_easyprof_value_parse(&w->record, counter->type, counter->text);
 	finish_record(w);
 }
 
 /* At equal times, the order of the stream and the value's stack tell. */
 static bool
-comes_before(const struct writer *w, const struct pt_timeline_note *value,
+comes_before(const struct writer *w, const struct pt_timeline_event *value,
     const struct pt_edges *edge)
 {
 	const struct pt_node *nodes = w->s->nodes;
 
-	if (value->note.time != pt_edge_time(edge))
-		return value->note.time < pt_edge_time(edge);
+	if (value->event.time != pt_edge_time(edge))
+		return value->event.time < pt_edge_time(edge);
 	return value->after <= edge->opened &&
 	    (edge->opens ||
-		nodes[value->note.node].depth > nodes[edge->slice.node].depth);
+		nodes[value->event.node].depth > nodes[edge->slice.node].depth);
 }
 
 /* A block is stored when it ends. */
 static int
-put_blocks(struct writer *w, const struct pt_track *track, struct pt_error *e)
+put_blocks(struct writer *w, const struct pt_timeline_thread *track,
+    struct pt_error *e)
 {
-	struct pt_reel_reader values =
+	struct pt_spill_buf_reader values =
 	    pt_timeline_rewind(w->t, &track->counters);
-	struct pt_timeline_note value = {0};
+	struct pt_timeline_event value = {0};
 	int64_t now = INT64_MIN;
 	struct pt_edges edges;
 	bool more;
 
 	if (pt_edges_open(&edges, w->t, track, e) == -1)
 		return -1;
-	more = pt_timeline_note(&values, &value);
+	more = pt_timeline_event(&values, &value);
 	while (pt_edges_next(&edges)) {
 		for (; more && comes_before(w, &value, &edges);
-		     more = pt_timeline_note(&values, &value))
-			put_value(w, &value.note, &now);
+		     more = pt_timeline_event(&values, &value))
+			put_value(w, &value.event, &now);
 		now = pt_edge_time(&edges);
 		if (!edges.opens)
 			put_block(w, &edges.slice);
 	}
-	for (; more; more = pt_timeline_note(&values, &value))
-		put_value(w, &value.note, &now);
+	for (; more; more = pt_timeline_event(&values, &value))
+		put_value(w, &value.event, &now);
 	pt_edges_close(&edges);
 	return 0;
 }
 
 static void
-put_switches(struct writer *w, const struct pt_track *track)
+put_switches(struct writer *w, const struct pt_timeline_thread *track)
 {
-	struct pt_reel_reader r = pt_timeline_rewind(w->t, &track->waits);
-	struct pt_timeline_note n = {0};
+	struct pt_spill_buf_reader r = pt_timeline_rewind(w->t, &track->waits);
+	struct pt_timeline_event n = {0};
 
-	while (pt_timeline_note(&r, &n)) {
+	while (pt_timeline_event(&r, &n)) {
 		const struct pt_str process =
-		    pt_attr_get(n.note.attrs, "process");
+		    pt_attr_get(n.event.attrs, PT_ATTR_PROCESS);
 
-		add_uint(w, clock_at(w, n.note.time), 8);
-		add_uint(w, clock_at(w, n.note.time + n.note.duration), 8);
-		add_uint(w, pt_attr_uint(n.note.attrs, "to", 0), 8);
+		add_uint(w, clock_at(w, n.event.time), 8);
+		add_uint(w, clock_at(w, n.event.time + n.event.duration), 8);
+		add_uint(w, pt_attr_uint(n.event.attrs, PT_ATTR_TO, 0), 8);
 		add_text(w,
 		    process.p != NULL ? pt_unescape(&w->scratch, process) :
 					PT_STR(""));
@@ -264,9 +266,9 @@ count_thread(struct writer *w, uint32_t thread, struct pt_error *e)
 {
 	uint64_t before;
 
-	put_switches(w, w->t->tracks[thread]);
+	put_switches(w, w->t->threads[thread]);
 	before = w->records;
-	if (put_blocks(w, w->t->tracks[thread], e) == -1)
+	if (put_blocks(w, w->t->threads[thread], e) == -1)
 		return -1;
 	w->blocks[thread] = w->records - before;
 	return 0;
@@ -282,7 +284,7 @@ write_uint(struct writer *w, uint64_t n, size_t size)
 static int
 write_thread(struct writer *w, uint32_t thread, struct pt_error *e)
 {
-	const struct pt_track *track = w->t->tracks[thread];
+	const struct pt_timeline_thread *track = w->t->threads[thread];
 
 	write_uint(w, track->tid, 8);
 	add_text(w,
@@ -300,8 +302,8 @@ each_thread(struct writer *w,
     int (*visit)(struct writer *, uint32_t, struct pt_error *),
     struct pt_error *e)
 {
-	for (uint32_t i = 0; i < w->t->ntracks; i++)
-		if (w->t->tracks[i] != NULL && visit(w, i, e) == -1)
+	for (uint32_t i = 0; i < w->t->nthreads; i++)
+		if (w->t->threads[i] != NULL && visit(w, i, e) == -1)
 			return -1;
 	return 0;
 }
@@ -337,20 +339,22 @@ put_descriptors(struct writer *w)
 static uint64_t
 put_bookmarks(struct writer *w)
 {
-	struct pt_reel_reader r = pt_timeline_rewind(w->t, &w->t->bookmarks);
-	struct pt_timeline_note n = {0};
+	struct pt_spill_buf_reader r =
+	    pt_timeline_rewind(w->t, &w->t->bookmarks);
+	struct pt_timeline_event n = {0};
 	uint64_t count = 0;
 
-	while (pt_timeline_note(&r, &n)) {
+	while (pt_timeline_event(&r, &n)) {
 		if (count++ >= UINT16_MAX || w->out == NULL)
 			continue;
 		add_uint(w,
-		    PT_MIN(clock_at(w, PT_MAX(n.note.time, -w->origin)),
+		    PT_MIN(clock_at(w, PT_MAX(n.event.time, -w->origin)),
 			(uint64_t)INT64_MAX),
 		    8);
-		add_uint(
-		    w, pt_attr_uint(n.note.attrs, "color", BOOKMARK_COLOR), 4);
-		add_text(w, n.note.text);
+		add_uint(w,
+		    pt_attr_uint(n.event.attrs, PT_ATTR_COLOR, BOOKMARK_COLOR),
+		    4);
+		add_text(w, n.event.text);
 		write_sized(w);
 	}
 	return count;
@@ -359,7 +363,7 @@ put_bookmarks(struct writer *w)
 static int64_t
 end_of(const struct writer *w)
 {
-	const int64_t duration = pt_section_get_int(w->s, "duration", -1);
+	const int64_t duration = pt_section_get_int(w->s, PT_ATTR_DURATION, -1);
 
 	if (duration < 0 || duration > INT64_MAX - w->origin)
 		return w->t->last;
@@ -371,11 +375,11 @@ write_header(struct writer *w, uint64_t descriptor_bytes, uint64_t bookmarks)
 {
 	uint32_t threads = 0;
 
-	for (size_t i = 0; i < w->t->ntracks; i++)
-		threads += w->t->tracks[i] != NULL;
-	pt_buf_add(&w->record, PT_STR(PT_EASY_MAGIC));
-	add_uint(w, PT_EASY_VERSION(2, 1, 0), 4);
-	add_uint(w, (uint64_t)pt_section_get_int(w->s, "pid", 0), 8);
+	for (size_t i = 0; i < w->t->nthreads; i++)
+		threads += w->t->threads[i] != NULL;
+	pt_buf_add(&w->record, PT_STR(PT_EASYPROF_MAGIC));
+	add_uint(w, PT_EASYPROF_VERSION(2, 1, 0), 4);
+	add_uint(w, (uint64_t)pt_section_get_int(w->s, PT_ATTR_PID, 0), 8);
 	add_uint(w, 0, 8); /* no frequency: the ticks are nanoseconds */
 	add_uint(w, clock_at(w, w->t->first), 8);
 	add_uint(w, clock_at(w, end_of(w)), 8);
@@ -437,9 +441,9 @@ write_capture(struct writer *w, struct pt_error *e)
 	put_descriptors(w);
 	if (each_thread(w, write_thread, e) == -1)
 		return -1;
-	pt_output_write(w->out, PT_STR(PT_EASY_MAGIC));
+	pt_output_write(w->out, PT_STR(PT_EASYPROF_MAGIC));
 	if (put_bookmarks(w) > 0)
-		pt_output_write(w->out, PT_STR(PT_EASY_MAGIC));
+		pt_output_write(w->out, PT_STR(PT_EASYPROF_MAGIC));
 	warn_of_limits(w, bookmarks);
 	return w->record.failed || w->scratch.failed ? pt_nomem(e) : 0;
 }
@@ -451,11 +455,11 @@ write_easyprof(struct pt_timeline *t, struct pt_error *e)
 	int status;
 
 	/* The file's clock cannot go below 0. */
-	w.origin = pt_section_get_int(w.s, "start", 0);
+	w.origin = pt_section_get_int(w.s, PT_ATTR_START, 0);
 	if (w.origin < -t->first || w.origin > INT64_MAX - t->last)
 		w.origin = -t->first;
 	w.sites = calloc((size_t)w.s->frames.count + 1, 2 * sizeof(*w.sites));
-	w.blocks = calloc(t->ntracks + 1, sizeof(*w.blocks));
+	w.blocks = calloc(t->nthreads + 1, sizeof(*w.blocks));
 	status = w.sites == NULL || w.blocks == NULL ? pt_nomem(e) :
 						       write_capture(&w, e);
 	free(w.sites);
@@ -468,10 +472,10 @@ write_easyprof(struct pt_timeline *t, struct pt_error *e)
 }
 
 struct pt_sink *
-pt_easy_writer_new(const struct pt_encode_opts *opts, struct pt_error *e)
+pt_easyprof_writer_new(const struct pt_encode_opts *opts, struct pt_error *e)
 {
 	static const struct pt_timeline_format format = {
-	    .write = write_easyprof, .notes = true, .lines = true};
+	    .write = write_easyprof, .events = true, .lines = true};
 
 	return pt_timeline_new(&format, opts, e);
 }

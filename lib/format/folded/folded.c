@@ -25,7 +25,7 @@ folded_bid(struct pt_str head, bool whole)
 
 	while (pt_str_split(&head, '\n', &line) && (whole || head.p != NULL)) {
 		line = pt_trim_line(line);
-		if (pt_is_remark(line))
+		if (pt_is_blank_or_comment(line))
 			continue;
 		if (memchr(line.p, '\0', line.len) != NULL ||
 		    is_table_row(line) ||

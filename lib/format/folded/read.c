@@ -21,7 +21,7 @@ struct held {
 struct reader {
 	struct pt_decoder *d;
 	unsigned counts; /* on each line: 1, 2, or 0 while in doubt */
-	struct pt_strays strays;
+	struct pt_bad_lines bad_lines;
 	bool any_usable;
 	struct pt_ids frames; /* by name */
 	struct pt_ids path;   /* by depth: the nodes of the latest stacks */
@@ -147,7 +147,7 @@ read_line(struct reader *r, struct pt_str line, struct pt_error *e)
 	    pt_folded_take_count(&less_two, &before) &&
 	    pt_parse_weight(before, &counts[BEFORE]);
 	if (r->counts == 2 ? !two : !one) {
-		pt_strays_add(&r->strays, r->d);
+		pt_bad_lines_add(&r->bad_lines, r->d);
 		return 0;
 	}
 	r->any_usable = true;
@@ -186,14 +186,15 @@ read_lines(struct reader *r, struct pt_error *e)
 		return -1;
 	while ((status = pt_input_line(d->in, &line, e)) == 1) {
 		line = pt_trim_line(line);
-		if (!pt_is_remark(line) && read_line(r, line, e) == -1)
+		if (!pt_is_blank_or_comment(line) &&
+		    read_line(r, line, e) == -1)
 			return -1;
 	}
 	if (status == -1 && d->opts->keep_going)
 		conclude(r, &later);
 	if (status == -1 || conclude(r, e) == -1)
 		return -1;
-	return pt_strays_report(&r->strays, d, r->any_usable,
+	return pt_bad_lines_report(&r->bad_lines, d, r->any_usable,
 	    r->counts == 2 ? "a stack and two counts" : "a stack and a count",
 	    e);
 }

@@ -7,12 +7,12 @@
 #include "codec/lines.h"
 #include "format/folded/folded.h"
 #include "model/import.h"
-#include "model/tally.h"
+#include "model/stack_totals.h"
 
 struct writer {
-	struct pt_sink sink, *tally;
+	struct pt_sink sink, *totals;
 	const struct pt_encode_opts *opts;
-	struct pt_pick pick;
+	struct pt_metric_choice choice;
 	struct pt_import import; /* into the tree, a section of bare names */
 	struct pt_ids frames;    /* the tree's, by the section's name */
 	struct pt_buf text;
@@ -121,7 +121,8 @@ rename_remarks(struct writer *w, struct pt_error *e)
 
 	for (uint32_t id = 1; id <= tree->nnodes; id++) {
 		if (tree->nodes[id].caller != 0 ||
-		    !pt_is_remark(pt_trim_line(pt_node_name(tree, id))))
+		    !pt_is_blank_or_comment(
+			pt_trim_line(pt_node_name(tree, id))))
 			continue;
 		pt_buf_char(&w->text, '_');
 		pt_buf_add(&w->text, pt_node_name(tree, id));
@@ -271,7 +272,7 @@ put_lines(struct writer *w, struct pt_error *e)
 static int
 writer_begin(struct pt_sink *sink, struct pt_section *s, struct pt_error *e)
 {
-	return pt_sink_begin(((struct writer *)sink)->tally, s, e);
+	return pt_sink_begin(((struct writer *)sink)->totals, s, e);
 }
 
 static int
@@ -279,13 +280,13 @@ writer_samples(struct pt_sink *sink, struct pt_section *s,
     struct pt_sample *samples, size_t count, struct pt_error *e)
 {
 	return pt_sink_samples(
-	    ((struct writer *)sink)->tally, s, samples, count, e);
+	    ((struct writer *)sink)->totals, s, samples, count, e);
 }
 
 static int
 writer_end(struct pt_sink *sink, struct pt_section *s, struct pt_error *e)
 {
-	return pt_sink_end(((struct writer *)sink)->tally, s, e);
+	return pt_sink_end(((struct writer *)sink)->totals, s, e);
 }
 
 static int
@@ -314,8 +315,8 @@ writer_free(struct pt_sink *sink)
 {
 	struct writer *w = (struct writer *)sink;
 
-	pt_sink_free(w->tally);
-	pt_pick_free(&w->pick);
+	pt_sink_free(w->totals);
+	pt_metric_choice_free(&w->choice);
 	pt_import_free(&w->import);
 	pt_ids_free(&w->frames);
 	pt_section_free(w->import.to);
@@ -338,16 +339,16 @@ pt_folded_encoder(const struct pt_encode_opts *opts, struct pt_error *e)
 	    .free = writer_free,
 	};
 	struct writer *w = pt_sink_new(&ops, sizeof(*w), e);
-	struct pt_tally_opts tally = {.done = add_cells, .context = w};
+	struct pt_stack_totals_opts totals = {.done = add_cells, .context = w};
 
 	if (w == NULL)
 		return NULL;
 	w->opts = opts;
-	w->pick.wanted = opts->metric;
+	w->choice.wanted = opts->metric;
 	w->import.map_frame = map_frame;
-	tally.pick = &w->pick;
+	totals.choice = &w->choice;
 	if ((w->import.to = pt_section_new(SIZE_MAX, e)) == NULL ||
-	    (w->tally = pt_tally_new(&tally, e)) == NULL) {
+	    (w->totals = pt_stack_totals_new(&totals, e)) == NULL) {
 		writer_free(&w->sink);
 		return NULL;
 	}

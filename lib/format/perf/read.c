@@ -33,7 +33,7 @@ struct reader {
 	struct record record;
 	struct memo threads, cpus, events;
 	struct pt_buf scratch, line;
-	struct pt_strays strays;
+	struct pt_bad_lines bad_lines;
 	int64_t start, duration; /* start is PT_NO_TIME until a time comes */
 	bool any_usable;
 };
@@ -78,9 +78,9 @@ read_thread(struct reader *r, const struct pt_perf_head *h, struct pt_error *e)
 		    .name = pt_add_string(s, h->command)};
 
 		if (h->tid.len > 0)
-			pt_attr_add(&r->scratch, "tid", h->tid);
+			pt_attr_add(&r->scratch, PT_ATTR_TID, h->tid);
 		if (h->pid.len > 0)
-			pt_attr_add(&r->scratch, "pid", h->pid);
+			pt_attr_add(&r->scratch, PT_ATTR_PID, h->pid);
 		thread.attrs = pt_add_buf(s, &r->scratch);
 		*id = pt_add_thread(s, thread);
 	}
@@ -141,7 +141,7 @@ read_time(struct reader *r, struct pt_str text, struct pt_error *e)
 		    PT_STR_ARG(text));
 	if (r->start == PT_NO_TIME) {
 		r->start = time;
-		pt_section_set_int(r->d->section, "start", time);
+		pt_section_set_int(r->d->section, PT_ATTR_START, time);
 	}
 	r->record.time = time - r->start;
 	r->duration = PT_MAX(r->duration, r->record.time);
@@ -210,7 +210,7 @@ static int
 read_call(struct reader *r, uint32_t call, struct pt_error *e)
 {
 	if (!r->record.open && !r->layout.no_heads) {
-		pt_strays_add(&r->strays, r->d);
+		pt_bad_lines_add(&r->bad_lines, r->d);
 		return 0;
 	}
 	if (!r->record.open)
@@ -257,10 +257,11 @@ read_comment(struct reader *r, struct pt_str line)
 	pt_str_split(&line, ':', &key);
 	key = pt_trim_end(key);
 	if (line.p != NULL && pt_str_is(key, "# cmdline"))
-		pt_section_set(r->d->section, "comment", pt_trim_start(line));
+		pt_section_set(
+		    r->d->section, PT_ATTR_COMMENT, pt_trim_start(line));
 	if (line.p != NULL && pt_str_is(key, "# perf version"))
 		pt_section_set(
-		    r->d->section, "format_version", pt_trim_start(line));
+		    r->d->section, PT_ATTR_FORMAT_VERSION, pt_trim_start(line));
 }
 
 /* Any line but a frame that has a tab before it and has come before. */
@@ -278,7 +279,7 @@ read_line(struct reader *r, struct pt_str text, struct pt_error *e)
 		return pt_nomem(e);
 	if (line.len == 0)
 		return close_record(r, e);
-	if (pt_is_remark(line)) {
+	if (pt_is_blank_or_comment(line)) {
 		read_comment(r, line);
 		return 0;
 	}
@@ -306,7 +307,7 @@ read_line(struct reader *r, struct pt_str text, struct pt_error *e)
 	if (r->stack.depth > 0 && pt_perf_parse_source(line, &source))
 		pt_perf_stack_locate(&r->stack, &source);
 	else if (line.p[0] != '#')
-		pt_strays_add(&r->strays, r->d);
+		pt_bad_lines_add(&r->bad_lines, r->d);
 	return 0;
 }
 
@@ -371,8 +372,8 @@ read_all(struct reader *r, struct pt_error *e)
 				return -1;
 	if (status == -1 || close_record(r, e) == -1)
 		return -1;
-	return pt_strays_report(
-	    &r->strays, d, r->any_usable, "part of a perf script record", e);
+	return pt_bad_lines_report(
+	    &r->bad_lines, d, r->any_usable, "part of a perf script record", e);
 }
 
 int
@@ -382,7 +383,7 @@ pt_perf_decode(struct pt_decoder *d, struct pt_error *e)
 	int status = read_all(&r, e);
 
 	if (r.start != PT_NO_TIME)
-		pt_section_set_int(d->section, "duration", r.duration);
+		pt_section_set_int(d->section, PT_ATTR_DURATION, r.duration);
 	pt_perf_stack_free(&r.stack);
 	memo_free(&r.threads);
 	memo_free(&r.cpus);

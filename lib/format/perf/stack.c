@@ -44,7 +44,7 @@ name_by_symbol(
 			s->fault = PT_SECTION_NO_MEMORY;
 	}
 	if (frame->name != id) {
-		pt_attr_add(&stack->scratch, "system_name", symbol);
+		pt_attr_add(&stack->scratch, PT_ATTR_SYSTEM_NAME, symbol);
 		frame->attrs = pt_add_buf(s, &stack->scratch);
 	}
 }
@@ -135,7 +135,7 @@ place_inlined(struct pt_perf_stack *stack, size_t at, uint32_t caller)
 		return placed;
 	if (shares) {
 		pt_attrs_append(&stack->scratch, pt_string(s, frame.attrs));
-		pt_attr_add_int(&stack->scratch, "inline", 1);
+		pt_attr_add_int(&stack->scratch, PT_ATTR_INLINE, 1);
 		frame.attrs = pt_add_buf(s, &stack->scratch);
 	}
 	placed = pt_add_frame(s, frame);

@@ -165,7 +165,7 @@ pt_perf_survey(struct pt_str text, bool whole)
 	text = pt_perf_plain_spaces(text, &copy);
 	while (pt_str_split(&text, '\n', &line) && (whole || text.p != NULL)) {
 		line = pt_trim_end(line);
-		if (pt_is_remark(line))
+		if (pt_is_blank_or_comment(line))
 			votes.after = BLANK;
 		else
 			survey_line(&survey, &votes, line);

@@ -30,7 +30,7 @@ is_typical(const struct pt_wire_field *message)
 		    (f.type != PT_WIRE_VARINT &&
 			!(nests && f.type == PT_WIRE_BYTES)))
 			return false;
-	return w.fault == PT_WIRE_SOUND;
+	return w.fault == PT_WIRE_OK;
 }
 
 /* Damage after a sound start is left for the reader, which can say where. */

@@ -90,7 +90,7 @@ unique_name(struct pt_pprof_reader *r, uint64_t index)
 	struct pt_section *s = r->d->section;
 	uint32_t name = pt_pprof_string(r, index);
 
-	while (s->fault == PT_SECTION_SOUND && is_metric(s, name)) {
+	while (s->fault == PT_SECTION_OK && is_metric(s, name)) {
 		pt_buf_add(&r->text, pt_string(s, name));
 		pt_buf_printf(&r->text, "_%zu", s->nmetrics + 1);
 		name = pt_add_buf(s, pt_pprof_spelled(r));
@@ -118,7 +118,7 @@ read_metrics(struct pt_pprof_reader *r)
 		return 0;
 	if (name.len == 0 || pt_find_metric(s, name) == -1)
 		name = pt_string(s, s->metrics[s->nmetrics - 1].name);
-	pt_section_set(s, "default", name);
+	pt_section_set(s, PT_ATTR_DEFAULT, name);
 	return 0;
 }
 
@@ -151,9 +151,9 @@ read_period(struct pt_pprof_reader *r)
 		period = scaled;
 	}
 	if (period != 0)
-		pt_section_set_int(s, "period", period);
-	set_known(s, "period_type", pt_pprof_text(r, type[TYPE_NAME]));
-	set_known(s, "period_unit", unit);
+		pt_section_set_int(s, PT_ATTR_PERIOD, period);
+	set_known(s, PT_ATTR_PERIOD_TYPE, pt_pprof_text(r, type[TYPE_NAME]));
+	set_known(s, PT_ATTR_PERIOD_UNIT, unit);
 	return 0;
 }
 
@@ -180,7 +180,7 @@ read_comments(struct pt_pprof_reader *r)
 		if (pt_pprof_check(r, w, "a comment") == -1)
 			return -1;
 	}
-	set_known(r->d->section, "comment", pt_buf_str(&r->text));
+	set_known(r->d->section, PT_ATTR_COMMENT, pt_buf_str(&r->text));
 	return 0;
 }
 
@@ -193,18 +193,18 @@ read_header(struct pt_pprof_reader *r)
 	struct pt_str url, drop, keep;
 
 	if (start != 0) {
-		pt_section_set_int(s, "start", start);
-		pt_section_set(s, "clock", PT_STR("unix"));
+		pt_section_set_int(s, PT_ATTR_START, start);
+		pt_section_set(s, PT_ATTR_CLOCK, PT_STR("unix"));
 	}
 	if (duration != 0)
-		pt_section_set_int(s, "duration", duration);
+		pt_section_set_int(s, PT_ATTR_DURATION, duration);
 	if (read_period(r) == -1 || read_metrics(r) == -1 ||
 	    read_comments(r) == -1 ||
 	    own_text(r, PROFILE_DOC_URL, &url) == -1 ||
 	    own_text(r, PROFILE_DROP_FRAMES, &drop) == -1 ||
 	    own_text(r, PROFILE_KEEP_FRAMES, &keep) == -1)
 		return -1;
-	set_known(s, "doc_url", url);
+	set_known(s, PT_ATTR_DOC_URL, url);
 	if (r->text.failed ||
 	    (drop.len > 0 &&
 		(r->drop = pt_pprof_drop_new(r->d, drop, keep)) == NULL))

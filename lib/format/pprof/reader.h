@@ -56,7 +56,7 @@ struct pt_pprof_reader {
 static inline int
 pt_pprof_check(struct pt_pprof_reader *r, struct pt_wire w, const char *what)
 {
-	if (w.fault == PT_WIRE_SOUND)
+	if (w.fault == PT_WIRE_OK)
 		return 0;
 	return pt_pprof_fail(r, w.p, "%s %s", what, pt_wire_cause(w.fault));
 }

@@ -197,7 +197,7 @@ make_stack(struct samples *p)
 	struct walk at = {0};
 
 	for (size_t i = p->depth;
-	     i > 0 && !at.cut && p->s->fault == PT_SECTION_SOUND; i--) {
+	     i > 0 && !at.cut && p->s->fault == PT_SECTION_OK; i--) {
 		uint32_t location = p->stack[i - 1];
 
 		if (ends[location] - ends[location - 1] > LONG_LOCATION)
@@ -293,8 +293,7 @@ read_sample(struct samples *p, struct pt_str message)
 	int status = 0;
 
 	p->depth = 0;
-	while (
-	    status == 0 && w.fault == PT_WIRE_SOUND && pt_wire_next(&w, &f)) {
+	while (status == 0 && w.fault == PT_WIRE_OK && pt_wire_next(&w, &f)) {
 		if (f.number == SAMPLE_LOCATION &&
 		    pt_wire_expect_list(&w, &f)) {
 			status = read_locations(p, f.bytes);

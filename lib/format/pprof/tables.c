@@ -73,13 +73,13 @@ module_attrs(struct tables *t, const uint64_t *m)
 	const char *comma = "";
 
 	if (build_id.len > 0)
-		pt_attr_add(text, "build_id", build_id);
+		pt_attr_add(text, PT_ATTR_BUILD_ID, build_id);
 	if ((m[MAPPING_START] | m[MAPPING_LIMIT] | m[MAPPING_OFFSET]) != 0) {
-		pt_attr_add_hex(text, "start", m[MAPPING_START]);
-		pt_attr_add_hex(text, "limit", m[MAPPING_LIMIT]);
-		pt_attr_add_hex(text, "offset", m[MAPPING_OFFSET]);
+		pt_attr_add_hex(text, PT_ATTR_START, m[MAPPING_START]);
+		pt_attr_add_hex(text, PT_ATTR_LIMIT, m[MAPPING_LIMIT]);
+		pt_attr_add_hex(text, PT_ATTR_OFFSET, m[MAPPING_OFFSET]);
 	}
-	pt_attr_add(text, "has", PT_STR(""));
+	pt_attr_add(text, PT_ATTR_HAS, PT_STR(""));
 	for (unsigned i = MAPPING_HAS_FUNCTIONS; i < MAPPING_FIELDS; i++) {
 		if (m[i] == 0)
 			continue;
@@ -95,9 +95,10 @@ note_program(struct tables *t, const uint64_t *m)
 {
 	struct pt_str build_id = pt_pprof_text(t->r, m[MAPPING_BUILD_ID]);
 
-	pt_section_set(t->s, "program", pt_pprof_text(t->r, m[MAPPING_FILE]));
+	pt_section_set(
+	    t->s, PT_ATTR_PROGRAM, pt_pprof_text(t->r, m[MAPPING_FILE]));
 	if (build_id.len > 0)
-		pt_section_set(t->s, "build_id", build_id);
+		pt_section_set(t->s, PT_ATTR_BUILD_ID, build_id);
 }
 
 static int
@@ -150,8 +151,10 @@ symbol(struct tables *t, uint64_t index)
 static void
 add_start_line(struct pt_buf *attrs, int64_t line)
 {
-	char item[sizeof("start_line=") + PT_NUMBER_MAX] = "start_line=";
-	const char *end = pt_put_int(item + strlen("start_line="), line);
+	char item[sizeof(PT_ATTR_START_LINE "=") + PT_NUMBER_MAX] =
+	    PT_ATTR_START_LINE "=";
+	const char *end =
+	    pt_put_int(item + strlen(PT_ATTR_START_LINE "="), line);
 
 	pt_buf_add(attrs, pt_str(item, (size_t)(end - item)));
 }
@@ -173,7 +176,8 @@ make_function(struct tables *t, const uint64_t *m)
 	if (m[FUNCTION_START_LINE] != 0)
 		add_start_line(&r->text, (int64_t)m[FUNCTION_START_LINE]);
 	if (system_name != f.name)
-		pt_attr_add(&r->text, "system_name", pt_pprof_text(r, system));
+		pt_attr_add(
+		    &r->text, PT_ATTR_SYSTEM_NAME, pt_pprof_text(r, system));
 	f.attrs = pt_add_buf(t->s, pt_pprof_spelled(r));
 	if (r->drop != NULL && pt_pprof_drop_marks(r->drop, f.name))
 		f.mark = PT_PPROF_DROPPED;
@@ -205,7 +209,7 @@ read_functions(struct tables *t)
 			list->at[i], "a function") == -1)
 			return -1;
 		t->functions[i + 1] = make_function(t, m);
-		if (t->s->fault != PT_SECTION_SOUND)
+		if (t->s->fault != PT_SECTION_OK)
 			return pt_decoder_check(r->d, r->e);
 	}
 	if (repair)
@@ -237,11 +241,11 @@ frame_attrs(struct tables *t, struct function *f, bool inlined, uint64_t column,
 		return inlined ? f->inline_attrs : f->attrs;
 	pt_attrs_append(text, pt_string(t->s, f->attrs));
 	if (inlined)
-		pt_attrs_append(text, PT_STR("inline=1"));
+		pt_attrs_append(text, PT_STR(PT_ATTR_INLINE "=1"));
 	if (column != 0)
-		pt_attr_add_int(text, "column", (int64_t)column);
+		pt_attr_add_int(text, PT_ATTR_COLUMN, (int64_t)column);
 	if (folded)
-		pt_attrs_append(text, PT_STR("folded=1"));
+		pt_attrs_append(text, PT_STR(PT_ATTR_FOLDED "=1"));
 	attrs = pt_add_buf(t->s, pt_pprof_spelled(t->r));
 	if (usual)
 		f->inline_attrs = attrs;

@@ -11,7 +11,7 @@ static const char *const id_keys[] = {
     "thread_id", "thread native id", "thread id", "thread.id", NULL};
 
 /* Attrs of a thread that are labels of the same name. */
-static const char *const process_keys[] = {"pid", "process"};
+static const char *const process_keys[] = {PT_ATTR_PID, PT_ATTR_PROCESS};
 
 static struct pt_str
 first_value(struct pt_str labels, const char *const *keys)
@@ -62,7 +62,7 @@ pt_thread_of_labels(struct pt_section *s, struct pt_str labels)
 	else if (id.len == 0)
 		return thread;
 	text.len = 0;
-	add_escaped(&text, "tid", id);
+	add_escaped(&text, PT_ATTR_TID, id);
 	for (size_t i = 0; i < PT_COUNT(process_keys); i++)
 		add_escaped(&text, process_keys[i],
 		    pt_attr_get(labels, process_keys[i]));
@@ -85,7 +85,7 @@ pt_labels_with_thread(struct pt_buf *b, const struct pt_section *s,
 	if (t->name != 0)
 		pt_attr_add(b, name_keys[0], pt_string(s, t->name));
 	if (first_value(set, id_keys).len == 0)
-		add_escaped(b, id_keys[0], pt_attr_get(attrs, "tid"));
+		add_escaped(b, id_keys[0], pt_attr_get(attrs, PT_ATTR_TID));
 	for (size_t i = 0; i < PT_COUNT(process_keys); i++)
 		if (pt_attr_get(set, process_keys[i]).p == NULL)
 			add_escaped(b, process_keys[i],

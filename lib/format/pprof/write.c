@@ -3,12 +3,12 @@
 
 #include "base/text.h"
 #include "codec/wire.h"
-#include "format/pprof/catalog.h"
 #include "format/pprof/pprof.h"
 #include "format/pprof/threads.h"
+#include "format/pprof/write_tables.h"
+#include "model/aggregate.h"
 #include "model/attrs.h"
 #include "model/stacks.h"
-#include "model/sums.h"
 
 /* The fastest, which is also what Go's runtime uses for profiles. */
 #define GZIP_LEVEL 1
@@ -16,13 +16,13 @@
 struct writer {
 	struct pt_sink sink;
 	const struct pt_encode_opts *opts;
-	struct pt_sums sums;
+	struct pt_aggregate aggregate;
 };
 
 /* The making of the Profile message from the sums. */
 struct profile {
 	struct pt_section *s;
-	struct pt_pprof_catalog catalog;
+	struct pt_pprof_tables tables;
 	struct pt_buf bytes, sample, list, text;
 	size_t last_column; /* the metric that is written last */
 	/* The label fields of each context of the sums, one after another. */
@@ -33,7 +33,7 @@ struct profile {
 static bool
 is_from_pprof(const struct pt_section *s)
 {
-	return pt_str_is(pt_section_get(s, "format"), "pprof");
+	return pt_str_is(pt_section_get(s, PT_ATTR_FORMAT), "pprof");
 }
 
 static int
@@ -42,10 +42,10 @@ write_samples(struct pt_sink *sink, struct pt_section *s,
 {
 	/* One profile on its way back keeps even its repeated stacks. */
 	bool apart = s->summed ||
-	    (is_from_pprof(s) && pt_section_get(s, "runs").p == NULL);
+	    (is_from_pprof(s) && pt_section_get(s, PT_ATTR_RUNS).p == NULL);
 
-	if (pt_sums_add(&((struct writer *)sink)->sums, s, samples, count,
-		apart, e) == -1)
+	if (pt_aggregate_add(&((struct writer *)sink)->aggregate, s, samples,
+		count, apart, e) == -1)
 		return pt_fail_in(e, "%s", pt_section_source(s));
 	return 0;
 }
@@ -62,7 +62,7 @@ column_at(const struct profile *p, size_t position)
 static uint32_t
 index_of(struct profile *p, struct pt_str text)
 {
-	return pt_pprof_catalog_text(&p->catalog, text);
+	return pt_pprof_tables_text(&p->tables, text);
 }
 
 static void
@@ -106,22 +106,22 @@ static void
 add_header(struct profile *p)
 {
 	const struct pt_section *s = p->s;
-	struct pt_str type = pt_section_get(s, "period_type");
-	struct pt_str unit = pt_section_get(s, "period_unit");
-	struct pt_str comments = pt_section_get(s, "comment"), line;
+	struct pt_str type = pt_section_get(s, PT_ATTR_PERIOD_TYPE);
+	struct pt_str unit = pt_section_get(s, PT_ATTR_PERIOD_UNIT);
+	struct pt_str comments = pt_section_get(s, PT_ATTR_COMMENT), line;
 
 	add_metrics(p);
-	if (pt_str_is(pt_section_get(s, "clock"), "unix"))
-		add_int_attr(p, PROFILE_TIME, "start");
-	add_int_attr(p, PROFILE_DURATION, "duration");
+	if (pt_str_is(pt_section_get(s, PT_ATTR_CLOCK), "unix"))
+		add_int_attr(p, PROFILE_TIME, PT_ATTR_START);
+	add_int_attr(p, PROFILE_DURATION, PT_ATTR_DURATION);
 	if (type.len > 0 || unit.len > 0)
 		add_type(p, PROFILE_PERIOD_TYPE, type, unit);
-	add_int_attr(p, PROFILE_PERIOD, "period");
+	add_int_attr(p, PROFILE_PERIOD, PT_ATTR_PERIOD);
 	while (pt_str_split(&comments, '\n', &line))
 		pt_wire_add_number(&p->bytes, PROFILE_COMMENT,
-		    pt_pprof_catalog_value(&p->catalog, line));
+		    pt_pprof_tables_value(&p->tables, line));
 	pt_wire_add_number(&p->bytes, PROFILE_DOC_URL,
-	    index_of(p, pt_section_get(s, "doc_url")));
+	    index_of(p, pt_section_get(s, PT_ATTR_DOC_URL)));
 }
 
 static void
@@ -137,10 +137,10 @@ add_label(struct profile *p, const struct pt_attr *label)
 		m[LABEL_NUMBER] = (uint64_t)number;
 		m[LABEL_UNIT] = number != 0 ?
 		    index_of(p, unit) :
-		    pt_pprof_catalog_value(&p->catalog, unit);
+		    pt_pprof_tables_value(&p->tables, unit);
 	} else {
-		m[LABEL_TEXT] = pt_pprof_catalog_value(
-		    &p->catalog, pt_unescape(&p->text, label->value));
+		m[LABEL_TEXT] = pt_pprof_tables_value(
+		    &p->tables, pt_unescape(&p->text, label->value));
 	}
 	pt_wire_add_numbers(&p->labels, SAMPLE_LABEL, m, LABEL_FIELDS);
 }
@@ -178,12 +178,13 @@ add_values(struct profile *p, const pt_weight *values)
 }
 
 static void
-add_sample(struct profile *p, const struct pt_sums *sums, uint32_t row)
+add_sample(
+    struct profile *p, const struct pt_aggregate *aggregate, uint32_t row)
 {
-	const struct pt_sample sample = pt_sums_sample(sums, row);
-	const size_t *end = &p->label_ends[sums->rows[row].context];
+	const struct pt_sample sample = pt_aggregate_sample(aggregate, row);
+	const size_t *end = &p->label_ends[aggregate->rows[row].context];
 
-	pt_pprof_catalog_stack(&p->catalog, sample.node, &p->list);
+	pt_pprof_tables_stack(&p->tables, sample.node, &p->list);
 	if (sample.node != 0)
 		pt_wire_add_message(&p->sample, SAMPLE_LOCATION, &p->list);
 	add_values(p, sample.values);
@@ -194,38 +195,39 @@ add_sample(struct profile *p, const struct pt_sums *sums, uint32_t row)
 }
 
 static void
-prefetch_stacks(
-    const struct pt_section *s, const struct pt_sums *sums, uint32_t row)
+prefetch_stacks(const struct pt_section *s,
+    const struct pt_aggregate *aggregate, uint32_t row)
 {
 	uint32_t nodes[PT_STACKS_IN_STEP];
 	size_t count = 0;
 
-	while (count < PT_STACKS_IN_STEP && row <= sums->count)
-		nodes[count++] = sums->rows[row++].node;
+	while (count < PT_STACKS_IN_STEP && row <= aggregate->count)
+		nodes[count++] = aggregate->rows[row++].node;
 	pt_prefetch_callers(s, nodes, count);
 }
 
 static int
-make_profile(struct profile *p, const struct pt_sums *sums, struct pt_error *e)
+make_profile(
+    struct profile *p, const struct pt_aggregate *aggregate, struct pt_error *e)
 {
 	size_t charged = 0;
 
-	p->label_ends =
-	    calloc((size_t)sums->contexts.count + 1, sizeof(*p->label_ends));
-	if (pt_pprof_catalog_open(&p->catalog) == -1 || p->label_ends == NULL)
+	p->label_ends = calloc(
+	    (size_t)aggregate->contexts.count + 1, sizeof(*p->label_ends));
+	if (pt_pprof_tables_open(&p->tables) == -1 || p->label_ends == NULL)
 		return pt_nomem(e);
 	add_header(p);
-	spell_labels(p, &sums->contexts);
+	spell_labels(p, &aggregate->contexts);
 	/* Each stack is spelled in full, so this can outgrow the section. */
-	for (uint32_t row = 1; row <= sums->count && !p->bytes.failed &&
+	for (uint32_t row = 1; row <= aggregate->count && !p->bytes.failed &&
 	     pt_section_charge(p->s, p->bytes.len - charged);
 	     row++) {
 		charged = p->bytes.len;
 		if (row % PT_STACKS_IN_STEP == 0)
-			prefetch_stacks(p->s, sums, row);
-		add_sample(p, sums, row);
+			prefetch_stacks(p->s, aggregate, row);
+		add_sample(p, aggregate, row);
 	}
-	if (pt_pprof_catalog_write(&p->catalog, &p->bytes) == -1 ||
+	if (pt_pprof_tables_write(&p->tables, &p->bytes) == -1 ||
 	    p->labels.failed || p->list.failed || p->text.failed)
 		return pt_nomem(e);
 	if (pt_section_check(p->s, e) == -1)
@@ -258,22 +260,22 @@ write_end(struct pt_sink *sink, struct pt_section *s, struct pt_error *e)
 {
 	struct writer *w = (struct writer *)sink;
 	struct profile p = {
-	    .s = s, .catalog = {.section = s, .repair = !is_from_pprof(s)}};
+	    .s = s, .tables = {.section = s, .repair = !is_from_pprof(s)}};
 	int status = 0;
 
 	/* pprof refuses a profile without a column. */
 	if (s->nmetrics == 0)
 		pt_add_metric(s, PT_STR("samples"), PT_STR("count"));
-	if (pt_sums_close(&w->sums, s, e) == -1 ||
-	    pt_sums_check(&w->sums, s, e) == -1 ||
-	    make_profile(&p, &w->sums, e) == -1)
+	if (pt_aggregate_close(&w->aggregate, s, e) == -1 ||
+	    pt_aggregate_check(&w->aggregate, s, e) == -1 ||
+	    make_profile(&p, &w->aggregate, e) == -1)
 		status = -1;
-	if (status == 0 && p.catalog.repaired > 0)
+	if (status == 0 && p.tables.repaired > 0)
 		pt_warn(w->opts->diag,
 		    "pprof needs UTF-8, so other bytes are spelled \\xHH in %zu name%s",
-		    p.catalog.repaired, pt_plural(p.catalog.repaired));
-	pt_sums_free(&w->sums);
-	pt_pprof_catalog_close(&p.catalog);
+		    p.tables.repaired, pt_plural(p.tables.repaired));
+	pt_aggregate_free(&w->aggregate);
+	pt_pprof_tables_close(&p.tables);
 	if (status == 0)
 		status = write_gzip(w->opts->out, pt_buf_str(&p.bytes), e);
 	pt_buf_free(&p.bytes);
@@ -288,7 +290,7 @@ write_end(struct pt_sink *sink, struct pt_section *s, struct pt_error *e)
 static void
 write_free(struct pt_sink *sink)
 {
-	pt_sums_free(&((struct writer *)sink)->sums);
+	pt_aggregate_free(&((struct writer *)sink)->aggregate);
 	free(sink);
 }
 

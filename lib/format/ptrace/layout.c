@@ -1,12 +1,12 @@
 #include "format/ptrace/layout.h"
 
 /* The version, the length and the place of the samples. */
-#define SIGN_SIZE (PT_PTRACE_PLACES + PT_PTRACE_PLACE_SIZE)
+#define SIGN_SIZE (PT_PTRACE_EXTENTS + PT_PTRACE_EXTENT_SIZE)
 
 static size_t
 place_of(size_t table)
 {
-	return PT_PTRACE_PLACES + table * PT_PTRACE_PLACE_SIZE;
+	return PT_PTRACE_EXTENTS + table * PT_PTRACE_EXTENT_SIZE;
 }
 
 /* There is no magic number, but the samples start where the header ends. */
@@ -20,7 +20,7 @@ pt_ptrace_header_size(struct pt_str head)
 	if (head.len < SIGN_SIZE)
 		return 0;
 	version = pt_load32(head.p);
-	size = pt_load64(head.p + PT_PTRACE_PLACES + PT_PTRACE_PLACE_OFFSET);
+	size = pt_load64(head.p + PT_PTRACE_EXTENTS + PT_PTRACE_EXTENT_OFFSET);
 	if (version == 1)
 		return size == bare || size == bare + PT_PTRACE_SESSION_SIZE ?
 		    size :
@@ -30,12 +30,12 @@ pt_ptrace_header_size(struct pt_str head)
 
 /* Early writers counted one module too many, and the first had smaller ones. */
 static void
-correct_modules(struct pt_ptrace_place *modules, const uint8_t *header)
+correct_modules(struct pt_ptrace_extent *modules, const uint8_t *header)
 {
 	const uint8_t *offset =
-	    header + place_of(PT_PTRACE_MODULES) + PT_PTRACE_PLACE_OFFSET;
+	    header + place_of(PT_PTRACE_MODULES) + PT_PTRACE_EXTENT_OFFSET;
 	const uint64_t bytes =
-	    pt_load64(offset + PT_PTRACE_PLACE_SIZE) - pt_load64(offset);
+	    pt_load64(offset + PT_PTRACE_EXTENT_SIZE) - pt_load64(offset);
 	const uint64_t fewer = (uint64_t)modules->count - 1;
 
 	if (modules->count == 0)
@@ -54,8 +54,8 @@ find_table(const struct pt_input *in, struct pt_ptrace_layout *layout,
 	    "modules", "threads", "bytes of code"};
 	const uint8_t *place = layout->bytes + place_of(table);
 	const uint32_t length = pt_load32(layout->bytes + PT_PTRACE_LENGTH);
-	const uint64_t offset = pt_load64(place + PT_PTRACE_PLACE_OFFSET);
-	struct pt_ptrace_place *t = &layout->tables[table];
+	const uint64_t offset = pt_load64(place + PT_PTRACE_EXTENT_OFFSET);
+	struct pt_ptrace_extent *t = &layout->tables[table];
 
 	t->count = pt_load32(place);
 	t->size = pt_ptrace_record_size(table);

@@ -12,7 +12,7 @@ struct pt_ptrace_layout {
 	uint32_t version;
 	const uint8_t *bytes;
 	const uint8_t *session; /* NULL in the earliest files */
-	struct pt_ptrace_place {
+	struct pt_ptrace_extent {
 		const uint8_t *at;
 		uint32_t count;
 		size_t size; /* of a record */

@@ -30,9 +30,9 @@ enum pt_ptrace_table {
 /* Offsets of fields, and sizes of records. A string is its length and bytes. */
 enum {
 	PT_PTRACE_LENGTH = 4,
-	PT_PTRACE_PLACES = 8,
-	PT_PTRACE_PLACE_OFFSET = 8, /* after the count */
-	PT_PTRACE_PLACE_SIZE = 16,
+	PT_PTRACE_EXTENTS = 8,
+	PT_PTRACE_EXTENT_OFFSET = 8, /* after the count */
+	PT_PTRACE_EXTENT_SIZE = 16,
 	PT_PTRACE_SESSION_START = 8, /* after the interval */
 	PT_PTRACE_SESSION_END = 16,
 	PT_PTRACE_SESSION_SIZE = 24,

@@ -81,7 +81,7 @@ add_build_id(struct reader *r, const uint8_t *guid, uint32_t age)
 	pt_buf_printf(&r->line, "%08" PRIX32 "%04X%04X%016" PRIX64 "%" PRIX32,
 	    pt_load32(guid), pt_load16(guid + 4), pt_load16(guid + 6),
 	    __builtin_bswap64(pt_load64(guid + 8)), age);
-	pt_attr_add(&r->attrs, "build_id", pt_buf_str(&r->line));
+	pt_attr_add(&r->attrs, PT_ATTR_BUILD_ID, pt_buf_str(&r->line));
 	r->attrs.failed |= r->line.failed;
 	r->line.len = 0;
 }
@@ -108,9 +108,9 @@ read_module(struct reader *r, uint32_t index)
 		return -1;
 	if (r->file.tables[PT_PTRACE_MODULES].size == PT_PTRACE_MODULE_SIZE) {
 		add_unless_zero(
-		    r, "start", pt_load64(p + PT_PTRACE_MODULE_START));
+		    r, PT_ATTR_START, pt_load64(p + PT_PTRACE_MODULE_START));
 		add_unless_zero(
-		    r, "limit", pt_load64(p + PT_PTRACE_MODULE_LIMIT));
+		    r, PT_ATTR_LIMIT, pt_load64(p + PT_PTRACE_MODULE_LIMIT));
 	} else {
 		p -= PT_PTRACE_MODULE_GUID - PT_PTRACE_MODULE_START;
 	}
@@ -120,11 +120,11 @@ read_module(struct reader *r, uint32_t index)
 	if (identified)
 		add_build_id(r, guid, pt_load32(p + PT_PTRACE_MODULE_AGE));
 	if (identified || pdb.len > 0)
-		pt_attr_add(&r->attrs, "pdb", pdb);
+		pt_attr_add(&r->attrs, PT_ATTR_PDB, pdb);
 	add_unless_zero(
-	    r, "checksum", pt_load32(p + PT_PTRACE_MODULE_CHECKSUM));
+	    r, PT_ATTR_CHECKSUM, pt_load32(p + PT_PTRACE_MODULE_CHECKSUM));
 	if (p[PT_PTRACE_MODULE_MANAGED] != 0)
-		pt_attr_add_int(&r->attrs, "managed", 1);
+		pt_attr_add_int(&r->attrs, PT_ATTR_MANAGED, 1);
 	module.path = pt_add_string(s, path);
 	module.attrs = pt_add_buf(s, &r->attrs);
 	r->modules[index] = pt_add_module(s, module);
@@ -136,10 +136,10 @@ static int
 send_code(struct reader *r, uint64_t hash, struct pt_str code)
 {
 	static const char digits[] = "0123456789abcdef";
-	struct pt_note note = {
+	struct pt_event event = {
 	    .kind = PT_EXTRA, .time = PT_NO_TIME, .duration = PT_NO_TIME};
 
-	if (!pt_decoder_wants_notes(r->d) ||
+	if (!pt_decoder_wants_events(r->d) ||
 	    pt_map_get(&r->code_sent, hash) != 0)
 		return 0;
 	pt_buf_printf(&r->line, "code\t0x%" PRIx64 "\t", hash);
@@ -149,22 +149,22 @@ send_code(struct reader *r, uint64_t hash, struct pt_str code)
 	}
 	if (r->line.failed || pt_map_put(&r->code_sent, hash, 1) == -1)
 		return pt_nomem(r->e);
-	note.text = pt_buf_str(&r->line);
+	event.text = pt_buf_str(&r->line);
 	r->line.len = 0;
-	return pt_decoder_note(r->d, &note, r->e);
+	return pt_decoder_event(r->d, &event, r->e);
 }
 
 static int
 read_code(struct reader *r, const uint8_t *function)
 {
-	const struct pt_ptrace_place *blob = &r->file.tables[PT_PTRACE_CODE];
+	const struct pt_ptrace_extent *blob = &r->file.tables[PT_PTRACE_CODE];
 	const uint8_t *field = function + PT_PTRACE_FUNCTION_CODE;
 	const uint32_t length = pt_load32(function + PT_PTRACE_FUNCTION_LENGTH);
 	const uint32_t offset = pt_load32(field);
 	uint64_t hash;
 
 	if (length != 0)
-		pt_attr_add_int(&r->attrs, "code_size", (int32_t)length);
+		pt_attr_add_int(&r->attrs, PT_ATTR_CODE_SIZE, (int32_t)length);
 	if (blob->count == 0 || offset == PT_PTRACE_NONE || length == 0)
 		return 0;
 	if (offset > blob->count || length > blob->count - offset ||
@@ -177,7 +177,7 @@ read_code(struct reader *r, const uint8_t *function)
 	if (!pt_section_charge(r->d->section, length))
 		return pt_decoder_check(r->d, r->e);
 	hash = pt_hash(blob->at + offset, length);
-	pt_attr_add_hex(&r->attrs, "code", hash);
+	pt_attr_add_hex(&r->attrs, PT_ATTR_CODE, hash);
 	return send_code(r, hash, pt_str(blob->at + offset, length));
 }
 
@@ -243,8 +243,8 @@ add_call(
 	/* An offset, unlike the base, is the same wherever a module loads. */
 	if (f->base != 0) {
 		pt_attrs_append(&r->attrs, pt_string(s, frame.attrs));
-		pt_attr_add_int(
-		    &r->attrs, "code_offset", (int64_t)(address - f->base));
+		pt_attr_add_int(&r->attrs, PT_ATTR_CODE_OFFSET,
+		    (int64_t)(address - f->base));
 		frame.attrs = pt_add_buf(s, &r->attrs);
 	}
 	*node = pt_add_node(s, *node, pt_add_frame(s, frame));
@@ -298,7 +298,7 @@ read_thread(struct reader *r, uint32_t index)
 		PT_PTRACE_SHORT_STRING, &name) == -1)
 		return -1;
 	/* Only its place tells a thread from another of the same name. */
-	pt_attr_add_uint(&r->attrs, "tid", index);
+	pt_attr_add_uint(&r->attrs, PT_ATTR_TID, index);
 	thread.name = pt_add_string(s, name);
 	thread.attrs = pt_add_buf(s, &r->attrs);
 	r->threads[index] = pt_add_thread(s, thread);
@@ -318,13 +318,13 @@ note_differences(struct reader *r, const uint8_t *sample, uint32_t leaf)
 		PT_PTRACE_FUNCTIONS, &function) == -1)
 		return -1;
 	if (address != pt_load64(frame))
-		pt_attr_add_hex(&r->attrs, "sampled_address", address);
+		pt_attr_add_hex(&r->attrs, PT_ATTR_SAMPLED_ADDRESS, address);
 	if (function == pt_load32(frame + PT_PTRACE_FRAME_FUNCTION))
 		return 0;
 	if (get_function_name(r, function, &name) == -1)
 		return -1;
 	if (!pt_str_equal(name, pt_node_name(r->d->section, r->nodes[leaf])))
-		pt_attr_add(&r->attrs, "sampled_function", name);
+		pt_attr_add(&r->attrs, PT_ATTR_SAMPLED_FUNCTION, name);
 	return 0;
 }
 
@@ -377,15 +377,15 @@ describe_session(struct pt_section *s, const uint8_t *p)
 	int64_t ns;
 
 	if (time_between(PT_PTRACE_1970, start, &ns)) {
-		pt_section_set_int(s, "start", ns);
-		pt_section_set(s, "clock", PT_STR("unix"));
+		pt_section_set_int(s, PT_ATTR_START, ns);
+		pt_section_set(s, PT_ATTR_CLOCK, PT_STR("unix"));
 	}
 	if (time_between(start, end, &ns) && ns > 0)
-		pt_section_set_int(s, "duration", ns);
+		pt_section_set_int(s, PT_ATTR_DURATION, ns);
 	if ((ns = get_time(p)) > 0) {
-		pt_section_set_int(s, "period", ns);
-		pt_section_set(s, "period_type", PT_STR("cpu"));
-		pt_section_set(s, "period_unit", PT_STR("nanoseconds"));
+		pt_section_set_int(s, PT_ATTR_PERIOD, ns);
+		pt_section_set(s, PT_ATTR_PERIOD_TYPE, PT_STR("cpu"));
+		pt_section_set(s, PT_ATTR_PERIOD_UNIT, PT_STR("nanoseconds"));
 	}
 }
 
@@ -406,7 +406,7 @@ read_trace(struct reader *r)
 
 	if (pt_ptrace_load(d, &r->file, r->e) == -1)
 		return -1;
-	pt_section_set_int(d->section, "format_version", r->file.version);
+	pt_section_set_int(d->section, PT_ATTR_FORMAT_VERSION, r->file.version);
 	if (r->file.session != NULL)
 		describe_session(d->section, r->file.session);
 	r->nodes = new_memo(r, PT_PTRACE_FRAMES, sizeof(*r->nodes));

@@ -54,7 +54,7 @@ static uint32_t
 use_code(struct pt_ptrace_tables *t, struct pt_str attrs, uint32_t length)
 {
 	const uint32_t code =
-	    pt_map_get(&t->code_of, pt_attr_uint(attrs, "code", 0));
+	    pt_map_get(&t->code_of, pt_attr_uint(attrs, PT_ATTR_CODE, 0));
 	const struct pt_str bytes = pt_strings_get(&t->codes, code);
 
 	if (code == 0 || bytes.len != length || t->blob.len > INT32_MAX)
@@ -104,10 +104,11 @@ use_function(struct pt_ptrace_tables *t, uint32_t frame)
 	int64_t offset;
 
 	if (pt_ids_get(&t->function_of, frame) == 0) {
-		if (pt_parse_int(pt_attr_get(attrs, "code_offset"), &offset))
+		if (pt_parse_int(
+			pt_attr_get(attrs, PT_ATTR_CODE_OFFSET), &offset))
 			f.base = from->address - (uint64_t)offset;
 		f.module = use_module(t, from->module);
-		f.length = (uint32_t)pt_attr_int(attrs, "code_size", 0);
+		f.length = (uint32_t)pt_attr_int(attrs, PT_ATTR_CODE_SIZE, 0);
 		f.code = use_code(t, attrs, f.length);
 		set(t, &t->function_of, frame, add_function(t, f) + 1);
 	}
@@ -155,14 +156,14 @@ pt_ptrace_use_thread(struct pt_ptrace_tables *t, uint32_t thread)
 static bool
 is_from_ptrace(const struct pt_section *s)
 {
-	return pt_str_is(pt_section_get(s, "format"), "ptrace");
+	return pt_str_is(pt_section_get(s, PT_ATTR_FORMAT), "ptrace");
 }
 
 static uint64_t
 tid_of(const struct pt_section *s, uint32_t thread)
 {
 	return pt_attr_uint(
-	    pt_string(s, s->threads[thread].attrs), "tid", UINT64_MAX);
+	    pt_string(s, s->threads[thread].attrs), PT_ATTR_TID, UINT64_MAX);
 }
 
 /* A trace's own threads go back to their places, and others fill the gaps. */
@@ -307,21 +308,23 @@ put_module(struct pt_ptrace_tables *t, uint32_t row, char *p)
 {
 	const struct pt_module *m = pt_module(t->section, t->modules.at[row]);
 	const struct pt_str attrs = pt_string(t->section, m->attrs);
-	const struct pt_str pdb = pt_attr_get(attrs, "pdb");
+	const struct pt_str pdb = pt_attr_get(attrs, PT_ATTR_PDB);
 
 	put_string(t, p, PT_PTRACE_LONG_STRING, pt_string(t->section, m->path));
 	/* Without a PDB, a build id is no GUID. */
 	if (pdb.p != NULL) {
 		put_string(t, p + PT_PTRACE_MODULE_PDB, PT_PTRACE_SHORT_STRING,
 		    pt_unescape(&t->scratch, pdb));
-		put_build_id(p, pt_attr_get(attrs, "build_id"));
+		put_build_id(p, pt_attr_get(attrs, PT_ATTR_BUILD_ID));
 	}
-	pt_store64(p + PT_PTRACE_MODULE_START, pt_attr_uint(attrs, "start", 0));
-	pt_store64(p + PT_PTRACE_MODULE_LIMIT, pt_attr_uint(attrs, "limit", 0));
+	pt_store64(
+	    p + PT_PTRACE_MODULE_START, pt_attr_uint(attrs, PT_ATTR_START, 0));
+	pt_store64(
+	    p + PT_PTRACE_MODULE_LIMIT, pt_attr_uint(attrs, PT_ATTR_LIMIT, 0));
 	pt_store32(p + PT_PTRACE_MODULE_CHECKSUM,
-	    (uint32_t)pt_attr_uint(attrs, "checksum", 0));
+	    (uint32_t)pt_attr_uint(attrs, PT_ATTR_CHECKSUM, 0));
 	p[PT_PTRACE_MODULE_MANAGED] =
-	    (char)(pt_attr_int(attrs, "managed", 0) != 0);
+	    (char)(pt_attr_int(attrs, PT_ATTR_MANAGED, 0) != 0);
 }
 
 /* A nameless thread whose place is not its tid is named after that. */

@@ -8,7 +8,7 @@
 #include "base/text.h"
 #include "codec/sampling.h"
 #include "format/ptrace/tables.h"
-#include "io/reel.h"
+#include "io/spill_buf.h"
 #include "model/attrs.h"
 
 /* Time with no period of its own is divided into at most so many samples. */
@@ -32,7 +32,7 @@ struct writer {
 	struct pt_sink sink;
 	const struct pt_encode_opts *opts;
 	struct pt_spool spool;
-	struct pt_reel records;
+	struct pt_spill_buf records;
 	struct pt_ptrace_tables tables;
 	struct pt_ids sampled_names; /* 1 for each such string */
 	struct pt_buf scratch;
@@ -45,10 +45,10 @@ static void
 read_attrs(struct writer *w, struct pt_section *s, struct pt_str attrs,
     struct record *r)
 {
-	const struct pt_str name = pt_attr_get(attrs, "sampled_function");
+	const struct pt_str name = pt_attr_get(attrs, PT_ATTR_SAMPLED_FUNCTION);
 
-	r->has_address =
-	    pt_parse_hex(pt_attr_get(attrs, "sampled_address"), &r->address);
+	r->has_address = pt_parse_hex(
+	    pt_attr_get(attrs, PT_ATTR_SAMPLED_ADDRESS), &r->address);
 	if (name.p == NULL)
 		return;
 	r->function = pt_add_string(s, pt_unescape(&w->scratch, name));
@@ -85,7 +85,7 @@ ptrace_samples(struct pt_sink *sink, struct pt_section *s,
 		if (x->attrs != NULL)
 			read_attrs(w, s, pt_cstr(x->attrs), &r);
 		w->total += r.weight;
-		pt_reel_add(&w->spool, &w->records, &r, sizeof(r));
+		pt_spill_buf_add(&w->spool, &w->records, &r, sizeof(r));
 	}
 	if (pt_section_check(s, e) == -1)
 		return pt_fail_in(e, "%s", pt_section_source(s));
@@ -93,14 +93,14 @@ ptrace_samples(struct pt_sink *sink, struct pt_section *s,
 }
 
 static int
-ptrace_note(struct pt_sink *sink, struct pt_section *s,
-    const struct pt_note *note, struct pt_error *e)
+ptrace_event(struct pt_sink *sink, struct pt_section *s,
+    const struct pt_event *event, struct pt_error *e)
 {
 	(void)s;
 	(void)e;
-	if (note->kind == PT_EXTRA)
+	if (event->kind == PT_EXTRA)
 		pt_ptrace_keep_code(
-		    &((struct writer *)sink)->tables, note->text);
+		    &((struct writer *)sink)->tables, event->text);
 	return 0;
 }
 
@@ -126,12 +126,12 @@ static void
 play(struct writer *w,
     void (*take)(struct writer *, const struct record *, int64_t count))
 {
-	struct pt_reel_reader reader = {
-	    .spool = &w->spool, .reel = &w->records};
+	struct pt_spill_buf_reader reader = {
+	    .spool = &w->spool, .buf = &w->records};
 	pt_weight carry = w->unit / 2;
 	struct record r;
 
-	while (pt_reel_read(&reader, &r, sizeof(r))) {
+	while (pt_spill_buf_read(&reader, &r, sizeof(r))) {
 		if (r.weight == w->unit) {
 			take(w, &r, 1);
 		} else if ((carry += r.weight) >= w->unit) {
@@ -200,28 +200,28 @@ static int
 write_header(struct writer *w, const struct pt_section *s, struct pt_error *e)
 {
 	char header[PT_PTRACE_HEADER_SIZE] = {2},
-	     *p = header + PT_PTRACE_PLACES;
+	     *p = header + PT_PTRACE_EXTENTS;
 	uint64_t length = sizeof(header);
 	int64_t start = 0;
 
 	for (unsigned table = 0; table < PT_PTRACE_TABLES; table++) {
 		pt_store32(p, (uint32_t)w->tables.counts[table]);
-		pt_store64(p + PT_PTRACE_PLACE_OFFSET, length);
+		pt_store64(p + PT_PTRACE_EXTENT_OFFSET, length);
 		length +=
 		    w->tables.counts[table] * pt_ptrace_record_size(table);
-		p += PT_PTRACE_PLACE_SIZE;
+		p += PT_PTRACE_EXTENT_SIZE;
 	}
 	if (length > INT32_MAX)
 		return too_large(s, e);
 	pt_store32(header + PT_PTRACE_LENGTH, (uint32_t)length);
-	if (pt_str_is(pt_section_get(s, "clock"), "unix"))
+	if (pt_str_is(pt_section_get(s, PT_ATTR_CLOCK), "unix"))
 		start = PT_PTRACE_1970 +
-		    pt_section_get_int(s, "start", 0) / PT_PTRACE_TICK;
+		    pt_section_get_int(s, PT_ATTR_START, 0) / PT_PTRACE_TICK;
 	put_milliseconds(p, (double)w->period);
 	pt_store64(p + PT_PTRACE_SESSION_START, (uint64_t)start);
 	pt_store64(p + PT_PTRACE_SESSION_END,
 	    (uint64_t)(start +
-		pt_section_get_int(s, "duration", 0) / PT_PTRACE_TICK));
+		pt_section_get_int(s, PT_ATTR_DURATION, 0) / PT_PTRACE_TICK));
 	pt_output_write(w->opts->out, pt_str(header, sizeof(header)));
 	return 0;
 }
@@ -260,7 +260,7 @@ ptrace_free(struct pt_sink *sink)
 {
 	struct writer *w = (struct writer *)sink;
 
-	pt_reel_free(&w->records);
+	pt_spill_buf_free(&w->records);
 	pt_spool_free(&w->spool);
 	pt_ptrace_tables_free(&w->tables);
 	pt_ids_free(&w->sampled_names);
@@ -272,7 +272,7 @@ struct pt_sink *
 pt_ptrace_writer_new(const struct pt_encode_opts *opts, struct pt_error *e)
 {
 	static const struct pt_sink_ops ops = {.samples = ptrace_samples,
-	    .note = ptrace_note,
+	    .event = ptrace_event,
 	    .end = ptrace_end,
 	    .free = ptrace_free};
 	struct writer *w = pt_sink_new(&ops, sizeof(*w), e);

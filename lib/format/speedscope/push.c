@@ -1,4 +1,5 @@
-/* From a pt_scope_file to records. Each profile is checked, then pushed. */
+/* From a pt_speedscope_file to records. Each profile is checked, then pushed.
+ */
 #include <stdlib.h>
 
 #include "format/speedscope/read.h"
@@ -12,7 +13,7 @@ struct call {
 };
 
 struct pusher {
-	struct pt_scope_file *f;
+	struct pt_speedscope_file *f;
 	struct pt_decoder *d;
 	struct pt_error *e;
 	int columns[PT_UNIT_BYTES + 1], calls_column;
@@ -22,9 +23,9 @@ struct pusher {
 };
 
 static bool
-is_timed(const struct pt_scope_profile *p)
+is_timed(const struct pt_speedscope_profile *p)
 {
-	return p->type == PT_SCOPE_EVENTED && p->unit == PT_UNIT_TIME;
+	return p->type == PT_SPEEDSCOPE_EVENTED && p->unit == PT_UNIT_TIME;
 }
 
 static inline pt_weight
@@ -37,29 +38,32 @@ divide_rounding(pt_weight n, int64_t by)
 
 /* A value of the file as a weight in base units. Times are whole. */
 static inline bool
-convert(const struct pt_scope_profile *p, pt_weight value, pt_weight *out)
+convert(const struct pt_speedscope_profile *p, pt_weight value, pt_weight *out)
 {
 	if (__builtin_mul_overflow(value, p->factor, &value) ||
-	    pt_weight_abs(value) > (pt_weight)INT64_MAX * PT_SCOPE_ONE)
+	    pt_weight_abs(value) > (pt_weight)INT64_MAX * PT_SPEEDSCOPE_ONE)
 		return false;
 	if (p->unit == PT_UNIT_TIME)
-		*out = divide_rounding(value, PT_SCOPE_ONE) * PT_WEIGHT_ONE;
+		*out =
+		    divide_rounding(value, PT_SPEEDSCOPE_ONE) * PT_WEIGHT_ONE;
 	else
-		*out = divide_rounding(value, PT_SCOPE_ONE / PT_WEIGHT_ONE);
+		*out =
+		    divide_rounding(value, PT_SPEEDSCOPE_ONE / PT_WEIGHT_ONE);
 	return true;
 }
 
 /* The same for a place on the axis, where differences must fit too. */
 static inline bool
-convert_place(const struct pt_scope_profile *p, pt_weight value, pt_weight *out)
+convert_place(
+    const struct pt_speedscope_profile *p, pt_weight value, pt_weight *out)
 {
 	return convert(p, value, out) &&
 	    pt_weight_abs(*out) <= pt_weight_of(PT_JSON_MAX_TIME);
 }
 
 void
-pt_scope_blame(
-    const struct pt_scope_file *f, const struct pt_scope_profile *p, size_t i)
+pt_speedscope_blame(const struct pt_speedscope_file *f,
+    const struct pt_speedscope_profile *p, size_t i)
 {
 	const struct pt_str name = pt_string(f->j.d->section, p->name);
 	const struct pt_error cause = *f->j.e;
@@ -86,10 +90,10 @@ fail_index(struct pusher *u, const char *array, size_t i, uint32_t index)
 }
 
 static void
-resolve_stacks(struct pt_scope_file *f)
+resolve_stacks(struct pt_speedscope_file *f)
 {
 	for (size_t i = 1; i <= f->nstacks; i++) {
-		struct pt_scope_stack *s = &f->stacks[i];
+		struct pt_speedscope_stack *s = &f->stacks[i];
 		const uint32_t caller =
 		    s->caller != 0 ? f->stacks[s->caller].node : 0;
 
@@ -101,9 +105,9 @@ resolve_stacks(struct pt_scope_file *f)
 
 /* This converts the weights. */
 static int
-check_samples(struct pusher *u, struct pt_scope_profile *p)
+check_samples(struct pusher *u, struct pt_speedscope_profile *p)
 {
-	const struct pt_scope_file *f = u->f;
+	const struct pt_speedscope_file *f = u->f;
 
 	if (p->nsamples != p->nweights)
 		return pt_fail(u->e,
@@ -129,7 +133,7 @@ check_samples(struct pusher *u, struct pt_scope_profile *p)
 
 static int
 push_samples(
-    struct pusher *u, const struct pt_scope_profile *p, uint32_t thread)
+    struct pusher *u, const struct pt_speedscope_profile *p, uint32_t thread)
 {
 	for (size_t i = 0; i < p->nsamples; i++) {
 		struct pt_sample *r;
@@ -166,7 +170,7 @@ fail_close(struct pusher *u, size_t i, uint32_t frame, uint32_t open_node)
 
 /* Pair the events as calls. This converts each `at`. */
 static int
-check_events(struct pusher *u, struct pt_scope_profile *p)
+check_events(struct pusher *u, struct pt_speedscope_profile *p)
 {
 	struct pt_section *s = u->d->section;
 	uint32_t top = 0, count = 0;
@@ -176,7 +180,7 @@ check_events(struct pusher *u, struct pt_scope_profile *p)
 		return -1;
 	u->calls[0] = (struct call){0};
 	for (size_t i = 0; i < p->nevents; last = at, i++) {
-		struct pt_scope_event *event = &p->events[i];
+		struct pt_speedscope_event *event = &p->events[i];
 		uint32_t frame, node = u->calls[top].node;
 
 		if (event->index >= u->f->nframes)
@@ -215,7 +219,8 @@ check_events(struct pusher *u, struct pt_scope_profile *p)
 }
 
 static int
-push_calls(struct pusher *u, const struct pt_scope_profile *p, uint32_t thread)
+push_calls(
+    struct pusher *u, const struct pt_speedscope_profile *p, uint32_t thread)
 {
 	const struct call *call = u->calls;
 	/* An axis of bytes or counts stands in for time, to keep the order. */
@@ -242,12 +247,12 @@ push_calls(struct pusher *u, const struct pt_scope_profile *p, uint32_t thread)
 static int
 push_profile(struct pusher *u, size_t i)
 {
-	struct pt_scope_profile *p = &u->f->profiles[i];
-	const bool sampled = p->type == PT_SCOPE_SAMPLED;
+	struct pt_speedscope_profile *p = &u->f->profiles[i];
+	const bool sampled = p->type == PT_SPEEDSCOPE_SAMPLED;
 	uint32_t thread;
 
 	if ((sampled ? check_samples(u, p) : check_events(u, p)) == -1) {
-		pt_scope_blame(u->f, p, i);
+		pt_speedscope_blame(u->f, p, i);
 		return -1;
 	}
 	thread =
@@ -273,12 +278,12 @@ add_metrics(struct pusher *u)
 	    [PT_UNIT_BYTES] = "bytes"};
 
 	for (size_t i = 0; i < u->f->nprofiles; i++) {
-		const struct pt_scope_profile *p = &u->f->profiles[i];
+		const struct pt_speedscope_profile *p = &u->f->profiles[i];
 
 		if (need_metric(
 			u, &u->columns[p->unit], names[p->unit], p->unit) == -1)
 			return -1;
-		if (p->type == PT_SCOPE_EVENTED &&
+		if (p->type == PT_SPEEDSCOPE_EVENTED &&
 		    need_metric(u, &u->calls_column, "calls", PT_UNIT_COUNT) ==
 			-1)
 			return -1;
@@ -290,7 +295,7 @@ add_metrics(struct pusher *u)
 }
 
 static void
-widen(const struct pt_scope_profile *p, pt_weight value, int64_t range[2])
+widen(const struct pt_speedscope_profile *p, pt_weight value, int64_t range[2])
 {
 	if (!convert_place(p, value, &value))
 		return;
@@ -305,7 +310,7 @@ set_range(struct pusher *u)
 	int64_t range[2] = {INT64_MAX, INT64_MIN};
 
 	for (size_t i = 0; i < u->f->nprofiles; i++) {
-		const struct pt_scope_profile *p = &u->f->profiles[i];
+		const struct pt_speedscope_profile *p = &u->f->profiles[i];
 
 		if (!is_timed(p) || p->nevents == 0)
 			continue;
@@ -319,12 +324,13 @@ set_range(struct pusher *u)
 	if (range[0] > range[1])
 		return;
 	u->origin = range[0];
-	pt_section_set_int(u->d->section, "start", range[0]);
-	pt_section_set_int(u->d->section, "duration", range[1] - range[0]);
+	pt_section_set_int(u->d->section, PT_ATTR_START, range[0]);
+	pt_section_set_int(
+	    u->d->section, PT_ATTR_DURATION, range[1] - range[0]);
 }
 
 int
-pt_scope_push(struct pt_scope_file *f)
+pt_speedscope_push(struct pt_speedscope_file *f)
 {
 	struct pusher u = {.f = f,
 	    .d = f->j.d,

@@ -1,4 +1,4 @@
-/* From JSON to a pt_scope_file. */
+/* From JSON to a pt_speedscope_file. */
 #include "format/speedscope/read.h"
 
 #include <stdlib.h>
@@ -9,7 +9,7 @@
 #define CALLEE_BYTES 32
 
 static void
-read_frame(struct pt_scope_file *f)
+read_frame(struct pt_speedscope_file *f)
 {
 	struct pt_json *j = &f->j;
 	const uint32_t level = pt_json_enter(j, PT_JSON_OBJECT);
@@ -31,7 +31,7 @@ read_frame(struct pt_scope_file *f)
 }
 
 static void
-read_shared(struct pt_scope_file *f)
+read_shared(struct pt_speedscope_file *f)
 {
 	struct pt_json *j = &f->j;
 	const uint32_t level = pt_json_enter(j, PT_JSON_OBJECT);
@@ -44,7 +44,7 @@ read_shared(struct pt_scope_file *f)
 		inner = pt_json_enter(j, PT_JSON_ARRAY);
 		while (pt_json_next(j, inner))
 			read_frame(f);
-		f->has_frames = j->fault == PT_JSON_SOUND;
+		f->has_frames = j->fault == PT_JSON_OK;
 	}
 }
 
@@ -65,14 +65,14 @@ read_value(struct pt_json *j)
 {
 	pt_weight value;
 
-	if (pt_parse_scaled(j->item->text, PT_SCOPE_PLACES, &value))
+	if (pt_parse_scaled(j->item->text, PT_SPEEDSCOPE_PLACES, &value))
 		return value;
 	pt_json_expected(j, "a number that fits 64 bits");
 	return 0;
 }
 
 static void
-read_event(struct pt_json *j, struct pt_scope_profile *p)
+read_event(struct pt_json *j, struct pt_speedscope_profile *p)
 {
 	const uint32_t level = pt_json_enter(j, PT_JSON_OBJECT);
 	uint32_t index = NO_INDEX;
@@ -96,11 +96,11 @@ read_event(struct pt_json *j, struct pt_scope_profile *p)
 		pt_json_fail(j, "an event needs a type, a frame and an at");
 	else if (PT_JSON_GROW(j, p->events, p->events_cap, p->nevents + 1))
 		p->events[p->nevents++] =
-		    (struct pt_scope_event){at, index & NO_INDEX, opens};
+		    (struct pt_speedscope_event){at, index & NO_INDEX, opens};
 }
 
 static uint32_t
-add_stack(struct pt_scope_file *f, uint32_t caller, uint32_t index)
+add_stack(struct pt_speedscope_file *f, uint32_t caller, uint32_t index)
 {
 	struct pt_json *j = &f->j;
 	uint32_t id = pt_map_get(&f->callees, pt_pair(caller, index));
@@ -113,7 +113,7 @@ add_stack(struct pt_scope_file *f, uint32_t caller, uint32_t index)
 	if (!PT_JSON_GROW(j, f->stacks, f->stacks_cap, f->nstacks + 2))
 		return 0;
 	id = (uint32_t)++f->nstacks;
-	f->stacks[id] = (struct pt_scope_stack){caller, index, 0};
+	f->stacks[id] = (struct pt_speedscope_stack){caller, index, 0};
 	if (pt_map_put(&f->callees, pt_pair(caller, index), id) == -1)
 		pt_json_check(j, pt_nomem(j->e));
 	return id;
@@ -121,7 +121,7 @@ add_stack(struct pt_scope_file *f, uint32_t caller, uint32_t index)
 
 /* A sample mostly starts as the last did, which spares the hashing. */
 static void
-read_sample(struct pt_scope_file *f, struct pt_scope_profile *p)
+read_sample(struct pt_speedscope_file *f, struct pt_speedscope_profile *p)
 {
 	struct pt_json *j = &f->j;
 	const uint32_t level = pt_json_enter(j, PT_JSON_ARRAY);
@@ -133,7 +133,7 @@ read_sample(struct pt_scope_file *f, struct pt_scope_profile *p)
 		if (depth == f->npath || f->path[depth].index != index) {
 			if (!PT_JSON_GROW(j, f->path, f->path_cap, depth + 1))
 				return;
-			f->path[depth] = (struct pt_scope_step){
+			f->path[depth] = (struct pt_speedscope_step){
 			    index, add_stack(f, stack, index)};
 			f->npath = depth + 1;
 		}
@@ -144,25 +144,26 @@ read_sample(struct pt_scope_file *f, struct pt_scope_profile *p)
 }
 
 static void
-read_weight(struct pt_json *j, struct pt_scope_profile *p)
+read_weight(struct pt_json *j, struct pt_speedscope_profile *p)
 {
 	if (PT_JSON_GROW(j, p->weights, p->weights_cap, p->nweights + 1))
 		p->weights[p->nweights++] = read_value(j);
 }
 
 static void
-read_type(struct pt_json *j, struct pt_scope_profile *p)
+read_type(struct pt_json *j, struct pt_speedscope_profile *p)
 {
 	if (pt_str_is(j->item->text, "sampled"))
-		p->type = PT_SCOPE_SAMPLED;
+		p->type = PT_SPEEDSCOPE_SAMPLED;
 	else if (pt_str_is(j->item->text, "evented"))
-		p->type = PT_SCOPE_EVENTED;
+		p->type = PT_SPEEDSCOPE_EVENTED;
 	else
 		pt_json_expected(j, "sampled or evented");
 }
 
 static void
-read_profile_member(struct pt_scope_file *f, struct pt_scope_profile *p)
+read_profile_member(
+    struct pt_speedscope_file *f, struct pt_speedscope_profile *p)
 {
 	struct pt_json *j = &f->j;
 	uint32_t level;
@@ -194,7 +195,7 @@ read_profile_member(struct pt_scope_file *f, struct pt_scope_profile *p)
 }
 
 static void
-free_profile(struct pt_scope_profile *p)
+free_profile(struct pt_speedscope_profile *p)
 {
 	free(p->events);
 	free(p->samples);
@@ -202,27 +203,27 @@ free_profile(struct pt_scope_profile *p)
 }
 
 static void
-read_profile(struct pt_scope_file *f)
+read_profile(struct pt_speedscope_file *f)
 {
 	struct pt_json *j = &f->j;
 	const uint32_t level = pt_json_enter(j, PT_JSON_OBJECT);
-	struct pt_scope_profile p = {.factor = 1};
+	struct pt_speedscope_profile p = {.factor = 1};
 
 	while (pt_json_next(j, level))
 		read_profile_member(f, &p);
-	if (p.type == PT_SCOPE_UNTYPED)
+	if (p.type == PT_SPEEDSCOPE_UNTYPED)
 		pt_json_fail(j, "it has no type");
-	if (j->fault == PT_JSON_SOUND &&
+	if (j->fault == PT_JSON_OK &&
 	    PT_JSON_GROW(j, f->profiles, f->profiles_cap, f->nprofiles + 1)) {
 		f->profiles[f->nprofiles++] = p;
 		return;
 	}
-	pt_scope_blame(f, &p, f->nprofiles);
+	pt_speedscope_blame(f, &p, f->nprofiles);
 	free_profile(&p);
 }
 
 static int
-read_file(struct pt_scope_file *f)
+read_file(struct pt_speedscope_file *f)
 {
 	struct pt_json *j = &f->j;
 	const uint32_t level = pt_json_enter(j, PT_JSON_OBJECT);
@@ -245,16 +246,16 @@ read_file(struct pt_scope_file *f)
 }
 
 int
-pt_scope_decode(struct pt_decoder *d, struct pt_error *e)
+pt_speedscope_decode(struct pt_decoder *d, struct pt_error *e)
 {
-	struct pt_scope_file f = {0};
+	struct pt_speedscope_file f = {0};
 	int status;
 
 	pt_json_open(&f.j, d, e);
 	status = read_file(&f);
 	/* The profiles before a fault are sound, if their frames were read. */
 	if ((status == 0 || (f.has_frames && pt_json_may_salvage(&f.j))) &&
-	    pt_scope_push(&f) == -1)
+	    pt_speedscope_push(&f) == -1)
 		status = -1;
 	for (size_t i = 0; i < f.nprofiles; i++)
 		free_profile(&f.profiles[i]);

@@ -58,7 +58,7 @@ begin_profile(struct writer *w, uint32_t thread, const char *type)
 static int
 write_evented(struct writer *w, uint32_t thread, struct pt_error *e)
 {
-	const struct pt_track *track = w->t->tracks[thread];
+	const struct pt_timeline_thread *track = w->t->threads[thread];
 	struct pt_edges edges;
 
 	if (pt_edges_open(&edges, w->t, track, e) == -1)
@@ -109,24 +109,24 @@ write_stack(struct writer *w, uint32_t node)
 static int
 write_sampled(struct writer *w, uint32_t thread, struct pt_error *e)
 {
-	const struct pt_reel *reel = &w->t->tracks[thread]->samples;
-	struct pt_reel_reader r = pt_timeline_rewind(w->t, reel);
+	const struct pt_spill_buf *buf = &w->t->threads[thread]->samples;
+	struct pt_spill_buf_reader r = pt_timeline_rewind(w->t, buf);
 	struct pt_timeline_sample sample;
 	pt_weight sum = 0;
 	char *p;
 
 	begin_profile(w, thread, "sampled");
 	pt_output_write(w->out, PT_STR(",\"samples\":["));
-	for (bool first = true; pt_reel_read(&r, &sample, sizeof(sample));
+	for (bool first = true; pt_spill_buf_read(&r, &sample, sizeof(sample));
 	     first = false) {
 		pt_output_write(w->out, first ? PT_STR("\n[") : PT_STR(",\n["));
 		write_stack(w, sample.node);
 		pt_output_write(w->out, PT_STR("]"));
 		w->timed_samples |= sample.time != PT_NO_TIME;
 	}
-	r = pt_timeline_rewind(w->t, reel);
+	r = pt_timeline_rewind(w->t, buf);
 	pt_output_write(w->out, PT_STR("],\n\"weights\":["));
-	while (pt_reel_read(&r, &sample, sizeof(sample))) {
+	while (pt_spill_buf_read(&r, &sample, sizeof(sample))) {
 		p = pt_output_reserve(w->out, 1 + PT_NUMBER_MAX);
 		if (sum > 0)
 			*p++ = ',';
@@ -181,13 +181,13 @@ write_profiles(struct writer *w, struct pt_error *e)
 	    &w->text, pt_str_basename(pt_cstr(pt_section_source(t->section))));
 	pt_buf_add(&w->text, PT_STR(",\n\"profiles\":["));
 	pt_output_drain(w->out, &w->text);
-	for (uint32_t i = 0; i < t->ntracks; i++) {
-		const struct pt_track *track = t->tracks[i];
+	for (uint32_t i = 0; i < t->nthreads; i++) {
+		const struct pt_timeline_thread *track = t->threads[i];
 
 		if (track != NULL &&
 		    ((track->layout.count > 0 &&
 			 write_evented(w, i, e) == -1) ||
-			(pt_reel_size(&track->samples) > 0 &&
+			(pt_spill_buf_size(&track->samples) > 0 &&
 			    write_sampled(w, i, e) == -1)))
 			return -1;
 	}

@@ -268,9 +268,9 @@ read_sample(struct reader *r)
 }
 
 static int
-read_note(struct reader *r, enum pt_note_kind kind)
+read_event(struct reader *r, enum pt_event_kind kind)
 {
-	struct pt_note n = {.kind = kind, .duration = PT_NO_TIME};
+	struct pt_event n = {.kind = kind, .duration = PT_NO_TIME};
 	struct pt_str type = PT_STR(""), text = PT_STR("");
 
 	if (kind == PT_COUNTER)
@@ -288,7 +288,7 @@ read_note(struct reader *r, enum pt_note_kind kind)
 	n.attrs = pt_buf_str(attr_fields(r));
 	n.type = pt_unescape(&r->key, type);
 	n.text = pt_unescape(&r->value, text);
-	return check(r) == -1 ? -1 : pt_decoder_note(r->d, &n, r->e);
+	return check(r) == -1 ? -1 : pt_decoder_event(r->d, &n, r->e);
 }
 
 static void
@@ -398,7 +398,7 @@ is_blank(struct pt_str line)
 static int
 read_line(struct reader *r, struct pt_str line)
 {
-	struct pt_note extra = {.kind = PT_EXTRA, .text = line};
+	struct pt_event extra = {.kind = PT_EXTRA, .text = line};
 	struct pt_stream_tables *t = &r->tables;
 	struct pt_str kind;
 
@@ -436,14 +436,14 @@ read_line(struct reader *r, struct pt_str line)
 	case PT_COUNTER:
 	case PT_WAIT:
 	case PT_BOOKMARK:
-		return read_note(r, (enum pt_note_kind)kind.p[0]);
+		return read_event(r, (enum pt_event_kind)kind.p[0]);
 	default:
 		break;
 	}
 	if (pt_str_is(kind, "END"))
 		return read_closing(r);
 	if (*line.p >= 'a' && *line.p <= 'z')
-		return pt_decoder_note(r->d, &extra, r->e);
+		return pt_decoder_event(r->d, &extra, r->e);
 	return pt_fail_at_line(
 	    r->e, r->d->in, "unknown kind of line '%.*s'", PT_STR_ARG(kind));
 }

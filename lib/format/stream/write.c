@@ -245,8 +245,8 @@ write_samples(struct pt_sink *sink, struct pt_section *s,
 }
 
 static int
-write_note(struct pt_sink *sink, struct pt_section *s, const struct pt_note *n,
-    struct pt_error *e)
+write_event(struct pt_sink *sink, struct pt_section *s,
+    const struct pt_event *n, struct pt_error *e)
 {
 	struct writer *w = (struct writer *)sink;
 	uint32_t node = node_id(w, n->node), thread = thread_id(w, n->thread);
@@ -332,7 +332,7 @@ struct pt_sink *
 pt_stream_writer_new(struct pt_output *out, struct pt_error *e)
 {
 	static const struct pt_sink_ops ops = {write_begin, write_samples,
-	    write_note, write_end, write_finish, write_free};
+	    write_event, write_end, write_finish, write_free};
 	struct writer *w = pt_sink_new(&ops, sizeof(*w), e);
 
 	if (w == NULL)

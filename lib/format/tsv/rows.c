@@ -69,7 +69,8 @@ spell_thread(struct rows *r, const struct pt_section *s, uint32_t id)
 	const struct pt_thread *t = &s->threads[id];
 
 	add_field(r, pt_string(s, t->name));
-	add_cell(&r->cell, pt_attr_get(pt_string(s, t->attrs), "tid"), false);
+	add_cell(
+	    &r->cell, pt_attr_get(pt_string(s, t->attrs), PT_ATTR_TID), false);
 	pt_buf_char(&r->cell, '\t');
 }
 
@@ -254,7 +255,7 @@ rows_begin(struct pt_sink *sink, struct pt_section *s, struct pt_error *e)
 	forget_spellings(&r->spelled);
 	pt_ids_free(&r->columns);
 	r->known_metrics = r->opening.len = r->cell.len = 0;
-	add_field(r, pt_section_get(s, "source"));
+	add_field(r, pt_section_get(s, PT_ATTR_SOURCE));
 	pt_buf_add(&r->opening, pt_buf_str(&r->cell));
 	pt_buf_printf(&r->opening, "%" PRIu64 "\t", ++r->capture);
 	return r->opening.failed ? pt_nomem(e) : 0;
@@ -297,24 +298,24 @@ rows_samples(struct pt_sink *sink, struct pt_section *s,
 }
 
 static int
-rows_note(struct pt_sink *sink, struct pt_section *s,
-    const struct pt_note *note, struct pt_error *e)
+rows_event(struct pt_sink *sink, struct pt_section *s,
+    const struct pt_event *event, struct pt_error *e)
 {
 	struct rows *r = (struct rows *)sink;
-	const bool counter = note->kind == PT_COUNTER,
-		   wait = note->kind == PT_WAIT;
+	const bool counter = event->kind == PT_COUNTER,
+		   wait = event->kind == PT_WAIT;
 
 	put_header(r);
 	start_row(r, s,
 	    pt_cstr(counter ? "counter" :
 		    wait    ? "wait" :
 			      "bookmark"),
-	    note->thread, note->time, wait ? note->duration : PT_NO_TIME);
-	add_stack(r, s, counter ? note->node : 0);
+	    event->thread, event->time, wait ? event->duration : PT_NO_TIME);
+	add_stack(r, s, counter ? event->node : 0);
 	r->cell.len = 0;
 	pt_buf_char(&r->cell, '\t');
 	if (!wait)
-		add_text(r, note->text, false);
+		add_text(r, event->text, false);
 	pt_buf_add(&r->line, pt_buf_str(&r->cell));
 	pt_buf_repeat(&r->line, '\t', r->header->nmetrics);
 	end_row(r);
@@ -350,7 +351,7 @@ pt_tsv_rows_new(
     struct pt_output *out, const struct pt_section *header, struct pt_error *e)
 {
 	static const struct pt_sink_ops ops = {
-	    rows_begin, rows_samples, rows_note, NULL, rows_finish, rows_free};
+	    rows_begin, rows_samples, rows_event, NULL, rows_finish, rows_free};
 	struct rows *r = pt_sink_new(&ops, sizeof(*r), e);
 
 	if (r == NULL)

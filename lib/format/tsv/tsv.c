@@ -34,12 +34,12 @@ writer_samples(struct pt_sink *sink, struct pt_section *s,
 }
 
 static int
-writer_note(struct pt_sink *sink, struct pt_section *s,
-    const struct pt_note *note, struct pt_error *e)
+writer_event(struct pt_sink *sink, struct pt_section *s,
+    const struct pt_event *event, struct pt_error *e)
 {
-	if (note->kind == PT_EXTRA)
+	if (event->kind == PT_EXTRA)
 		return 0;
-	return pt_sink_note(((struct writer *)sink)->next, s, note, e);
+	return pt_sink_event(((struct writer *)sink)->next, s, event, e);
 }
 
 static int
@@ -128,7 +128,7 @@ static struct pt_sink *
 tsv_encoder(const struct pt_encode_opts *opts, struct pt_error *e)
 {
 	static const struct pt_sink_ops ops = {writer_begin, writer_samples,
-	    writer_note, writer_end, writer_finish, writer_free};
+	    writer_event, writer_end, writer_finish, writer_free};
 	struct writer *w = pt_sink_new(&ops, sizeof(*w), e);
 
 	if (w == NULL)

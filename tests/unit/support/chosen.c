@@ -117,7 +117,7 @@ add_sample(
 }
 
 static void
-add_note(struct pt_buf *b, struct pt_str *c, unsigned node)
+add_event(struct pt_buf *b, struct pt_str *c, unsigned node)
 {
 	static const char *const values[] = {"i64\t-9223372036854775808",
 	    "u64\t18446744073709551615", "f64\t1e308", "f64\tnan", "f32\t0.25",
@@ -153,7 +153,7 @@ add_section(struct pt_buf *b, struct pt_str *c)
 			pt_buf_printf(b, "N\t%u\t%u\t%u\n", ++nodes, node,
 			    1 + choose(c, FRAMES));
 		else
-			add_note(b, c, node);
+			add_event(b, c, node);
 	}
 	pt_buf_add(b, PT_STR("END\n"));
 }

@@ -140,15 +140,15 @@ write_section(struct pt_buf *b, const struct known_spans *spans, int first)
 			    ++frames, *f, line,
 			    *f == 'e' ? "\tkind=event" : "");
 	while (done != (1U << PER_SECTION) - 1) {
-		const int pick = (int)random_below(PER_SECTION);
+		const int choice = (int)random_below(PER_SECTION);
 
-		while (next[pick] < spans->count &&
-		    spans->at[next[pick]].thread != first + pick)
-			next[pick]++;
-		if (next[pick] == spans->count)
-			done |= 1U << pick;
+		while (next[choice] < spans->count &&
+		    spans->at[next[choice]].thread != first + choice)
+			next[choice]++;
+		if (next[choice] == spans->count)
+			done |= 1U << choice;
 		else
-			write_span(b, &spans->at[next[pick]++], &nodes);
+			write_span(b, &spans->at[next[choice]++], &nodes);
 	}
 	pt_buf_printf(b, "END\n");
 }

@@ -1,0 +1,202 @@
+#include "bundle/scan.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+#include "io/rewind.h"
+#include "model/attrs.h"
+
+/* A sink that keeps what the manifest says of a file. */
+struct describer {
+	struct pt_sink sink;
+	struct pt_buf attrs;
+	uint64_t sections;
+};
+
+/* To a sink that takes no notes, a reader need not even check them. */
+static int
+describer_event(struct pt_sink *sink, struct pt_section *s,
+    const struct pt_event *event, struct pt_error *e)
+{
+	(void)sink, (void)s, (void)event, (void)e;
+	return 0;
+}
+
+static int
+describer_end(struct pt_sink *sink, struct pt_section *s, struct pt_error *e)
+{
+	static const char *const keys[] = {PT_ATTR_FORMAT_VERSION, PT_ATTR_PID,
+	    PT_ATTR_START, PT_ATTR_CLOCK, PT_ATTR_DURATION, PT_ATTR_RUNS};
+	struct describer *d = PT_OWNER(sink, struct describer, sink);
+
+	d->attrs.len = 0;
+	if (++d->sections > 1)
+		pt_attr_add_uint(&d->attrs, PT_ATTR_SECTIONS, d->sections);
+	for (size_t i = 0; i < PT_COUNT(keys) && d->sections == 1; i++) {
+		struct pt_str value = pt_section_get(s, keys[i]);
+
+		if (value.p != NULL)
+			pt_attr_add(&d->attrs, keys[i], value);
+	}
+	return d->attrs.failed ? pt_nomem(e) : 0;
+}
+
+int
+pt_scan_old(
+    struct pt_scan *t, const struct pt_manifest *old, struct pt_error *e)
+{
+	for (size_t i = 0; i < old->count; i++)
+		if (pt_manifest_add(&t->manifest, &old->at[i], e) == -1 ||
+		    pt_names_take(&t->names, old->at[i].path, e) == -1)
+			return -1;
+	return 0;
+}
+
+/* A pipe can be read only once, so its bytes wait in a temporary file. */
+static int
+look_at(
+    struct pt_new_capture *n, const struct pt_diag *diag, struct pt_error *e)
+{
+	const bool is_stdin = strcmp(n->path, "-") == 0;
+	struct pt_input *in;
+
+	if (!is_stdin && stat(n->path, &n->stat) == -1)
+		return pt_fail(e, "%s: %s", n->path, strerror(errno));
+	if (!is_stdin && S_ISREG(n->stat.st_mode))
+		return 0;
+	if ((in = pt_input_open(n->path, diag, e)) != NULL)
+		n->spool = pt_input_copy(in, e);
+	pt_input_close(in);
+	return n->spool == NULL ? -1 : 0;
+}
+
+/* Decode all of it: what is stored is never only part of a file. */
+static int
+decode(const struct pt_scan *t, const struct pt_path *path,
+    struct pt_input *spool, struct pt_sink *sink, struct pt_source_count *count,
+    struct pt_error *e)
+{
+	/* The bundle is one layer, and its compression another. */
+	struct pt_source_opts opts = {.decode = t->source->decode, .layers = 2};
+
+	opts.decode.keep_going = false;
+	opts.decode.no_demangle = true;
+	if (spool != NULL)
+		return pt_source_read_input(&opts, spool, sink, count, e);
+	return pt_source_read_path(&opts, path, sink, count, e);
+}
+
+static int
+sum_up(
+    const struct pt_new_capture *n, struct pt_checksum *sum, struct pt_error *e)
+{
+	struct pt_input *in;
+	int status;
+
+	if (n->spool != NULL)
+		return pt_input_rewind(n->spool, e) == -1 ?
+		    -1 :
+		    pt_checksum_input(n->spool, sum, e);
+	if ((in = pt_input_open(n->path, NULL, e)) == NULL)
+		return -1;
+	status = pt_checksum_input(in, sum, e);
+	pt_input_close(in);
+	return status;
+}
+
+/* What a reader must be told, to read the capture as it was read here. */
+static void
+add_hints(struct pt_buf *attrs, const struct pt_decode_opts *opts)
+{
+	if (opts->from != NULL)
+		pt_attr_add(attrs, PT_ATTR_FROM, pt_cstr(opts->from->name));
+	if (opts->folded_counts != 0)
+		pt_attr_add_uint(attrs, "folded_counts", opts->folded_counts);
+}
+
+static int
+add_entry(struct pt_scan *t, const struct pt_path *path, struct pt_entry entry,
+    struct pt_error *e)
+{
+	static const struct pt_entry none = {0};
+	const struct pt_entry *old = path->entry != NULL ? path->entry : &none;
+	struct pt_buf given = {0}, attrs = {0}, labels = {0};
+	int status = -1;
+
+	pt_attrs_append(&given, entry.attrs);
+	add_hints(&given, &t->source->decode);
+	pt_attrs_override(&attrs, old->attrs, pt_buf_str(&given));
+	pt_attrs_override(&labels, old->labels, t->source->labels);
+	entry.attrs = pt_buf_str(&attrs);
+	entry.labels = pt_buf_str(&labels);
+	if (given.failed || attrs.failed || labels.failed ||
+	    PT_GROW(t->added, t->cap, t->nadded + 1) == -1)
+		pt_nomem(e);
+	else if ((entry.path = pt_names_choose(&t->names, path, e)) != NULL)
+		status = pt_manifest_add(&t->manifest, &entry, e);
+	pt_buf_free(&given);
+	pt_buf_free(&attrs);
+	pt_buf_free(&labels);
+	return status;
+}
+
+/* 1 if it is in the manifest now, 0 if it is no capture, or -1. */
+static int
+admit(struct pt_scan *t, const struct pt_path *path, struct pt_new_capture *n,
+    struct pt_error *e)
+{
+	static const struct pt_sink_ops ops = {
+	    .event = describer_event, .end = describer_end};
+	struct describer d = {.sink.ops = &ops};
+	struct pt_source_count count = {0};
+	struct pt_entry entry = {0};
+	int status = path->fault != NULL ?
+	    pt_fail(e, "%s", path->fault) :
+	    look_at(n, t->source->decode.diag, e);
+
+	if (status == 0)
+		status = decode(t, path, n->spool, &d.sink, &count, e);
+	if (status == 0 && count.captures == 0 && path->folder == NULL)
+		status = pt_fail(e, "%s: no capture in this archive", n->path);
+	if (status == 0 && count.captures > 0) {
+		entry.format = pt_cstr(
+		    count.members > 0 ? PT_ARCHIVE_FORMAT : count.format->name);
+		entry.attrs = pt_buf_str(&d.attrs);
+		/* An archive is stored whole: nothing is passed over. */
+		count.skipped = 0;
+		if ((status = sum_up(n, &entry.sum, e)) == 0)
+			status = add_entry(t, path, entry, e);
+	}
+	pt_buf_free(&d.attrs);
+	if (status == -1)
+		return -1;
+	pt_source_count_add(t->count, &count);
+	return count.captures > 0;
+}
+
+int
+pt_scan_new(struct pt_scan *t, const struct pt_path *path, struct pt_error *e)
+{
+	struct pt_new_capture n = {.path = path->name};
+	int status;
+
+	if (path->folder != NULL &&
+	    !pt_source_picks(t->source, pt_path_own_name(path)))
+		return 0;
+	if ((status = admit(t, path, &n, e)) == 1) {
+		t->added[t->nadded++] = n;
+		return 0;
+	}
+	pt_input_close(n.spool);
+	return pt_source_tolerate(t->source, t->count, status, "; left out", e);
+}
+
+void
+pt_scan_free(struct pt_scan *t)
+{
+	for (size_t i = 0; i < t->nadded; i++)
+		pt_input_close(t->added[i].spool);
+	free(t->added);
+	pt_manifest_free(&t->manifest);
+	pt_names_free(&t->names);
+}

@@ -1,0 +1,40 @@
+/*
+ * The first reading of each new capture. The manifest goes before the captures,
+ * so they are checked, described and summed before any is stored.
+ */
+#ifndef PT_BUNDLE_SCAN_H
+#define PT_BUNDLE_SCAN_H
+
+#include <sys/stat.h>
+
+#include "bundle/names.h"
+#include "source/source.h"
+
+struct pt_new_capture {
+	const char *path;
+	struct stat stat;       /* from before it was read */
+	struct pt_input *spool; /* its bytes, if it is no regular file */
+};
+
+/* Set the first two fields, and zero the rest. */
+struct pt_scan {
+	const struct pt_source_opts *source;
+	struct pt_source_count *count;
+
+	struct pt_manifest manifest;
+	/* One for each of the manifest's last entries. */
+	struct pt_new_capture *added;
+	size_t nadded, cap;
+	struct pt_names names;
+};
+
+/* Take on the entries of an old bundle. Do so before any new ones. */
+int pt_scan_old(
+    struct pt_scan *, const struct pt_manifest *, struct pt_error *);
+
+/* Add the file if it is a capture. The path must outlive the intake. */
+int pt_scan_new(struct pt_scan *, const struct pt_path *, struct pt_error *);
+
+void pt_scan_free(struct pt_scan *);
+
+#endif

@@ -1,0 +1,45 @@
+/*
+ * A sink that sums one metric for each distinct stack of a section. Reports
+ * start from this, so that they look at names once a stack, not once a record.
+ */
+#ifndef PT_MODEL_STACK_TOTALS_H
+#define PT_MODEL_STACK_TOTALS_H
+
+#include "model/metric_choice.h"
+#include "model/record.h"
+
+struct pt_cell {
+	pt_weight weight;
+	int64_t calls;
+	uint32_t node;
+	uint32_t context; /* an index of contexts */
+};
+
+/* What keeps cells of one stack apart. Those not asked for are 0. */
+struct pt_context {
+	uint32_t thread, labels;
+};
+
+struct pt_cells {
+	const struct pt_cell *at; /* in the order first seen */
+	size_t count;
+	const struct pt_context *contexts; /* from 1 */
+	uint32_t ncontexts;
+	bool more; /* of this section, and with other nodes for the same ids */
+};
+
+struct pt_stack_totals_opts {
+	struct pt_metric_choice
+	    *choice; /* borrowed; the tally drives and finishes it */
+	bool by_thread, by_labels;
+	/* Called at the end of each section that has the metric. */
+	int (*done)(void *context, struct pt_section *, const struct pt_cells *,
+	    struct pt_error *);
+	void *context;
+	bool in_parts; /* done may be called before the end too */
+};
+
+struct pt_sink *pt_stack_totals_new(
+    const struct pt_stack_totals_opts *, struct pt_error *);
+
+#endif
