@@ -1,5 +1,7 @@
 #include "shared.h"
 
+#include <assert.h>
+
 #include "base/pattern.h"
 #include "format/registry.h"
 #include "model/attrs.h"
@@ -25,13 +27,36 @@ take_label(const struct flag *f, const char *text, struct pt_error *e)
 	return labels->failed ? pt_nomem(e) : 0;
 }
 
+/* The target is a format_flag. If the flag is repeated, the last one wins. */
 static int
-take_one_or_two(const struct flag *f, const char *text, struct pt_error *e)
+take_format_option(const struct flag *f, const char *text, struct pt_error *e)
 {
-	if (take_choice(f, text, e) == -1)
-		return -1;
-	++*(unsigned *)f->target;
-	return 0;
+	struct format_flag *target = f->target;
+	struct flag choice = *f;
+	unsigned ignored;
+
+	choice.target = &ignored;
+	target->value = text;
+	return take_choice(&choice, text, e);
+}
+
+/* Add a flag for each format's own options, and return the new count. */
+static size_t
+add_format_flags(struct shared *s, size_t count)
+{
+	for (const struct pt_format *const *f = pt_formats; *f != NULL; f++) {
+		for (const struct pt_format_option *o = (*f)->options;
+		     o != NULL && o->flag != NULL; o++) {
+			struct format_flag *target =
+			    &s->format_flags[s->nformat_flags++];
+
+			assert(s->nformat_flags <= PT_COUNT(s->format_flags));
+			target->key = o->key;
+			s->flags[count++] = (struct flag){0, o->flag,
+			    o->choices, take_format_option, target, o->help};
+		}
+	}
+	return count;
 }
 
 const struct flag *const *
@@ -79,10 +104,7 @@ shared_flags(struct shared *s, const struct tool *tool, struct run *run)
 	    {TOOL_READS,
 		{0, "no-demangle", NULL, take_switch, &decode->no_demangle,
 		    "leave C++ and Rust linker names as they are"}},
-	    {TOOL_READS,
-		{0, "folded-counts", "1|2", take_one_or_two,
-		    &decode->folded_counts,
-		    "how many counts end a line of folded stacks"}},
+	    {TOOL_READS, {0}}, /* the formats' own options go here */
 	    {TOOL_READS,
 		{0, "max-memory", "SIZE", take_size, &decode->max_memory,
 		    "the most to hold for one capture (2G)"}},
@@ -93,19 +115,24 @@ shared_flags(struct shared *s, const struct tool *tool, struct run *run)
 	};
 	size_t count = 0;
 
-	/* A tool has one of the two --format, which leaves room for the end. */
 	_Static_assert(
-	    PT_COUNT(all) <= PT_COUNT(s->flags), "flags is too small");
-	for (size_t i = 0; i < PT_COUNT(all); i++)
-		if ((tool->shared & all[i].needs) == all[i].needs)
+	    PT_COUNT(all) + PT_COUNT(s->format_flags) <= PT_COUNT(s->flags),
+	    "flags is too small");
+	for (size_t i = 0; i < PT_COUNT(all); i++) {
+		if ((tool->shared & all[i].needs) != all[i].needs)
+			continue;
+		if (all[i].flag.name == NULL)
+			count = add_format_flags(s, count);
+		else
 			s->flags[count++] = all[i].flag;
+	}
 	s->tables[0] = tool->flags != NULL ? tool->flags : none;
 	s->tables[1] = s->flags;
 	return s->tables;
 }
 
-void
-shared_apply(const struct shared *s, struct run *run)
+int
+shared_apply(struct shared *s, struct run *run)
 {
 	run->pattern_flags = (s->regex ? PT_PATTERN_REGEX : 0) |
 	    (s->ignore_case ? PT_PATTERN_IGNORE_CASE : 0) |
@@ -113,4 +140,10 @@ shared_apply(const struct shared *s, struct run *run)
 	run->source.members = s->members.at;
 	run->source.nmembers = s->members.count;
 	run->source.labels = pt_buf_str(&s->labels);
+	for (size_t i = 0; i < s->nformat_flags; i++)
+		if (s->format_flags[i].value != NULL)
+			pt_attr_add(&s->format_options, s->format_flags[i].key,
+			    pt_cstr(s->format_flags[i].value));
+	run->source.decode.format_options = pt_buf_str(&s->format_options);
+	return s->format_options.failed ? pt_nomem(&run->e) : 0;
 }

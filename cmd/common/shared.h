@@ -8,8 +8,12 @@
 struct shared {
 	bool help, version, regex, ignore_case, exact;
 	struct words members;
-	struct pt_buf labels;
-	struct flag flags[16];
+	struct pt_buf labels, format_options;
+	struct format_flag {
+		const char *key, *value;
+	} format_flags[8];
+	size_t nformat_flags;
+	struct flag flags[32];
 	const struct flag *tables[3];
 };
 
@@ -18,6 +22,6 @@ const struct flag *const *shared_flags(
     struct shared *, const struct tool *, struct run *);
 
 /* After parsing, pass the rest on to the run. */
-void shared_apply(const struct shared *, struct run *);
+int shared_apply(struct shared *, struct run *);
 
 #endif

@@ -18,6 +18,7 @@
 
 static const struct tool *this_tool;
 static struct run this_run;
+static struct pt_run_state run_state = PT_RUN_STATE_EMPTY;
 static const char *volatile temp_path;
 static bool done;
 
@@ -118,6 +119,7 @@ tool_start(const struct tool *tool, int argc, char *argv[])
 	hold_standard_descriptors();
 	run->source.decode.diag = run->diag = message_start(tool->name);
 	run->source.decode.max_memory = PT_DEFAULT_MAX_MEMORY;
+	run->source.decode.run_state = &run_state;
 	run->streams = tool->shared & TOOL_STREAMS;
 	tables = shared_flags(&shared, tool, run);
 	if (argc > 0 &&
@@ -135,7 +137,7 @@ tool_start(const struct tool *tool, int argc, char *argv[])
 		done = true;
 		exit(0);
 	}
-	shared_apply(&shared, run);
+	tool_check(run, shared_apply(&shared, run));
 	return run;
 }
 

@@ -110,8 +110,7 @@ add_hints(struct pt_buf *attrs, const struct pt_decode_opts *opts)
 {
 	if (opts->from != NULL)
 		pt_attr_add(attrs, PT_ATTR_FROM, pt_cstr(opts->from->name));
-	if (opts->folded_counts != 0)
-		pt_attr_add_uint(attrs, "folded_counts", opts->folded_counts);
+	pt_attrs_append(attrs, opts->format_options);
 }
 
 static int

@@ -4,6 +4,9 @@
 
 #include "model/attrs.h"
 
+/* The queue of stacks is emptied once it holds this many frames. */
+#define QUEUED_FRAMES_MAX 65536
+
 int
 pt_decoder_check(const struct pt_decoder *d, struct pt_error *e)
 {
@@ -112,6 +115,44 @@ settle_column(
 	return 0;
 }
 
+static void
+add_queued_stacks(struct pt_decoder *d)
+{
+	pt_add_stacks(d->section, d->stacks, d->nqueued, d->frames);
+	for (size_t i = 0; i < d->nqueued; i++)
+		d->queued[i]->node = d->stacks[i].node;
+	d->nqueued = d->nframes = 0;
+}
+
+int
+pt_decoder_push_queued(struct pt_decoder *d, size_t depth, struct pt_error *e)
+{
+	d->queued[d->nqueued] = &d->batch[d->count];
+	d->stacks[d->nqueued++] = (struct pt_stack){
+	    0, (uint32_t)d->nframes, (uint32_t)(d->nframes + depth)};
+	d->nframes += depth;
+	if (d->nqueued == PT_STACKS_IN_STEP ||
+	    d->nframes >= QUEUED_FRAMES_MAX) {
+		add_queued_stacks(d);
+		if (pt_decoder_check(d, e) == -1)
+			return -1;
+	}
+	return pt_decoder_push(d, e);
+}
+
+int
+pt_decoder_push_leaf_first(struct pt_decoder *d, const uint32_t *frames,
+    size_t depth, struct pt_error *e)
+{
+	uint32_t *room = pt_decoder_stack_room(d, depth, e);
+
+	if (room == NULL)
+		return -1;
+	for (size_t i = 0; i < depth; i++)
+		room[i] = frames[depth - 1 - i];
+	return pt_decoder_push_queued(d, depth, e);
+}
+
 int
 pt_decoder_flush(struct pt_decoder *d, struct pt_error *e)
 {
@@ -120,6 +161,7 @@ pt_decoder_flush(struct pt_decoder *d, struct pt_error *e)
 	if (count == 0)
 		return 0;
 	d->count = 0;
+	add_queued_stacks(d);
 	for (size_t column = 0; column < d->section->nmetrics; column++)
 		if (settle_column(d, column, count, e) == -1)
 			return -1;
@@ -148,6 +190,20 @@ size_values(struct pt_decoder *d, size_t nmetrics, struct pt_error *e)
 	if (PT_GROW(d->values, d->values_cap, PT_BATCH * nmetrics + 2) == -1 ||
 	    PT_GROW(d->columns, d->columns_cap, nmetrics) == -1)
 		return pt_nomem(e);
+	return 0;
+}
+
+unsigned
+pt_decoder_option(
+    const struct pt_decoder *d, const struct pt_format_option *option)
+{
+	const struct pt_str value =
+	    pt_attr_get(d->opts->format_options, option->key);
+	struct pt_str rest = pt_cstr(option->choices), choice;
+
+	for (unsigned i = 1; pt_str_split(&rest, '|', &choice); i++)
+		if (pt_str_equal(choice, value))
+			return i;
 	return 0;
 }
 
@@ -185,8 +241,9 @@ discard(struct pt_decoder *d)
 {
 	pt_section_free(d->section);
 	pt_ids_free(&d->relabelled);
+	pt_ids_free(&d->demangled);
 	d->section = NULL;
-	d->count = 0;
+	d->count = d->nqueued = d->nframes = 0;
 	d->begun = false;
 }
 
@@ -218,6 +275,25 @@ pt_decoder_end(struct pt_decoder *d, struct pt_error *e)
 }
 
 int
+pt_decoder_read_joined(struct pt_decoder *d, const char *magic,
+    int (*read)(struct pt_decoder *, struct pt_error *), struct pt_error *e)
+{
+	struct pt_str rest;
+
+	if (read(d, e) == -1)
+		return -1;
+	while (pt_str_starts(rest = pt_input_peek(d->in, strlen(magic)), magic))
+		if (pt_decoder_end(d, e) == -1 ||
+		    pt_decoder_start(d, e) == -1 || read(d, e) == -1)
+			return -1;
+	if (rest.len > 0)
+		pt_decoder_warn(d,
+		    "byte %" PRIu64 ": ignored what follows the capture",
+		    pt_input_offset(d->in));
+	return 0;
+}
+
+int
 pt_decoder_salvage(struct pt_decoder *d, struct pt_error *e)
 {
 	struct pt_section *s = d->section;
@@ -227,7 +303,7 @@ pt_decoder_salvage(struct pt_decoder *d, struct pt_error *e)
 		return -1;
 	/* Samples made after a limit was met have lost their stacks. */
 	if (s != NULL && s->fault != PT_SECTION_OK) {
-		d->count = 0;
+		d->count = d->nqueued = d->nframes = 0;
 		s->fault = PT_SECTION_OK;
 		s->max_bytes = SIZE_MAX;
 	}
@@ -266,5 +342,7 @@ pt_decode(const struct pt_format *format, struct pt_input *in,
 	discard(&d);
 	free(d.values);
 	free(d.columns);
+	free(d.frames);
+	pt_buf_free(&d.scratch);
 	return status == -1 ? -1 : d.lost;
 }

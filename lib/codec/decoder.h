@@ -19,14 +19,18 @@
 
 #include "base/array.h"
 #include "codec/format.h"
+#include "codec/run_state.h"
 #include "io/input.h"
+#include "model/stacks.h"
 
 struct pt_decode_opts {
 	const struct pt_format *from; /* NULL: tell by content */
 	const struct pt_diag *diag;
 	size_t max_memory;
 	bool keep_going, no_demangle;
-	unsigned folded_counts; /* 1 or 2 on each line; 0: guess */
+	/* The formats' own options, as attrs: see pt_decoder_option. */
+	struct pt_str format_options;
+	struct pt_run_state *run_state;
 };
 
 struct pt_decoder {
@@ -49,6 +53,14 @@ struct pt_decoder {
 	} * columns;
 	size_t columns_cap;
 	bool begun, lost;
+	struct pt_ids demangled; /* by the string id of a symbol */
+	struct pt_buf scratch;
+
+	/* Stacks that are queued for samples of the batch. */
+	struct pt_sample *queued[PT_STACKS_IN_STEP];
+	struct pt_stack stacks[PT_STACKS_IN_STEP];
+	uint32_t *frames;
+	size_t nqueued, nframes, frames_cap;
 };
 
 /*
@@ -59,6 +71,10 @@ struct pt_decoder {
 int pt_decode(const struct pt_format *, struct pt_input *,
     const struct pt_decode_opts *, struct pt_str labels, struct pt_sink *,
     struct pt_error *);
+
+/* The user's choice for one of the format's options, from 1; 0 if none. */
+unsigned pt_decoder_option(
+    const struct pt_decoder *, const struct pt_format_option *);
 
 /* A new column, or -1. Its values are pushed in this unit. */
 int pt_decoder_metric(struct pt_decoder *, struct pt_str name,
@@ -95,6 +111,12 @@ void pt_decoder_warn(const struct pt_decoder *, const char *format, ...)
 /* For a format of many sections: end this one; discard any and start anew. */
 int pt_decoder_end(struct pt_decoder *, struct pt_error *);
 int pt_decoder_start(struct pt_decoder *, struct pt_error *);
+/*
+ * Read the capture, and then each one that follows it with the same magic
+ * number, as when files were joined with cat. Warn of any other bytes.
+ */
+int pt_decoder_read_joined(struct pt_decoder *, const char *magic,
+    int (*read)(struct pt_decoder *, struct pt_error *), struct pt_error *);
 /*
  * After a failure: -1 unless the user wants to keep going, else warn of it,
  * end the section with what it has, and return 0.
@@ -133,17 +155,43 @@ pt_decoder_push(struct pt_decoder *d, struct pt_error *e)
 	return pt_decoder_flush(d, e);
 }
 
-/* Push one whole call, where wall and calls are the only metrics. */
+/*
+ * Room for up to `depth` frames of the next sample's stack, or NULL. Fill it,
+ * outermost first, and call pt_decoder_push_queued.
+ */
+static inline uint32_t *
+pt_decoder_stack_room(struct pt_decoder *d, size_t depth, struct pt_error *e)
+{
+	if (PT_GROW(d->frames, d->frames_cap, d->nframes + depth + 1) == 0)
+		return d->frames + d->nframes;
+	pt_nomem(e);
+	return NULL;
+}
+
+/*
+ * Push the sample with the first `depth` frames of that room as its stack.
+ * Stacks go into the tree in groups, so that their cache misses overlap.
+ */
+int pt_decoder_push_queued(
+    struct pt_decoder *, size_t depth, struct pt_error *);
+
+/* Both steps, for frames in an array that starts with the innermost. */
+int pt_decoder_push_leaf_first(struct pt_decoder *, const uint32_t *frames,
+    size_t depth, struct pt_error *);
+
+/* Push one whole call. Its values other than wall and calls are 0. */
 static inline int
 pt_decoder_span(struct pt_decoder *d, struct pt_sample span, int64_t self,
     struct pt_error *e)
 {
-	const size_t i = d->count++;
+	const size_t i = d->count++, n = d->section->nmetrics;
 	struct pt_sample *r = &d->batch[i];
-	pt_weight *values = d->values + 2 * i;
+	pt_weight *values = d->values + n * i;
 
 	*r = (struct pt_sample){span.node, span.thread, span.labels, span.time,
 	    span.duration, values, NULL};
+	for (size_t k = PT_CALLS + 1; k < n; k++)
+		values[k] = 0;
 	values[PT_WALL] = pt_weight_of(self);
 	values[PT_CALLS] = PT_WEIGHT_ONE;
 	return i + 1 < PT_BATCH ? 0 : pt_decoder_flush(d, e);

@@ -68,14 +68,13 @@ demangle(void *attempt)
 	a->len = 0;
 }
 
-uint32_t
-pt_add_symbol(struct pt_decoder *d, struct pt_str name)
+static uint32_t
+add_demangled(struct pt_decoder *d, struct pt_str name)
 {
 	struct pt_str version = name, bare, symbol;
 	struct attempt a;
 
-	if (d->opts->no_demangle || !pt_looks_mangled(name) ||
-	    name.len > PT_MAX_MANGLED ||
+	if (name.len > PT_MAX_MANGLED ||
 	    memchr(name.p, '\0', name.len) != NULL ||
 	    pt_section_get(d->section, PT_ATTR_MANGLED).p != NULL)
 		return pt_add_string(d->section, name);
@@ -95,4 +94,20 @@ pt_add_symbol(struct pt_decoder *d, struct pt_str name)
 	memcpy(a.text + a.len, name.p + bare.len, name.len - bare.len);
 	return pt_add_string(
 	    d->section, pt_str(a.text, a.len + name.len - bare.len));
+}
+
+uint32_t
+pt_add_symbol(struct pt_decoder *d, struct pt_str name)
+{
+	const uint32_t symbol = pt_add_string(d->section, name);
+	uint32_t id;
+
+	if (d->opts->no_demangle || !pt_looks_mangled(name))
+		return symbol;
+	if ((id = pt_ids_get(&d->demangled, symbol)) != 0)
+		return id;
+	id = add_demangled(d, name);
+	if (pt_ids_set(&d->demangled, symbol, id) == -1)
+		d->section->fault = PT_SECTION_NO_MEMORY;
+	return id;
 }

@@ -190,8 +190,12 @@ struct pt_sink *
 pt_encode_new(const struct pt_format *format, const struct pt_encode_opts *opts,
     struct pt_error *e)
 {
-	static const struct pt_sink_ops ops = {encode_begin, encode_samples,
-	    encode_event, encode_end, encode_finish, encode_free};
+	static const struct pt_sink_ops ops = {.begin = encode_begin,
+	    .samples = encode_samples,
+	    .event = encode_event,
+	    .end = encode_end,
+	    .finish = encode_finish,
+	    .free = encode_free};
 	struct encode *en;
 
 	if (format->binary && opts->out->terminal) {

@@ -43,6 +43,25 @@ struct pt_encode_opts {
 	const char *metric; /* -m, or NULL */
 };
 
+/* An input option of one format. Every tool that reads gets a flag for it. */
+struct pt_format_option {
+	const char *flag;    /* without the dashes; NULL ends a table */
+	const char *key;     /* of the attr that records it in a bundle */
+	const char *choices; /* as in "1|2" */
+	const char *help;
+};
+
+/*
+ * A key that only one JSON format has. The path starts at the document, with
+ * ".key" for a member and "[]" for one of the first few elements of an array:
+ * ".nodes[].callFrame".
+ */
+struct pt_json_key {
+	const char *path;       /* NULL ends a table */
+	const char *other_path; /* if not NULL, the document needs this too */
+	const char *value_end;  /* if not NULL, the value must end in this */
+};
+
 struct pt_format {
 	const char *name, *summary;
 
@@ -51,7 +70,11 @@ struct pt_format {
 	 * mark; whole says that they are all of it. NULL if only written.
 	 */
 	enum pt_bid (*bid)(struct pt_str head, bool whole);
+	/* For a JSON format, in place of bid: any one of these identifies it.
+	 */
+	const struct pt_json_key *json_keys;
 	int (*decode)(struct pt_decoder *, struct pt_error *);
+	const struct pt_format_option *options; /* or NULL */
 
 	/*
 	 * A sink that writes the format, or NULL if it is only read. Unless

@@ -1,12 +1,16 @@
 /* V8's .cpuprofile: one profile, of one thread that has no name. */
-#include "codec/json/sniff.h"
 #include "codec/v8/v8.h"
 
-static enum pt_bid
-cpuprofile_bid(struct pt_str head, bool whole)
-{
-	return pt_json_bid(PT_JSON_CPUPROFILE, head, whole);
-}
+static const struct pt_json_key json_keys[] = {
+    {.path = ".nodes[].callFrame"},
+    {.path = ".head.hitCount"},
+    {.path = ".timeDeltas"},
+    /* The inspector protocol's reply to Profiler.stop. */
+    {.path = ".profile.nodes[].callFrame"},
+    {.path = ".profile.head.hitCount"},
+    {.path = ".profile.timeDeltas"},
+    {0},
+};
 
 static int
 push_profile(struct pt_v8 *v8, struct pt_v8_part *part)
@@ -61,6 +65,6 @@ cpuprofile_decode(struct pt_decoder *d, struct pt_error *e)
 const struct pt_format pt_format_cpuprofile = {
     .name = "cpuprofile",
     .summary = "V8 CPU profile (node --cpu-prof, Chrome DevTools)",
-    .bid = cpuprofile_bid,
+    .json_keys = json_keys,
     .decode = cpuprofile_decode,
 };

@@ -179,8 +179,12 @@ join_free(struct pt_sink *sink)
 struct pt_sink *
 pt_join_new(struct pt_sink *next, struct pt_error *e)
 {
-	static const struct pt_sink_ops ops = {join_begin, join_samples,
-	    join_event, join_end, join_finish, join_free};
+	static const struct pt_sink_ops ops = {.begin = join_begin,
+	    .samples = join_samples,
+	    .event = join_event,
+	    .end = join_end,
+	    .finish = join_finish,
+	    .free = join_free};
 	struct join *j = pt_sink_new(&ops, sizeof(*j), e);
 
 	if (j == NULL)

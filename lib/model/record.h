@@ -58,6 +58,15 @@ struct pt_sink_ops {
 	int (*end)(struct pt_sink *, struct pt_section *, struct pt_error *);
 	int (*finish)(struct pt_sink *, struct pt_error *);
 	void (*free)(struct pt_sink *);
+	/*
+	 * A reader calls this between batches, before pt_forget_nodes, to keep
+	 * the tree small. The sink must stop using the node ids it has seen.
+	 */
+	int (*forget_nodes)(
+	    struct pt_sink *, struct pt_section *, struct pt_error *);
+	/* The sink compares frames by content, so readers may skip interning.
+	 */
+	bool accepts_equal_frames;
 };
 
 /*
@@ -66,14 +75,6 @@ struct pt_sink_ops {
  */
 struct pt_sink {
 	const struct pt_sink_ops *ops;
-	/*
-	 * NULL, unless the sink cares only for what each stack spells. Then it
-	 * minds no twins among frames, and after this call between batches it
-	 * has no use for any node so far: a reader may then pt_forget_nodes, to
-	 * keep the tree small.
-	 */
-	int (*forget_nodes)(
-	    struct pt_sink *, struct pt_section *, struct pt_error *);
 };
 
 static inline int

@@ -172,19 +172,23 @@ totals_free(struct pt_sink *sink)
 struct pt_sink *
 pt_stack_totals_new(const struct pt_stack_totals_opts *opts, struct pt_error *e)
 {
-	static const struct pt_sink_ops ops = {
-	    .begin = totals_begin,
+	static const struct pt_sink_ops whole = {.begin = totals_begin,
+	    .samples = totals_samples,
+	    .end = totals_end,
+	    .finish = totals_finish,
+	    .free = totals_free};
+	static const struct pt_sink_ops in_parts = {.begin = totals_begin,
 	    .samples = totals_samples,
 	    .end = totals_end,
 	    .finish = totals_finish,
 	    .free = totals_free,
-	};
-	struct totals *t = pt_sink_new(&ops, sizeof(*t), e);
+	    .forget_nodes = totals_forget_nodes,
+	    .accepts_equal_frames = true};
+	struct totals *t =
+	    pt_sink_new(opts->in_parts ? &in_parts : &whole, sizeof(*t), e);
 
 	if (t == NULL)
 		return NULL;
 	t->opts = *opts;
-	if (opts->in_parts)
-		t->sink.forget_nodes = totals_forget_nodes;
 	return &t->sink;
 }

@@ -2,6 +2,7 @@
 
 #include "base/array.h"
 #include "base/limits.h"
+#include "codec/json/sniff.h"
 #include "format/registry.h"
 #include "source/unsupported.h"
 
@@ -18,6 +19,9 @@ collect_bids(struct pt_str head, bool whole)
 {
 	struct bids a = {0};
 
+	a.best = pt_json_sniff(pt_formats, head, whole, &a.winner);
+	if ((a.wants_more = a.best == PT_BID_MORE))
+		a.best = PT_BID_NO;
 	for (const struct pt_format *const *f = pt_formats;
 	     *f != NULL && a.best < PT_BID_SURE; f++) {
 		enum pt_bid bid =

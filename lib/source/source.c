@@ -177,21 +177,22 @@ read_listed(struct reading r, const struct pt_entry *entry, struct pt_input *in,
     struct pt_error *e)
 {
 	const struct pt_str from = pt_attr_get(entry->attrs, PT_ATTR_FROM);
-	uint64_t counts = pt_attr_uint(entry->attrs, "folded_counts", 0);
-	struct pt_buf labels = {0};
+	struct pt_buf labels = {0}, options = {0};
 	int status;
 
 	for (const struct pt_format *const *f = pt_formats;
 	     *f != NULL && r.decode.from == NULL; f++)
 		if ((*f)->decode != NULL && pt_str_is(from, (*f)->name))
 			r.decode.from = *f;
-	if (r.decode.folded_counts == 0 && counts <= 2)
-		r.decode.folded_counts = (unsigned)counts;
+	pt_attrs_override(&options, entry->attrs, r.decode.format_options);
+	r.decode.format_options = pt_buf_str(&options);
 	pt_attrs_override(&labels, entry->labels, r.labels);
 	r.labels = pt_buf_str(&labels);
 	r.optional = false;
-	status = labels.failed ? pt_nomem(e) : read_layers(r, in, e);
+	status = labels.failed || options.failed ? pt_nomem(e) :
+						   read_layers(r, in, e);
 	pt_buf_free(&labels);
+	pt_buf_free(&options);
 	return status;
 }
 

@@ -419,8 +419,12 @@ struct pt_sink *
 pt_clip_stage(
     struct pt_windows *windows, struct pt_sink *next, struct pt_error *e)
 {
-	static const struct pt_sink_ops ops = {pt_stage_begin, clip_samples,
-	    clip_event, clip_end, pt_stage_finish, clip_free};
+	static const struct pt_sink_ops ops = {.begin = pt_stage_begin,
+	    .samples = clip_samples,
+	    .event = clip_event,
+	    .end = clip_end,
+	    .finish = pt_stage_finish,
+	    .free = clip_free};
 	struct clip *c = pt_stage_new(&ops, sizeof(*c), next, e);
 
 	if (c == NULL)

@@ -63,8 +63,12 @@ struct pt_sink *
 pt_context_stage(struct pt_choice threads, struct pt_choice labels,
     struct pt_sink *next, struct pt_error *e)
 {
-	static const struct pt_sink_ops ops = {pt_stage_begin, context_samples,
-	    context_event, pt_stage_end, pt_stage_finish, pt_stage_free};
+	static const struct pt_sink_ops ops = {.begin = pt_stage_begin,
+	    .samples = context_samples,
+	    .event = context_event,
+	    .end = pt_stage_end,
+	    .finish = pt_stage_finish,
+	    .free = pt_stage_free};
 	struct context *c = pt_stage_new(&ops, sizeof(*c), next, e);
 
 	if (c == NULL)

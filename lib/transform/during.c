@@ -74,8 +74,12 @@ struct pt_sink *
 pt_during_stage(struct pt_match *match, struct pt_windows *windows,
     struct pt_sink *next, struct pt_error *e)
 {
-	static const struct pt_sink_ops ops = {pt_stage_begin, during_samples,
-	    during_event, during_end, pt_stage_finish, during_free};
+	static const struct pt_sink_ops ops = {.begin = pt_stage_begin,
+	    .samples = during_samples,
+	    .event = during_event,
+	    .end = during_end,
+	    .finish = pt_stage_finish,
+	    .free = during_free};
 	struct during *d = pt_stage_new(&ops, sizeof(*d), next, e);
 
 	if (d == NULL)

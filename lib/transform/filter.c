@@ -63,8 +63,12 @@ prepend(struct filter *f, struct pt_sink *stage)
 static int
 prepend_outlet(struct filter *f, struct pt_error *e)
 {
-	static const struct pt_sink_ops ops = {pt_stage_begin, outlet_samples,
-	    outlet_event, pt_stage_end, pt_stage_finish, pt_stage_free};
+	static const struct pt_sink_ops ops = {.begin = pt_stage_begin,
+	    .samples = outlet_samples,
+	    .event = outlet_event,
+	    .end = pt_stage_end,
+	    .finish = pt_stage_finish,
+	    .free = pt_stage_free};
 
 	f->outlet = pt_stage_new(&ops, sizeof(*f->outlet), f->stage.next, e);
 	return prepend(f, (struct pt_sink *)f->outlet);
@@ -317,8 +321,12 @@ struct pt_sink *
 pt_filter_new(
     const struct pt_filter_opts *opts, struct pt_sink *next, struct pt_error *e)
 {
-	static const struct pt_sink_ops ops = {filter_begin, filter_samples,
-	    pt_stage_event, filter_end, filter_finish, filter_free};
+	static const struct pt_sink_ops ops = {.begin = filter_begin,
+	    .samples = filter_samples,
+	    .event = pt_stage_event,
+	    .end = filter_end,
+	    .finish = filter_finish,
+	    .free = filter_free};
 	struct filter *f = pt_stage_new(&ops, sizeof(*f), next, e);
 
 	if (f == NULL)

@@ -290,8 +290,13 @@ pt_merge_free(struct pt_merge *m)
 struct pt_merge *
 pt_merge_new(const struct pt_merge_opts *opts, struct pt_error *e)
 {
-	static const struct pt_sink_ops ops = {merge_begin, merge_samples,
-	    merge_event, merge_end, NULL, merge_free};
+	static const struct pt_sink_ops ops = {.begin = merge_begin,
+	    .samples = merge_samples,
+	    .event = merge_event,
+	    .end = merge_end,
+	    .free = merge_free,
+	    .forget_nodes = merge_forget_nodes,
+	    .accepts_equal_frames = true};
 	struct pt_merge *m = pt_sink_new(&ops, sizeof(*m), e);
 
 	if (m == NULL)
@@ -300,7 +305,6 @@ pt_merge_new(const struct pt_merge_opts *opts, struct pt_error *e)
 		free(m);
 		return NULL;
 	}
-	m->sink.forget_nodes = merge_forget_nodes;
 	pt_merge_match_open(&m->match, opts, m->section);
 	return m;
 }

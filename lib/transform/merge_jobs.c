@@ -139,7 +139,7 @@ static int
 batch_forget_nodes(
     struct pt_sink *sink, struct pt_section *s, struct pt_error *e)
 {
-	return target(sink)->forget_nodes(target(sink), s, e);
+	return target(sink)->ops->forget_nodes(target(sink), s, e);
 }
 
 static int
@@ -187,11 +187,12 @@ work(void *jobs_state)
 	static const struct pt_sink_ops ops = {.begin = batch_begin,
 	    .samples = batch_samples,
 	    .event = batch_event,
-	    .end = batch_end};
+	    .end = batch_end,
+	    .forget_nodes = batch_forget_nodes,
+	    .accepts_equal_frames = true};
 
 	for (;;) {
-		struct batch batch = {.sink = {&ops, batch_forget_nodes},
-		    .jobs_state = jobs_state};
+		struct batch batch = {.sink = {&ops}, .jobs_state = jobs_state};
 
 		if (!claim(jobs_state, &batch))
 			return NULL;

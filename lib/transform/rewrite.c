@@ -195,8 +195,12 @@ rewrite_free(struct pt_sink *sink)
 struct pt_sink *
 pt_rewrite_stage(struct pt_rule rule, struct pt_sink *next, struct pt_error *e)
 {
-	static const struct pt_sink_ops ops = {rewrite_begin, rewrite_samples,
-	    rewrite_note, pt_stage_end, pt_stage_finish, rewrite_free};
+	static const struct pt_sink_ops ops = {.begin = rewrite_begin,
+	    .samples = rewrite_samples,
+	    .event = rewrite_note,
+	    .end = pt_stage_end,
+	    .finish = pt_stage_finish,
+	    .free = rewrite_free};
 	struct rewrite *r = pt_stage_new(&ops, sizeof(*r), next, e);
 
 	if (r == NULL)

@@ -101,8 +101,12 @@ slow_free(struct pt_sink *sink)
 struct pt_sink *
 pt_slow_stage(int64_t limit, struct pt_sink *next, struct pt_error *e)
 {
-	static const struct pt_sink_ops ops = {pt_stage_begin, slow_samples,
-	    pt_stage_event, slow_end, pt_stage_finish, slow_free};
+	static const struct pt_sink_ops ops = {.begin = pt_stage_begin,
+	    .samples = slow_samples,
+	    .event = pt_stage_event,
+	    .end = slow_end,
+	    .finish = pt_stage_finish,
+	    .free = slow_free};
 	struct slow *slow = pt_stage_new(&ops, sizeof(*slow), next, e);
 
 	if (slow == NULL)

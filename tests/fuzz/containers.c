@@ -7,7 +7,7 @@
 int
 LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	static const struct pt_sink_ops nothing = {0};
+	static const struct pt_sink_ops nothing = {.begin = 0};
 	const char *globs[] = {"a*"};
 	const struct pt_source_opts opts = {
 	    .decode = {.max_memory = FUZZ_MAX_MEMORY,

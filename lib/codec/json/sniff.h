@@ -4,14 +4,12 @@
 
 #include "codec/format.h"
 
-enum pt_json_format {
-	PT_JSON_UNKNOWN,
-	PT_JSON_CHROME,
-	PT_JSON_CPUPROFILE,
-	PT_JSON_SPEEDSCOPE,
-};
-
-/* That format's bid. The first key that only one of them has decides. */
-enum pt_bid pt_json_bid(enum pt_json_format, struct pt_str head, bool whole);
+/*
+ * Parse the head of an input once, and set *format to the first of the formats
+ * (a list that ends with NULL) whose key it meets. The result is PT_BID_SURE,
+ * PT_BID_MORE or PT_BID_NO.
+ */
+enum pt_bid pt_json_sniff(const struct pt_format *const *formats,
+    struct pt_str head, bool whole, const struct pt_format **format);
 
 #endif

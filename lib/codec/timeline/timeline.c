@@ -420,8 +420,11 @@ struct pt_sink *
 pt_timeline_new(const struct pt_timeline_format *format,
     const struct pt_encode_opts *opts, struct pt_error *e)
 {
-	static const struct pt_sink_ops ops = {timeline_begin, timeline_samples,
-	    timeline_event, timeline_end, NULL, timeline_free};
+	static const struct pt_sink_ops ops = {.begin = timeline_begin,
+	    .samples = timeline_samples,
+	    .event = timeline_event,
+	    .end = timeline_end,
+	    .free = timeline_free};
 	struct pt_timeline *t = pt_sink_new(&ops, sizeof(*t), e);
 
 	if (t == NULL)

@@ -2,6 +2,7 @@
 
 #include "base/limits.h"
 #include "base/text.h"
+#include "codec/cursor.h"
 #include "format/aotprofile/aotprofile.h"
 #include "model/attrs.h"
 
@@ -14,7 +15,7 @@ struct item {
 
 struct reader {
 	struct pt_decoder *d;
-	struct pt_error *e;
+	struct pt_cursor c;
 	struct item *items; /* from 1 */
 	size_t items_cap;
 	struct pt_map ids; /* the file's ids to items */
@@ -24,22 +25,6 @@ struct reader {
 
 static const char *const kind_names[] = {
     "end", "IMAGE", "TYPE", "GINST", "METHOD"};
-
-/* Fail for a field that starts so many bytes back. */
-#define DAMAGED(r, back, ...) \
-	pt_fail_at_byte((r)->e, (r)->d->in, \
-	    pt_input_offset((r)->d->in) - (back), __VA_ARGS__)
-
-static int
-take_number(struct reader *r, const char *what, uint32_t *n)
-{
-	const uint8_t *p = pt_input_take(r->d->in, 4, what, r->e);
-
-	if (p == NULL)
-		return -1;
-	*n = pt_load32(p);
-	return 0;
-}
 
 /* Whether these bytes can start a record or, if not last, another string. */
 static bool
@@ -73,48 +58,41 @@ counts_characters(struct pt_input *in, size_t length, bool last)
 }
 
 /* The last string of a record goes to r->second, and any other to r->first. */
-static int
+static void
 take_string(struct reader *r, const char *what, bool last)
 {
 	struct pt_buf *to = last ? &r->second : &r->first;
-	const uint8_t *p;
-	uint32_t length;
+	const uint32_t length = pt_cursor_u32(&r->c, what);
 
-	if (take_number(r, what, &length) == -1)
-		return -1;
 	if (length > PT_MAX_NAME)
-		return DAMAGED(r, 4,
+		pt_cursor_fail(&r->c, 4,
 		    "corrupt: %s has a length of %" PRId32
 		    ", and the limit is %zu MiB",
 		    what, (int32_t)length, PT_MAX_NAME >> 20);
-	if (counts_characters(r->d->in, length, last))
-		return DAMAGED(r, 4,
+	else if (counts_characters(r->d->in, length, last))
+		pt_cursor_fail(&r->c, 4,
 		    "the length of a string counts characters, not bytes: the file is from Mono's old C# writer (aprofutil or aotprofile-tool before 2021), which corrupts non-ASCII names; use the profile as it was recorded");
-	if ((p = pt_input_take(r->d->in, length, what, r->e)) == NULL)
-		return -1;
 	to->len = 0;
-	pt_buf_add(to, pt_str(p, length));
-	return to->failed ? pt_nomem(r->e) : 0;
+	pt_buf_add(to, pt_cursor_bytes(&r->c, length, what));
+	if (to->failed)
+		pt_cursor_check(&r->c, pt_nomem(r->c.e));
 }
 
-/* A GINST may be absent, and is then all zeros. */
-static int
-take_reference(
-    struct reader *r, enum pt_aotprofile_kind kind, struct item *item)
+/* All zeros on failure, and for a GINST that is absent. */
+static struct item
+take_reference(struct reader *r, enum pt_aotprofile_kind kind)
 {
-	uint32_t id, at;
+	const uint32_t id = pt_cursor_u32(&r->c, "a record's reference");
+	const uint32_t at = pt_map_get(&r->ids, id);
 
-	*item = (struct item){0};
-	if (take_number(r, "a record's reference", &id) == -1)
-		return -1;
 	if (kind == PT_AOTPROFILE_GINST && id == PT_AOTPROFILE_NONE)
-		return 0;
-	if ((at = pt_map_get(&r->ids, id)) == 0 || r->items[at].kind != kind)
-		return DAMAGED(r, 4,
-		    "corrupt: no earlier %s record has the id %" PRId32,
-		    kind_names[kind], (int32_t)id);
-	*item = r->items[at];
-	return 0;
+		return (struct item){0};
+	if (at != 0 && r->items[at].kind == kind)
+		return r->items[at];
+	pt_cursor_fail(&r->c, 4,
+	    "corrupt: no earlier %s record has the id %" PRId32,
+	    kind_names[kind], (int32_t)id);
+	return (struct item){0};
 }
 
 /*
@@ -146,15 +124,14 @@ add_quoted(struct pt_buf *to, struct pt_str text)
 	}
 }
 
-static int
+static void
 read_image(struct reader *r, struct item *image)
 {
 	struct pt_section *s = r->d->section;
 	struct pt_module module;
 
-	if (take_string(r, "an assembly's name", false) == -1 ||
-	    take_string(r, "an assembly's MVID", true) == -1)
-		return -1;
+	take_string(r, "an assembly's name", false);
+	take_string(r, "an assembly's MVID", true);
 	pt_buf_add(&r->name, pt_buf_str(&r->first));
 	add_quoted(&r->expression, pt_buf_str(&r->first));
 	pt_buf_char(&r->expression, '|');
@@ -164,24 +141,20 @@ read_image(struct reader *r, struct item *image)
 	module.path = pt_add_string(s, pt_buf_str(&r->first));
 	module.attrs = pt_add_buf(s, &r->attrs);
 	image->module = pt_add_module(s, module);
-	return 0;
 }
 
-static int
+static void
 read_type(struct reader *r, struct item *type)
 {
-	const uint8_t *p = pt_input_take(r->d->in, 1, "a type", r->e);
+	const uint8_t sort = pt_cursor_u8(&r->c, "a type");
 	struct item image, arguments;
 
-	if (p == NULL)
-		return -1;
-	if (*p != PT_AOTPROFILE_CLASS)
-		return DAMAGED(
-		    r, 1, "corrupt: a TYPE record is of the sort 0x%02x", *p);
-	if (take_reference(r, PT_AOTPROFILE_IMAGE, &image) == -1 ||
-	    take_reference(r, PT_AOTPROFILE_GINST, &arguments) == -1 ||
-	    take_string(r, "a type's name", true) == -1)
-		return -1;
+	if (sort != PT_AOTPROFILE_CLASS)
+		pt_cursor_fail(&r->c, 1,
+		    "corrupt: a TYPE record is of the sort 0x%02x", sort);
+	image = take_reference(r, PT_AOTPROFILE_IMAGE);
+	arguments = take_reference(r, PT_AOTPROFILE_GINST);
+	take_string(r, "a type's name", true);
 	type->module = image.module;
 	if (pt_str_starts(pt_buf_str(&r->second), "."))
 		add_known(r, &r->name, image.name);
@@ -190,25 +163,23 @@ read_type(struct reader *r, struct item *type)
 	add_known(r, &r->expression, image.expression);
 	add_quoted(&r->expression, pt_buf_str(&r->second));
 	add_known(r, &r->expression, arguments.expression);
-	return 0;
 }
 
-static int
+static void
 read_arguments(struct reader *r)
 {
-	struct item type;
-	uint32_t count;
+	const uint32_t count =
+	    pt_cursor_u32(&r->c, "a count of generic arguments");
 
-	if (take_number(r, "a count of generic arguments", &count) == -1)
-		return -1;
 	if (count > INT32_MAX)
-		return DAMAGED(
-		    r, 4, "corrupt: a count of generic arguments is negative");
+		pt_cursor_fail(&r->c, 4,
+		    "corrupt: a count of generic arguments is negative");
 	pt_buf_char(&r->expression, '{');
-	for (uint32_t i = 0; i < count && r->expression.len <= PT_MAX_NAME;
+	for (uint32_t i = 0;
+	     i < count && !r->c.failed && r->expression.len <= PT_MAX_NAME;
 	     i++) {
-		if (take_reference(r, PT_AOTPROFILE_TYPE, &type) == -1)
-			return -1;
+		const struct item type = take_reference(r, PT_AOTPROFILE_TYPE);
+
 		pt_buf_add(&r->name, i == 0 ? PT_STR("<") : PT_STR(", "));
 		add_known(r, &r->name, type.name);
 		pt_buf_repeat(&r->expression, ';', i > 0);
@@ -216,7 +187,6 @@ read_arguments(struct reader *r)
 	}
 	pt_buf_repeat(&r->name, '>', count > 0);
 	pt_buf_char(&r->expression, '}');
-	return 0;
 }
 
 /* Where the parenthesis is that matches the last; the length if none does. */
@@ -271,21 +241,22 @@ describe_method(struct reader *r, const struct item *type,
 	return pt_add_buf(s, &r->attrs);
 }
 
-static int
+static void
 read_method(struct reader *r)
 {
 	struct pt_section *s = r->d->section;
+	const struct item type = take_reference(r, PT_AOTPROFILE_TYPE);
+	const struct item arguments = take_reference(r, PT_AOTPROFILE_GINST);
+	const uint32_t parameters =
+	    pt_cursor_u32(&r->c, "a count of parameters");
 	struct pt_frame frame = {0};
-	struct item type, arguments;
 	struct pt_sample *sample;
-	uint32_t parameters, node;
+	uint32_t node;
 
-	if (take_reference(r, PT_AOTPROFILE_TYPE, &type) == -1 ||
-	    take_reference(r, PT_AOTPROFILE_GINST, &arguments) == -1 ||
-	    take_number(r, "a count of parameters", &parameters) == -1 ||
-	    take_string(r, "a method's name", false) == -1 ||
-	    take_string(r, "a method's signature", true) == -1)
-		return -1;
+	take_string(r, "a method's name", false);
+	take_string(r, "a method's signature", true);
+	if (r->c.failed)
+		return;
 	frame.module = type.module;
 	frame.name = pt_module(s, type.module)->path;
 	node = pt_add_node(s, 0, pt_add_frame(s, frame));
@@ -296,7 +267,7 @@ read_method(struct reader *r)
 	sample = pt_decoder_sample(r->d);
 	sample->node = pt_add_node(s, node, pt_add_frame(s, frame));
 	sample->values[0] = PT_WEIGHT_ONE;
-	return pt_decoder_push(r->d, r->e);
+	pt_cursor_check(&r->c, pt_decoder_push(r->d, r->c.e));
 }
 
 static int
@@ -308,81 +279,70 @@ define(struct reader *r, uint32_t id, struct item item)
 	item.name = pt_add_buf(s, &r->name);
 	item.expression = pt_add_buf(s, &r->expression);
 	pt_section_charge(s, 2 * sizeof(*r->ids.slots));
-	if (PT_DECODER_GROW(r->d, r->items, r->items_cap, at + 1, r->e) == -1)
+	if (PT_DECODER_GROW(r->d, r->items, r->items_cap, at + 1, r->c.e) == -1)
 		return -1;
 	r->items[at] = item;
 	if (pt_map_put(&r->ids, id, (uint32_t)at) == -1)
-		return pt_nomem(r->e);
-	return pt_decoder_check(r->d, r->e);
+		return pt_nomem(r->c.e);
+	return pt_decoder_check(r->d, r->c.e);
 }
 
 /* 1, 0 after the end record, or -1. */
 static int
 read_record(struct reader *r)
 {
-	const uint8_t *p = pt_input_take(r->d->in, 1, "a record", r->e);
-	struct item item = {0};
+	struct item item = {.kind = pt_cursor_u8(&r->c, "a record")};
 	uint32_t id;
-	int status;
 
-	if (p == NULL)
-		return -1;
-	if (*p > PT_AOTPROFILE_METHOD)
-		return DAMAGED(
-		    r, 1, "corrupt: a record is of the unknown kind %d", *p);
-	item.kind = *p;
-	/* aprofutil takes an end record that has no id. */
+	if (item.kind > PT_AOTPROFILE_METHOD)
+		return pt_cursor_fail(&r->c, 1,
+		    "corrupt: a record is of the unknown kind %d", item.kind);
+	/* aprofutil accepts an end record that has no id. */
 	if (item.kind == PT_AOTPROFILE_END) {
-		const size_t length = pt_input_peek(r->d->in, 4).len;
-
-		r->d->in->p += length;
-		return 0;
+		pt_cursor_take(
+		    &r->c, PT_MIN(pt_input_peek(r->d->in, 4).len, 4), "an id");
+		return pt_cursor_status(&r->c);
 	}
-	if (take_number(r, "a record's id", &id) == -1)
-		return -1;
+	id = pt_cursor_u32(&r->c, "a record's id");
 	if (pt_map_get(&r->ids, id) != 0)
-		return DAMAGED(r, 4,
+		return pt_cursor_fail(&r->c, 4,
 		    "corrupt: two records have the id %" PRId32, (int32_t)id);
 	if (item.kind == PT_AOTPROFILE_IMAGE)
-		status = read_image(r, &item);
+		read_image(r, &item);
 	else if (item.kind == PT_AOTPROFILE_TYPE)
-		status = read_type(r, &item);
+		read_type(r, &item);
 	else if (item.kind == PT_AOTPROFILE_GINST)
-		status = read_arguments(r);
+		read_arguments(r);
 	else
-		status = read_method(r);
-	return status == -1 || define(r, id, item) == -1 ? -1 : 1;
+		read_method(r);
+	return r->c.failed || define(r, id, item) == -1 ? -1 : 1;
 }
 
 static int
 read_header(struct reader *r)
 {
 	const struct pt_str magic = PT_STR(PT_AOTPROFILE_MAGIC);
-	const uint8_t *p =
-	    pt_input_take(r->d->in, magic.len, "the magic number", r->e);
 	uint32_t version;
 
-	if (p == NULL)
-		return -1;
-	if (!pt_str_equal(pt_str(p, magic.len), magic))
-		return DAMAGED(r, magic.len,
+	if (!pt_str_equal(
+		pt_cursor_bytes(&r->c, magic.len, "the magic number"), magic))
+		return pt_cursor_fail(&r->c, magic.len,
 		    "the file does not start with " PT_AOTPROFILE_MAGIC);
-	if (take_number(r, "the version", &version) == -1)
-		return -1;
-	if (version != PT_AOTPROFILE_VERSION)
-		return DAMAGED(r, 4,
+	if ((version = pt_cursor_u32(&r->c, "the version")) !=
+	    PT_AOTPROFILE_VERSION)
+		return pt_cursor_fail(&r->c, 4,
 		    "the version is %" PRIu32 ".%" PRIu32
 		    ", and only 1.0 is known",
 		    version >> 16, version & 0xffff);
 	pt_section_set(r->d->section, PT_ATTR_FORMAT_VERSION, PT_STR("1.0"));
 	return pt_decoder_metric(
-	    r->d, PT_STR("methods"), PT_STR("count"), r->e);
+	    r->d, PT_STR("methods"), PT_STR("count"), r->c.e);
 }
 
 static int
 read_profile(struct pt_decoder *d, struct pt_error *e)
 {
-	struct reader r = {.d = d, .e = e};
+	struct reader r = {.d = d, .c = pt_cursor_of_input(d->in, e)};
 	int status = read_header(&r) == -1 ? -1 : 1;
 
 	while (status == 1)
@@ -400,20 +360,5 @@ read_profile(struct pt_decoder *d, struct pt_error *e)
 int
 pt_aotprofile_decode(struct pt_decoder *d, struct pt_error *e)
 {
-	const struct pt_str magic = PT_STR(PT_AOTPROFILE_MAGIC);
-	struct pt_str rest;
-	int status;
-
-	/* Profiles may be joined with cat. */
-	while ((status = read_profile(d, e)) == 0 &&
-	    pt_str_equal(rest = pt_input_peek(d->in, magic.len), magic))
-		if (pt_decoder_end(d, e) == -1 || pt_decoder_start(d, e) == -1)
-			return -1;
-	if (status == -1)
-		return -1;
-	if (rest.len > 0)
-		pt_decoder_warn(d,
-		    "byte %" PRIu64 ": ignored what follows the end record",
-		    pt_input_offset(d->in));
-	return 0;
+	return pt_decoder_read_joined(d, PT_AOTPROFILE_MAGIC, read_profile, e);
 }

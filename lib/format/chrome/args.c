@@ -1,6 +1,6 @@
 /* An event's args: as labels, as a counter's values, or as a CPU profile. */
 #include "base/limits.h"
-#include "format/chrome/trace.h"
+#include "format/chrome/reader.h"
 #include "model/attrs.h"
 
 /* A slice's labels may come half from its B and half from its E. */

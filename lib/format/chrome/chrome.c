@@ -1,17 +1,17 @@
-#include "codec/json/sniff.h"
-#include "format/chrome/trace.h"
+#include "format/chrome/reader.h"
 #include "format/chrome/write.h"
 
-static enum pt_bid
-chrome_bid(struct pt_str head, bool whole)
-{
-	return pt_json_bid(PT_JSON_CHROME, head, whole);
-}
+static const struct pt_json_key json_keys[] = {
+    {.path = ".traceEvents"},
+    {.path = ".stackFrames"},
+    {.path = "[].ph"},
+    {0},
+};
 
 const struct pt_format pt_format_chrome = {
     .name = "chrome",
     .summary = "Chrome Trace Event JSON (DevTools, clang, cmake, PyTorch)",
-    .bid = chrome_bid,
+    .json_keys = json_keys,
     .decode = pt_chrome_decode,
     .encoder = pt_chrome_writer_new,
     .endings = ".json .trace.json",

@@ -1,5 +1,5 @@
 /* One event: its members in any order, then what its phase makes of them. */
-#include "format/chrome/trace.h"
+#include "format/chrome/reader.h"
 
 /* A time that is there but is no number in range. */
 #define BAD_TIME INT64_MAX
@@ -87,35 +87,30 @@ has_time(struct pt_chrome_reader *t, const struct event *v)
 	return v->ts != BAD_TIME && v->ts != PT_NO_TIME;
 }
 
-/* The event's thread, which now ends in it; or NULL. */
-static struct pt_chrome_thread *
+/* Add the event to its thread's list. */
+static void
 append(struct pt_chrome_reader *t, const struct event *v,
-    enum pt_chrome_kind kind, int64_t end, uint32_t labels)
+    enum pt_span_item_kind kind, int64_t end, uint32_t labels)
 {
 	const uint32_t index = pt_chrome_thread(t, v->pid, v->tid);
-	struct pt_chrome_thread *thread;
+	const struct pt_span_item item = {
+	    v->ts, end, v->name & PT_SPAN_MAX_NAME, kind & 7, labels};
 
-	if (v->name > PT_CHROME_MAX_NAME)
+	if (v->name > PT_SPAN_MAX_NAME)
 		pt_json_fail(&t->j, "too many names");
-	if (t->j.fault != PT_JSON_OK)
-		return NULL;
-	thread = &t->threads[index];
-	if (!PT_JSON_GROW(
-		&t->j, thread->events, thread->cap, thread->count + 1))
-		return NULL;
-	thread->events[thread->count++] = (struct pt_chrome_event){
-	    v->ts, end, v->name & PT_CHROME_MAX_NAME, kind & 7, labels};
-	return thread;
+	if (t->j.fault == PT_JSON_OK &&
+	    pt_span_list_add(t->j.d, &t->threads[index].spans, item, t->j.e) ==
+		-1)
+		pt_json_check(&t->j, -1);
 }
 
 static void
-keep_slice(
-    struct pt_chrome_reader *t, const struct event *v, enum pt_chrome_kind kind)
+keep_slice(struct pt_chrome_reader *t, const struct event *v,
+    enum pt_span_item_kind kind)
 {
 	const int64_t dur = v->dur != PT_NO_TIME ? v->dur : v->tdur;
 	/* Perfetto gives a slice that was still running a dur of -1. */
-	const bool complete = kind == PT_CHROME_SLICE && dur >= 0;
-	struct pt_chrome_thread *thread;
+	const bool complete = kind == PT_ITEM_SLICE && dur >= 0;
 	int64_t reach = v->ts;
 
 	if (!has_time(t, v))
@@ -126,14 +121,10 @@ keep_slice(
 		    "an event's dur is not microseconds that end within 146 years");
 		return;
 	}
-	thread = append(t, v, kind, complete ? reach : PT_CHROME_RUNNING,
+	append(t, v, kind, complete ? reach : PT_SPAN_RUNNING,
 	    pt_add_labels(t->s, &t->args.labels));
-	if (thread == NULL)
-		return;
-	thread->latest = PT_MAX(thread->latest, reach);
-	thread->needs_pairing |= !complete;
-	t->slices += kind != PT_CHROME_END;
-	t->has_wall |= kind != PT_CHROME_END && (!complete || dur > 0);
+	t->slices += kind != PT_ITEM_END;
+	t->has_wall |= kind != PT_ITEM_END && (!complete || dur > 0);
 	pt_chrome_reach(t, v->ts);
 	pt_chrome_reach(t, reach);
 }
@@ -146,7 +137,7 @@ keep_instant(struct pt_chrome_reader *t, const struct event *v)
 
 	if (!has_time(t, v))
 		return;
-	append(t, v, wide ? PT_CHROME_BOOKMARK : PT_CHROME_INSTANT, v->ts,
+	append(t, v, wide ? PT_ITEM_BOOKMARK : PT_ITEM_INSTANT, v->ts,
 	    pt_add_labels(t->s, &t->args.labels));
 	t->instants += !wide;
 	pt_chrome_reach(t, v->ts);
@@ -225,7 +216,7 @@ keep_series(
 		memcpy(t->values + at + sizeof(value), item->text.p, value.len);
 		t->values_len = end;
 		v.name = series_name(t, &v, item->key);
-		append(t, &v, PT_CHROME_COUNTER, v.ts, (uint32_t)at);
+		append(t, &v, PT_ITEM_COUNTER, v.ts, (uint32_t)at);
 	}
 }
 
@@ -299,13 +290,13 @@ keep(struct pt_chrome_reader *t, const struct event *v)
 {
 	switch (v->phase) {
 	case 'X':
-		keep_slice(t, v, PT_CHROME_SLICE);
+		keep_slice(t, v, PT_ITEM_SLICE);
 		break;
 	case 'B':
-		keep_slice(t, v, PT_CHROME_BEGIN);
+		keep_slice(t, v, PT_ITEM_BEGIN);
 		break;
 	case 'E':
-		keep_slice(t, v, PT_CHROME_END);
+		keep_slice(t, v, PT_ITEM_END);
 		break;
 	case 'i':
 	case 'I':

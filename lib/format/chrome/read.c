@@ -1,7 +1,7 @@
 /* The document around the events, and the order of the steps. */
 #include <stdlib.h>
 
-#include "format/chrome/trace.h"
+#include "format/chrome/reader.h"
 
 /* Whether it stopped between two events. */
 static bool
@@ -78,6 +78,35 @@ add_metrics(struct pt_chrome_reader *t)
 	return t->samples_column == -1 ? -1 : 0;
 }
 
+static void
+counter_value(void *reader, uint32_t offset, struct pt_event *event)
+{
+	const struct pt_chrome_reader *t = reader;
+	struct pt_chrome_value value;
+
+	memcpy(&value, t->values + offset, sizeof(value));
+	event->type = pt_string(t->s, value.type);
+	event->text = pt_str(t->values + offset + sizeof(value), value.len);
+}
+
+static int
+push_spans(struct pt_chrome_reader *t)
+{
+	struct pt_span_builder b = {.d = t->j.d,
+	    .e = t->j.e,
+	    .origin = t->first,
+	    .counter_value = counter_value,
+	    .context = t};
+	int status = 0;
+
+	for (uint32_t i = 0; i < t->nthreads && status == 0; i++)
+		if (t->threads[i].spans.count > 0)
+			status = pt_span_builder_push(&b, &t->threads[i].spans,
+			    pt_chrome_thread_id(t, i));
+	pt_span_builder_close(&b);
+	return status;
+}
+
 static int
 push(struct pt_chrome_reader *t)
 {
@@ -97,7 +126,7 @@ push(struct pt_chrome_reader *t)
 		    "it has no slices; left out %" PRIu64
 		    " async event%s, which no thread's stack holds",
 		    t->async, pt_plural(t->async));
-	if (pt_chrome_push_events(t) == -1)
+	if (push_spans(t) == -1)
 		return -1;
 	return t->samples_column == -1 ? 0 : pt_chrome_push_samples(t);
 }
@@ -106,7 +135,7 @@ static void
 free_trace(struct pt_chrome_reader *t)
 {
 	for (size_t i = 0; i < t->nthreads; i++)
-		free(t->threads[i].events);
+		pt_span_list_free(&t->threads[i].spans);
 	free(t->threads);
 	free(t->values);
 	free(t->chunks);

@@ -4,7 +4,7 @@
  */
 #include <stdlib.h>
 
-#include "format/chrome/trace.h"
+#include "format/chrome/reader.h"
 
 /* Hermes names frames by any text, so the ids of those strings serve as ids. */
 static void

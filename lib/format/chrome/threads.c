@@ -1,6 +1,6 @@
 /* The threads of a trace, which its events name by pid and tid. */
-#include "format/chrome/trace.h"
-#include "model/attrs.h"
+#include "codec/thread.h"
+#include "format/chrome/reader.h"
 
 /* About what a thread costs in the map of them. */
 #define THREAD_BYTES 32
@@ -8,9 +8,8 @@
 uint32_t
 pt_chrome_thread(struct pt_chrome_reader *t, uint32_t pid, uint32_t tid)
 {
-	const struct pt_chrome_thread thread = {.pid = pid != 0 ? pid : t->zero,
-	    .tid = tid != 0 ? tid : t->zero,
-	    .latest = INT64_MIN};
+	const struct pt_chrome_thread thread = {
+	    .pid = pid != 0 ? pid : t->zero, .tid = tid != 0 ? tid : t->zero};
 	const uint64_t key = pt_pair(thread.pid, thread.tid);
 	const uint32_t at = pt_map_get(&t->thread_at, key);
 
@@ -30,21 +29,17 @@ pt_chrome_thread_id(struct pt_chrome_reader *t, uint32_t index)
 {
 	struct pt_chrome_thread *thread = &t->threads[index];
 	const uint32_t process = pt_ids_get(&t->process_names, thread->pid);
-	const struct pt_str tid = pt_string(t->s, thread->tid);
-	struct pt_thread row = {.name = thread->name};
+	struct pt_thread_spec spec = {.name = pt_string(t->s, thread->name),
+	    .tid = pt_string(t->s, thread->tid),
+	    .pid = pt_string(t->s, thread->pid)};
 	pt_weight number;
 
 	if (thread->id != 0)
 		return thread->id;
 	/* A tid such as "stream 7" is a name already. */
-	if (row.name == 0 && !pt_parse_scaled(tid, 0, &number))
-		row.name = thread->tid;
-	t->scratch.len = 0;
-	pt_attr_add(&t->scratch, PT_ATTR_TID, tid);
-	pt_attr_add(&t->scratch, PT_ATTR_PID, pt_string(t->s, thread->pid));
+	if (thread->name == 0 && !pt_parse_scaled(spec.tid, 0, &number))
+		spec.name = spec.tid;
 	if (process != 0)
-		pt_attr_add(
-		    &t->scratch, PT_ATTR_PROCESS, pt_string(t->s, process));
-	row.attrs = pt_add_buf(t->s, &t->scratch);
-	return thread->id = pt_add_thread(t->s, row);
+		spec.process = pt_string(t->s, process);
+	return thread->id = pt_decoder_thread(t->j.d, spec);
 }

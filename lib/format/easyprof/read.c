@@ -1,6 +1,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "codec/thread.h"
 #include "format/easyprof/reader.h"
 #include "model/attrs.h"
 
@@ -12,75 +13,50 @@ struct header {
 	uint32_t records, descriptors, threads, bookmarks;
 };
 
-static int
-take_uint(
-    struct pt_easyprof_reader *r, size_t size, const char *what, uint64_t *n)
-{
-	const uint8_t *p = pt_input_take(r->d->in, size, what, r->e);
-	uint8_t bytes[8] = {0};
-
-	if (p == NULL)
-		return -1;
-	memcpy(bytes, p, size);
-	*n = pt_load64(bytes);
-	return 0;
-}
-
-/* Take a size and that many bytes. Fewer than least are damage. */
+/* Take a 16-bit size and that many bytes, which must be at least `least`. */
 static const uint8_t *
 take_record(
     struct pt_easyprof_reader *r, const char *what, size_t least, size_t *size)
 {
-	struct pt_input *in = r->d->in;
-	uint64_t n;
-
-	if (take_uint(r, 2, what, &n) == -1)
-		return NULL;
-	if ((*size = n) >= least)
-		return pt_input_take(in, n, what, r->e);
-	pt_fail_at_byte(r->e, in, pt_input_offset(in) - 2,
-	    "%s has %zu bytes, and needs at least %zu", what, *size, least);
-	return NULL;
+	if ((*size = pt_cursor_u16(&r->c, what)) < least)
+		pt_cursor_fail(&r->c, 2,
+		    "%s has %zu bytes, and needs at least %zu", what, *size,
+		    least);
+	return pt_cursor_take(&r->c, *size, what);
 }
 
-/* Fail for a field that starts so many bytes back. */
-static int
-damaged(const struct pt_easyprof_reader *r, size_t back, const char *cause)
-{
-	return pt_fail_at_byte(
-	    r->e, r->d->in, pt_input_offset(r->d->in) - back, "%s", cause);
-}
-
-static int
+static void
 take_magic(struct pt_easyprof_reader *r, const char *what)
 {
-	struct pt_input *in = r->d->in;
-	const uint8_t *p = pt_input_take(in, 4, what, r->e);
-
-	if (p != NULL && memcmp(p, PT_EASYPROF_MAGIC, 4) != 0)
-		return pt_fail_at_byte(r->e, in, pt_input_offset(in) - 4,
+	if (!pt_str_is(pt_cursor_bytes(&r->c, 4, what), PT_EASYPROF_MAGIC))
+		pt_cursor_fail(&r->c, 4,
 		    "%s is not easy_profiler's '" PT_EASYPROF_MAGIC "'", what);
-	return p == NULL ? -1 : 0;
+}
+
+/* A process or thread id, which grew to 64 bits in version 1.3. */
+static uint64_t
+take_id(struct pt_easyprof_reader *r, const char *what)
+{
+	return pt_cursor_uint(
+	    &r->c, r->version < PT_EASYPROF_VERSION(1, 3, 0) ? 4 : 8, what);
 }
 
 static int
 read_header(struct pt_easyprof_reader *r, struct header *h)
 {
-	uint64_t version;
 	const uint8_t *p;
+	uint32_t version;
 	size_t size;
 
-	if (take_magic(r, "the magic number") == -1 ||
-	    take_uint(r, 4, "the version", &version) == -1)
-		return -1;
-	if ((r->version = (uint32_t)version) < PT_EASYPROF_VERSION(0, 1, 0))
-		return damaged(r, 4, "the version is below 0.1.0, the first");
-	if (version > PT_EASYPROF_VERSION(1, 0, 0) &&
-	    take_uint(r, version < PT_EASYPROF_VERSION(1, 3, 0) ? 4 : 8,
-		"the process id", &h->pid) == -1)
-		return -1;
+	take_magic(r, "the magic number");
+	r->version = version = pt_cursor_u32(&r->c, "the version");
+	if (version < PT_EASYPROF_VERSION(0, 1, 0))
+		return pt_cursor_fail(
+		    &r->c, 4, "the version is below 0.1.0, the first");
+	if (version > PT_EASYPROF_VERSION(1, 0, 0))
+		h->pid = take_id(r, "the process id");
 	size = version < PT_EASYPROF_VERSION(2, 1, 0) ? 48 : 56;
-	if ((p = pt_input_take(r->d->in, size, "the header", r->e)) == NULL)
+	if ((p = pt_cursor_take(&r->c, size, "the header")) == NULL)
 		return -1;
 	h->frequency = pt_load64(p);
 	h->begin = pt_load64(p + 8);
@@ -94,11 +70,12 @@ read_header(struct pt_easyprof_reader *r, struct header *h)
 		h->bookmarks = pt_load16(p + 52);
 	}
 	if (h->frequency > INT64_MAX)
-		return damaged(r, size, "the clock's frequency is negative");
+		return pt_cursor_fail(
+		    &r->c, size, "the clock's frequency is negative");
 	r->clock = pt_clock(h->frequency);
 	if (h->begin > r->clock.max_ticks)
-		return damaged(
-		    r, size - 8, "the start overflows 64 bits of nanoseconds");
+		return pt_cursor_fail(&r->c, size - 8,
+		    "the start overflows 64 bits of nanoseconds");
 	r->origin_ticks = h->begin;
 	r->origin = pt_clock_nanoseconds(&r->clock, h->begin);
 	return 0;
@@ -142,11 +119,11 @@ read_descriptor(struct pt_easyprof_reader *r)
 	if (size == 0)
 		return 0;
 	if (size < 16 || (name_size = pt_load16(p + 14)) > size - 16)
-		return damaged(
-		    r, size + 2, "a descriptor is too short for its name");
+		return pt_cursor_fail(
+		    &r->c, size + 2, "a descriptor is too short for its name");
 	if (p[12] > PT_EASYPROF_VALUE)
-		return damaged(
-		    r, size - 12, "a descriptor has an unknown type");
+		return pt_cursor_fail(
+		    &r->c, size - 12, "a descriptor has an unknown type");
 	site->kind = p[12];
 	frame.line = (int32_t)pt_load32(p + 4);
 	frame.name = pt_add_string(s, pt_easyprof_string(p + 16, name_size));
@@ -183,8 +160,8 @@ read_switch(struct pt_easyprof_reader *r, uint32_t thread)
 	if (p == NULL)
 		return -1;
 	if (PT_MAX(pt_load64(p), pt_load64(p + 8)) > r->clock.max_ticks)
-		return damaged(
-		    r, size, "a time overflows 64 bits of nanoseconds");
+		return pt_cursor_fail(
+		    &r->c, size, "a time overflows 64 bits of nanoseconds");
 	begin = pt_clock_nanoseconds(&r->clock, pt_load64(p)) - r->origin;
 	end = pt_clock_nanoseconds(&r->clock, pt_load64(p + 8)) - r->origin;
 	r->records++;
@@ -208,30 +185,25 @@ read_switch(struct pt_easyprof_reader *r, uint32_t thread)
 static int
 read_thread(struct pt_easyprof_reader *r)
 {
-	struct pt_section *s = r->d->section;
-	struct pt_thread row;
-	uint64_t tid, count;
+	char tid[PT_NUMBER_MAX];
+	struct pt_thread_spec spec = {
+	    .tid = pt_id_text(tid, take_id(r, "a thread's id"))};
 	const uint8_t *name;
-	uint32_t thread;
+	uint32_t thread, count;
 	size_t size;
 
-	if (take_uint(r, r->version < PT_EASYPROF_VERSION(1, 3, 0) ? 4 : 8,
-		"a thread's id", &tid) == -1 ||
-	    (name = take_record(r, "a thread's name", 0, &size)) == NULL)
+	if ((name = take_record(r, "a thread's name", 0, &size)) == NULL)
 		return -1;
-	row.name = pt_add_string(s, pt_easyprof_string(name, size));
-	pt_attr_add_uint(&r->attrs, PT_ATTR_TID, tid);
-	row.attrs = pt_add_buf(s, &r->attrs);
-	thread = pt_add_thread(s, row);
-	if (pt_decoder_check(r->d, r->e) == -1 ||
-	    take_uint(r, 4, "a count of context switches", &count) == -1)
+	spec.name = pt_easyprof_string(name, size);
+	thread = pt_decoder_thread(r->d, spec);
+	if (pt_decoder_check(r->d, r->e) == -1)
 		return -1;
+	count = pt_cursor_u32(&r->c, "a count of context switches");
 	while (count-- > 0)
 		if (read_switch(r, thread) == -1)
 			return -1;
-	if (take_uint(r, 4, "a count of blocks", &count) == -1)
-		return -1;
-	return pt_easyprof_read_blocks(r, thread, (uint32_t)count);
+	count = pt_cursor_u32(&r->c, "a count of blocks");
+	return r->c.failed ? -1 : pt_easyprof_read_blocks(r, thread, count);
 }
 
 static int
@@ -243,8 +215,8 @@ read_bookmark(struct pt_easyprof_reader *r)
 	if (p == NULL)
 		return -1;
 	if (pt_load64(p) > INT64_MAX)
-		return damaged(
-		    r, size, "a time overflows 64 bits of nanoseconds");
+		return pt_cursor_fail(
+		    &r->c, size, "a time overflows 64 bits of nanoseconds");
 	pt_attr_add_hex(&r->attrs, PT_ATTR_COLOR, pt_load32(p + 8));
 	/* Its time is in nanoseconds, whatever the clock. */
 	return push_event(r,
@@ -284,14 +256,13 @@ read_threads(struct pt_easyprof_reader *r, const struct header *h)
 	for (uint32_t i = 0; i < h->threads; i++)
 		if (read_thread(r) == -1)
 			return -1;
-	if (take_magic(r, "the marker after the threads") == -1)
-		return -1;
+	take_magic(r, "the marker after the threads");
 	for (uint32_t i = 0; i < h->bookmarks; i++)
 		if (read_bookmark(r) == -1)
 			return -1;
-	return h->bookmarks == 0 ?
-	    0 :
-	    take_magic(r, "the marker after the bookmarks");
+	if (h->bookmarks > 0)
+		take_magic(r, "the marker after the bookmarks");
+	return pt_cursor_status(&r->c);
 }
 
 static void
@@ -315,7 +286,8 @@ warn_of_oddities(const struct pt_easyprof_reader *r)
 static int
 read_capture(struct pt_decoder *d, struct pt_error *e)
 {
-	struct pt_easyprof_reader r = {.d = d, .e = e};
+	struct pt_easyprof_reader r = {
+	    .d = d, .e = e, .c = pt_cursor_of_input(d->in, e)};
 	struct header h = {0};
 	int status = -1;
 
@@ -338,20 +310,5 @@ read_capture(struct pt_decoder *d, struct pt_error *e)
 int
 pt_easyprof_decode(struct pt_decoder *d, struct pt_error *e)
 {
-	struct pt_input *in = d->in;
-	struct pt_str rest;
-
-	if (read_capture(d, e) == -1)
-		return -1;
-	/* Captures joined with cat. */
-	while (pt_str_starts(rest = pt_input_peek(in, 8), PT_EASYPROF_MAGIC) &&
-	    rest.len == 8)
-		if (pt_decoder_end(d, e) == -1 ||
-		    pt_decoder_start(d, e) == -1 || read_capture(d, e) == -1)
-			return -1;
-	if (rest.len > 0)
-		pt_decoder_warn(d,
-		    "byte %" PRIu64 ": ignored what follows the capture",
-		    pt_input_offset(in));
-	return 0;
+	return pt_decoder_read_joined(d, PT_EASYPROF_MAGIC, read_capture, e);
 }

@@ -3,6 +3,7 @@
 #define PT_FORMAT_EASYPROF_READER_H
 
 #include "codec/clock.h"
+#include "codec/cursor.h"
 #include "format/easyprof/easyprof.h"
 
 #define PT_EASYPROF_MEMO_BITS 10
@@ -16,6 +17,7 @@ struct pt_easyprof_site {
 struct pt_easyprof_reader {
 	struct pt_decoder *d;
 	struct pt_error *e;
+	struct pt_cursor c;
 	uint32_t version;
 	struct pt_clock clock;
 	int64_t origin; /* the capture's start, in the clock's nanoseconds */

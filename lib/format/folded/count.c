@@ -2,6 +2,12 @@
 #include "codec/lines.h"
 #include "format/folded/folded.h"
 
+const struct pt_format_option pt_folded_options[] = {
+    {"folded-counts", "folded_counts", "1|2",
+	"how many counts end a line of folded stacks"},
+    {0},
+};
+
 static bool
 is_count(struct pt_str word)
 {

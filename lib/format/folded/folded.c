@@ -48,6 +48,7 @@ const struct pt_format pt_format_folded = {
     .summary = "folded (collapsed) stacks, as for flamegraph.pl",
     .bid = folded_bid,
     .decode = pt_folded_decode,
+    .options = pt_folded_options,
     .encoder = pt_folded_encoder,
     .endings = ".folded .collapsed",
     .holds = PT_HOLDS_FRACTIONS,

@@ -10,6 +10,9 @@
  */
 bool pt_folded_take_count(struct pt_str *text, struct pt_str *count);
 
+/* How many counts end a line: 1 or 2. */
+extern const struct pt_format_option pt_folded_options[];
+
 int pt_folded_decode(struct pt_decoder *, struct pt_error *);
 struct pt_sink *pt_folded_encoder(
     const struct pt_encode_opts *, struct pt_error *);

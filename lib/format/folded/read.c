@@ -182,7 +182,7 @@ read_lines(struct reader *r, struct pt_error *e)
 	int status;
 
 	if (pt_decoder_metric(d, PT_STR("samples"), PT_STR("count"), e) == -1 ||
-	    settle(r, d->opts->folded_counts, e) == -1)
+	    settle(r, pt_decoder_option(d, &pt_folded_options[0]), e) == -1)
 		return -1;
 	while ((status = pt_input_line(d->in, &line, e)) == 1) {
 		line = pt_trim_line(line);

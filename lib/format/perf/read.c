@@ -1,5 +1,6 @@
 #include "base/limits.h"
 #include "codec/lines.h"
+#include "codec/thread.h"
 #include "format/perf/perf.h"
 #include "format/perf/stack.h"
 #include "model/attrs.h"
@@ -68,22 +69,16 @@ memo_free(struct memo *m)
 static int
 read_thread(struct reader *r, const struct pt_perf_head *h, struct pt_error *e)
 {
-	struct pt_section *s = r->d->section;
+	const struct pt_str none = {0};
 	uint32_t *id = memo_find(r, &r->threads, h->thread, e);
 
 	if (id == NULL)
 		return -1;
-	if (*id == 0) {
-		struct pt_thread thread = {
-		    .name = pt_add_string(s, h->command)};
-
-		if (h->tid.len > 0)
-			pt_attr_add(&r->scratch, PT_ATTR_TID, h->tid);
-		if (h->pid.len > 0)
-			pt_attr_add(&r->scratch, PT_ATTR_PID, h->pid);
-		thread.attrs = pt_add_buf(s, &r->scratch);
-		*id = pt_add_thread(s, thread);
-	}
+	if (*id == 0)
+		*id = pt_decoder_thread(r->d,
+		    (struct pt_thread_spec){.name = h->command,
+			.tid = h->tid.len > 0 ? h->tid : none,
+			.pid = h->pid.len > 0 ? h->pid : none});
 	r->record.thread = *id;
 	return 0;
 }
@@ -165,15 +160,12 @@ close_record(struct reader *r, struct pt_error *e)
 		return 0;
 	r->record.open = r->record.flat = false;
 	sample = pt_decoder_sample(r->d);
-	sample->node = pt_perf_stack_take(&r->stack);
 	sample->thread = r->record.thread;
 	sample->labels = r->record.labels;
 	sample->time = r->record.time;
 	sample->values[r->record.column] = pt_weight_of(r->record.period);
 	sample->values[SAMPLES] = PT_WEIGHT_ONE;
-	if (pt_decoder_check(r->d, e) == -1)
-		return -1;
-	return pt_decoder_push(r->d, e);
+	return pt_perf_stack_push(&r->stack, e);
 }
 
 /* Without a call graph, the one frame is in the head. */

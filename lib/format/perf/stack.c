@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "base/limits.h"
-#include "codec/demangle.h"
+#include "codec/native_frame.h"
 #include "model/attrs.h"
 
 #define UNKNOWN "[unknown]"
@@ -14,55 +14,18 @@ is_known(struct pt_str name)
 	return name.len > 0 && !pt_str_is(name, UNKNOWN);
 }
 
-/* A frame without a symbol goes by its module: "[libc.so.6]". */
-static uint32_t
-name_by_module(struct pt_perf_stack *stack, struct pt_str module)
-{
-	struct pt_section *s = stack->d->section;
-	struct pt_str base = pt_str_basename(module);
-
-	if (pt_str_starts(module, "[") && pt_str_ends(module, "]"))
-		return pt_add_string(s, module);
-	if (base.len == 0)
-		return pt_add_string(s, PT_STR(UNKNOWN));
-	pt_buf_char(&stack->scratch, '[');
-	pt_buf_add(&stack->scratch, base);
-	pt_buf_char(&stack->scratch, ']');
-	return pt_add_buf(s, &stack->scratch);
-}
-
-static void
-name_by_symbol(
-    struct pt_perf_stack *stack, struct pt_str symbol, struct pt_frame *frame)
-{
-	struct pt_section *s = stack->d->section;
-	uint32_t id = pt_add_string(s, symbol);
-
-	if ((frame->name = pt_ids_get(&stack->names, id)) == 0) {
-		frame->name = pt_add_symbol(stack->d, symbol);
-		if (pt_ids_set(&stack->names, id, frame->name) == -1)
-			s->fault = PT_SECTION_NO_MEMORY;
-	}
-	if (frame->name != id) {
-		pt_attr_add(&stack->scratch, PT_ATTR_SYSTEM_NAME, symbol);
-		frame->attrs = pt_add_buf(s, &stack->scratch);
-	}
-}
-
 static uint32_t
 add_frame(struct pt_perf_stack *stack, const struct pt_perf_frame *f)
 {
 	struct pt_section *s = stack->d->section;
-	struct pt_frame frame = {.address = f->address};
+	struct pt_native_frame frame = {.address = f->address};
 
 	if (is_known(f->module))
 		frame.module = pt_add_module(
 		    s, (struct pt_module){.path = pt_add_string(s, f->module)});
 	if (is_known(f->symbol))
-		name_by_symbol(stack, f->symbol, &frame);
-	else
-		frame.name = name_by_module(stack, f->module);
-	return pt_add_frame(s, frame);
+		frame.symbol = f->symbol;
+	return pt_add_native_frame(stack->d, &frame);
 }
 
 /* The section keeps any failure. */
@@ -120,7 +83,7 @@ place_inlined(struct pt_perf_stack *stack, size_t at, uint32_t caller)
 	struct pt_section *s = stack->d->section;
 	uint32_t id = stack->calls[at] / 2, placed;
 	struct pt_frame frame = *pt_frame(s, id);
-	const struct pt_frame *outer = pt_node_frame(s, caller);
+	const struct pt_frame *outer = pt_frame(s, caller);
 	const struct pt_frame *inner =
 	    pt_frame(s, at > 0 ? stack->calls[at - 1] / 2 : 0);
 	bool shares = caller != 0 && outer->address == frame.address;
@@ -143,21 +106,22 @@ place_inlined(struct pt_perf_stack *stack, size_t at, uint32_t caller)
 	return placed;
 }
 
-uint32_t
-pt_perf_stack_take(struct pt_perf_stack *stack)
+int
+pt_perf_stack_push(struct pt_perf_stack *stack, struct pt_error *e)
 {
-	struct pt_section *s = stack->d->section;
-	uint32_t node = 0;
+	const size_t depth = PT_MAX(stack->depth, 1);
+	uint32_t *room = pt_decoder_stack_room(stack->d, depth, e), caller = 0;
 
+	if (room == NULL)
+		return -1;
 	if (stack->depth == 0)
-		return pt_add_node(s, 0, pt_add_function(s, PT_STR(UNKNOWN)));
+		*room = pt_add_function(stack->d->section, PT_STR(UNKNOWN));
 	for (size_t at = stack->depth; at-- > 0;)
-		node = pt_add_node(s, node,
-		    stack->calls[at] & PT_PERF_INLINED ?
-			place_inlined(stack, at, node) :
-			stack->calls[at] / 2);
+		*room++ = caller = stack->calls[at] & PT_PERF_INLINED ?
+		    place_inlined(stack, at, caller) :
+		    stack->calls[at] / 2;
 	stack->depth = 0;
-	return node;
+	return pt_decoder_push_queued(stack->d, depth, e);
 }
 
 void
@@ -165,7 +129,6 @@ pt_perf_stack_free(struct pt_perf_stack *stack)
 {
 	free(stack->calls);
 	pt_map_free(&stack->known);
-	pt_ids_free(&stack->names);
 	pt_map_free(&stack->inlinings);
 	pt_buf_free(&stack->scratch);
 }

@@ -22,7 +22,6 @@ struct pt_perf_stack {
 	 */
 	struct pt_map known;
 
-	struct pt_ids names;     /* by symbol */
 	struct pt_map inlinings; /* frames, by frame and where it was inlined */
 	struct pt_buf scratch;
 };
@@ -61,8 +60,8 @@ pt_perf_stack_add(
 void pt_perf_stack_locate(
     struct pt_perf_stack *, const struct pt_perf_source *);
 
-/* The node of the stack, which this empties. The section keeps any failure. */
-uint32_t pt_perf_stack_take(struct pt_perf_stack *);
+/* Push the decoder's current sample with this stack, and empty the stack. */
+int pt_perf_stack_push(struct pt_perf_stack *, struct pt_error *);
 
 void pt_perf_stack_free(struct pt_perf_stack *);
 

@@ -87,7 +87,4 @@ bool pt_pprof_field_fits(uint64_t number, unsigned type);
 /* The word for one of the MAPPING_HAS_ fields in a module's attr "has". */
 const char *pt_pprof_has_word(unsigned field);
 
-/* Append the name of a frame that has none: "[libc.so.6]" or "[unknown]". */
-void pt_pprof_placeholder(struct pt_buf *, struct pt_str module_path);
-
 #endif

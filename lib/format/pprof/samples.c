@@ -4,7 +4,6 @@
 #include "format/pprof/reader.h"
 #include "format/pprof/threads.h"
 #include "model/attrs.h"
-#include "model/stacks.h"
 
 /* Past this many frames in a location, the walk through it is remembered. */
 #define LONG_LOCATION 32
@@ -30,13 +29,6 @@ struct samples {
 	struct pt_section *s;
 	uint32_t *stack; /* rows of locations, the leaf first */
 	size_t depth, stack_cap;
-
-	/* Samples that are pushed, and whose stacks are to be added together.
-	 */
-	struct pt_sample *waiting[PT_STACKS_IN_STEP];
-	struct pt_stack stacks[PT_STACKS_IN_STEP];
-	uint32_t *frames;
-	size_t nwaiting, nframes, frames_cap;
 
 	struct pt_map known_walks; /* by caller and location */
 	struct walk *walks;
@@ -208,42 +200,26 @@ make_stack(struct samples *p)
 	return at.node;
 }
 
-static void
-add_waiting_stacks(struct samples *p)
-{
-	pt_add_stacks(p->s, p->stacks, p->nwaiting, p->frames);
-	for (size_t i = 0; i < p->nwaiting; i++)
-		p->waiting[i]->node = p->stacks[i].node;
-	p->nwaiting = p->nframes = 0;
-}
-
-/* The quick way, for a stack that has no long location and no marked frame. */
-static bool
-queue_stack(struct samples *p, struct pt_sample *sample)
+/*
+ * The fast path: copy the stack's frames to the room, and return how many there
+ * are. Returns SIZE_MAX if it has a long location or a frame to drop.
+ */
+static size_t
+copy_frames(const struct samples *p, uint32_t *room)
 {
 	const uint32_t *ends = p->r->ends, *frames = p->r->frames;
-	size_t n = p->nframes;
 	uint32_t marks = 0;
+	size_t n = 0;
 
-	if (p->depth > QUEUED_DEPTH_MAX ||
-	    PT_GROW(p->frames, p->frames_cap, n + p->depth * LONG_LOCATION) ==
-		-1)
-		return false;
 	for (size_t i = p->depth; i > 0; i--) {
 		const uint32_t *end = &ends[p->stack[i - 1]];
 
 		if (end[0] - end[-1] > LONG_LOCATION)
-			return false;
+			return SIZE_MAX;
 		for (uint32_t k = end[-1], stop = end[0]; k < stop; k++)
-			marks |= p->frames[n++] = frames[k];
+			marks |= room[n++] = frames[k];
 	}
-	if (marks & PT_PPROF_DROPPED)
-		return false;
-	p->stacks[p->nwaiting] =
-	    (struct pt_stack){0, (uint32_t)p->nframes, (uint32_t)n};
-	p->waiting[p->nwaiting++] = sample;
-	p->nframes = n;
-	return true;
+	return marks & PT_PPROF_DROPPED ? SIZE_MAX : n;
 }
 
 /*
@@ -255,10 +231,10 @@ keep_tree_small(struct samples *p)
 {
 	struct pt_sink *sink = p->r->d->sink;
 
-	if (p->s->nnodes < SMALL_TREE || sink->forget_nodes == NULL ||
+	if (p->s->nnodes < SMALL_TREE || sink->ops->forget_nodes == NULL ||
 	    p->known_walks.count > 0)
 		return 0;
-	if (sink->forget_nodes(sink, p->s, p->r->e) == -1) {
+	if (sink->ops->forget_nodes(sink, p->s, p->r->e) == -1) {
 		p->r->e->fatal = true;
 		return -1;
 	}
@@ -269,16 +245,24 @@ keep_tree_small(struct samples *p)
 static int
 push(struct samples *p, struct pt_sample *sample)
 {
-	/* None may be waiting when the decoder passes its batch on. */
-	const bool ends_batch = p->r->d->count + 1 == PT_BATCH;
+	struct pt_decoder *d = p->r->d;
+	struct pt_error *e = p->r->e;
+	size_t depth = SIZE_MAX;
+	uint32_t *room;
 
-	if (!queue_stack(p, sample))
+	if (p->depth <= QUEUED_DEPTH_MAX) {
+		if ((room = pt_decoder_stack_room(
+			 d, p->depth * LONG_LOCATION, e)) == NULL)
+			return -1;
+		depth = copy_frames(p, room);
+	}
+	if (depth == SIZE_MAX)
 		sample->node = make_stack(p);
-	if (p->nwaiting == PT_STACKS_IN_STEP || ends_batch)
-		add_waiting_stacks(p);
-	if (pt_decoder_push(p->r->d, p->r->e) == -1)
+	if ((depth == SIZE_MAX ? pt_decoder_push(d, e) :
+				 pt_decoder_push_queued(d, depth, e)) == -1)
 		return -1;
-	return ends_batch ? keep_tree_small(p) : 0;
+	/* Nodes can be forgotten only between batches. */
+	return d->count == 0 ? keep_tree_small(p) : 0;
 }
 
 static int
@@ -334,8 +318,6 @@ pt_pprof_read_samples(struct pt_pprof_reader *r)
 	for (w = pt_wire(r->samples); status == 0 && pt_wire_next(&w, &f);)
 		if (f.number == PROFILE_SAMPLE)
 			status = read_sample(&p, f.bytes);
-	add_waiting_stacks(&p);
-	free(p.frames);
 	free(p.stack);
 	free(p.contexts);
 	free(p.walks);

@@ -22,14 +22,3 @@ pt_pprof_has_word(unsigned field)
 
 	return words[field - MAPPING_HAS_FUNCTIONS];
 }
-
-void
-pt_pprof_placeholder(struct pt_buf *b, struct pt_str module_path)
-{
-	struct pt_str name = pt_str_basename(module_path);
-	bool bare = !pt_str_starts(name, "[") || !pt_str_ends(name, "]");
-
-	pt_buf_repeat(b, '[', bare);
-	pt_buf_add(b, name.len > 0 ? name : PT_STR("unknown"));
-	pt_buf_repeat(b, ']', bare);
-}

@@ -1,6 +1,8 @@
 #include <stdlib.h>
 
+#include "base/limits.h"
 #include "codec/demangle.h"
+#include "codec/native_frame.h"
 #include "format/pprof/drop.h"
 #include "format/pprof/reader.h"
 #include "model/attrs.h"
@@ -25,7 +27,6 @@ struct tables {
 	struct pt_pprof_index mapping_ids, function_ids;
 	struct mapping *mappings;
 	struct function *functions;
-	struct pt_map symbols; /* by index: the string, demangled */
 	struct pt_pprof_list lines;
 };
 
@@ -136,15 +137,10 @@ static uint32_t
 symbol(struct tables *t, uint64_t index)
 {
 	struct pt_str text = pt_pprof_text(t->r, index);
-	uint32_t id;
 
-	if (!pt_looks_mangled(text))
+	if (!pt_looks_mangled(text) || text.len > PT_MAX_MANGLED)
 		return pt_pprof_string(t->r, index);
-	if ((id = pt_map_get(&t->symbols, index)) != 0)
-		return id;
-	id = pt_add_symbol(t->r->d, text);
-	t->r->text.failed |= pt_map_put(&t->symbols, index, id) == -1;
-	return id;
+	return pt_add_symbol(t->r->d, text);
 }
 
 /* Nearly every function has one, and it needs no escaping. */
@@ -222,7 +218,7 @@ static uint32_t
 placeholder(struct tables *t, struct mapping *m)
 {
 	if (m->placeholder == 0) {
-		pt_pprof_placeholder(&t->r->text,
+		pt_name_by_module(&t->r->text,
 		    pt_string(t->s, pt_module(t->s, m->module)->path));
 		m->placeholder = pt_add_buf(t->s, pt_pprof_spelled(t->r));
 	}
@@ -311,7 +307,7 @@ make_frame(
 	frame.line = (int64_t)line[LINE_NUMBER];
 	frame.address = location[LOCATION_ADDRESS];
 	/* Locations seldom repeat: seek a twin only if one would matter. */
-	*out = t->r->d->sink->forget_nodes != NULL ?
+	*out = t->r->d->sink->ops->accepts_equal_frames ?
 	    pt_append_frame(t->s, frame) :
 	    pt_add_frame(t->s, frame);
 	*out |= f->mark;
@@ -361,7 +357,6 @@ pt_pprof_read_tables(struct pt_pprof_reader *r)
 		status = -1;
 	pt_map_free(&t.mapping_ids.sparse);
 	pt_map_free(&t.function_ids.sparse);
-	pt_map_free(&t.symbols);
 	free(t.mappings);
 	free(t.functions);
 	free(t.lines.at);

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "codec/demangle.h"
+#include "codec/native_frame.h"
 #include "codec/wire.h"
 #include "format/pprof/pprof.h"
 #include "model/attrs.h"
@@ -136,7 +137,7 @@ is_bare_address(struct pt_pprof_tables *c, const struct pt_frame *f)
 	    pt_attr_get(pt_string(s, f->attrs), PT_ATTR_START_LINE).p != NULL)
 		return false;
 	c->text.len = 0;
-	pt_pprof_placeholder(
+	pt_name_by_module(
 	    &c->text, pt_string(s, pt_module(s, f->module)->path));
 	return pt_str_equal(pt_buf_str(&c->text), pt_string(s, f->name));
 }

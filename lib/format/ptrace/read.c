@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "base/limits.h"
+#include "codec/thread.h"
 #include "format/ptrace/layout.h"
 #include "model/attrs.h"
 
@@ -290,18 +291,15 @@ read_stack(struct reader *r, uint32_t index)
 static int
 read_thread(struct reader *r, uint32_t index)
 {
-	struct pt_section *s = r->d->section;
-	struct pt_thread thread;
-	struct pt_str name;
+	char tid[PT_NUMBER_MAX];
+	/* Threads may share a name and have no id, so the index serves as one.
+	 */
+	struct pt_thread_spec thread = {.tid = pt_id_text(tid, index)};
 
 	if (get_string(r, record(r, PT_PTRACE_THREADS, index),
-		PT_PTRACE_SHORT_STRING, &name) == -1)
+		PT_PTRACE_SHORT_STRING, &thread.name) == -1)
 		return -1;
-	/* Only its place tells a thread from another of the same name. */
-	pt_attr_add_uint(&r->attrs, PT_ATTR_TID, index);
-	thread.name = pt_add_string(s, name);
-	thread.attrs = pt_add_buf(s, &r->attrs);
-	r->threads[index] = pt_add_thread(s, thread);
+	r->threads[index] = pt_decoder_thread(r->d, thread);
 	return 0;
 }
 

@@ -331,8 +331,12 @@ write_free(struct pt_sink *sink)
 struct pt_sink *
 pt_stream_writer_new(struct pt_output *out, struct pt_error *e)
 {
-	static const struct pt_sink_ops ops = {write_begin, write_samples,
-	    write_event, write_end, write_finish, write_free};
+	static const struct pt_sink_ops ops = {.begin = write_begin,
+	    .samples = write_samples,
+	    .event = write_event,
+	    .end = write_end,
+	    .finish = write_finish,
+	    .free = write_free};
 	struct writer *w = pt_sink_new(&ops, sizeof(*w), e);
 
 	if (w == NULL)

@@ -350,8 +350,11 @@ struct pt_sink *
 pt_tsv_rows_new(
     struct pt_output *out, const struct pt_section *header, struct pt_error *e)
 {
-	static const struct pt_sink_ops ops = {
-	    rows_begin, rows_samples, rows_event, NULL, rows_finish, rows_free};
+	static const struct pt_sink_ops ops = {.begin = rows_begin,
+	    .samples = rows_samples,
+	    .event = rows_event,
+	    .finish = rows_finish,
+	    .free = rows_free};
 	struct rows *r = pt_sink_new(&ops, sizeof(*r), e);
 
 	if (r == NULL)

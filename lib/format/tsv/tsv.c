@@ -127,8 +127,12 @@ writer_open(
 static struct pt_sink *
 tsv_encoder(const struct pt_encode_opts *opts, struct pt_error *e)
 {
-	static const struct pt_sink_ops ops = {writer_begin, writer_samples,
-	    writer_event, writer_end, writer_finish, writer_free};
+	static const struct pt_sink_ops ops = {.begin = writer_begin,
+	    .samples = writer_samples,
+	    .event = writer_event,
+	    .end = writer_end,
+	    .finish = writer_finish,
+	    .free = writer_free};
 	struct writer *w = pt_sink_new(&ops, sizeof(*w), e);
 
 	if (w == NULL)

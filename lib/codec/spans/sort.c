@@ -2,12 +2,14 @@
  * A merge sort for events. Ties must keep the file's order, which qsort does
  * not promise, and a thread is mostly in order already, which this uses.
  */
-#include "format/chrome/trace.h"
+#include "codec/spans/sort.h"
+
+#include "base/array.h"
 
 #define RUN 16
 
 static inline bool
-precedes(const struct pt_chrome_event *a, const struct pt_chrome_event *b,
+precedes(const struct pt_span_item *a, const struct pt_span_item *b,
     bool longer_first)
 {
 	return a->time < b->time ||
@@ -15,10 +17,10 @@ precedes(const struct pt_chrome_event *a, const struct pt_chrome_event *b,
 }
 
 static inline void
-insertion_sort(struct pt_chrome_event *v, size_t count, bool longer_first)
+insertion_sort(struct pt_span_item *v, size_t count, bool longer_first)
 {
 	for (size_t i = 1; i < count; i++) {
-		const struct pt_chrome_event x = v[i];
+		const struct pt_span_item x = v[i];
 		size_t k = i;
 
 		for (; k > 0 && precedes(&x, &v[k - 1], longer_first); k--)
@@ -32,8 +34,8 @@ insertion_sort(struct pt_chrome_event *v, size_t count, bool longer_first)
  * never the longer, so it is the one to set aside.
  */
 static inline void
-merge(struct pt_chrome_event *v, size_t left, size_t count,
-    struct pt_chrome_event *spare, bool longer_first)
+merge(struct pt_span_item *v, size_t left, size_t count,
+    struct pt_span_item *spare, bool longer_first)
 {
 	size_t right = 0;
 
@@ -43,7 +45,7 @@ merge(struct pt_chrome_event *v, size_t left, size_t count,
 		right++;
 	}
 	while (right > 0) {
-		struct pt_chrome_event *to = &v[left + right - 1];
+		struct pt_span_item *to = &v[left + right - 1];
 
 		if (left > 0 &&
 		    precedes(&spare[right - 1], &v[left - 1], longer_first))
@@ -54,7 +56,7 @@ merge(struct pt_chrome_event *v, size_t left, size_t count,
 }
 
 static inline void
-sort(struct pt_chrome_event *v, size_t count, struct pt_chrome_event *spare,
+sort(struct pt_span_item *v, size_t count, struct pt_span_item *spare,
     bool longer_first)
 {
 	for (size_t i = 0; i < count; i += RUN)
@@ -66,15 +68,15 @@ sort(struct pt_chrome_event *v, size_t count, struct pt_chrome_event *spare,
 }
 
 void
-pt_chrome_sort_by_time(
-    struct pt_chrome_event *v, size_t count, struct pt_chrome_event *spare)
+pt_span_sort_by_time(
+    struct pt_span_item *v, size_t count, struct pt_span_item *spare)
 {
 	sort(v, count, spare, false);
 }
 
 void
-pt_chrome_sort_parents_first(
-    struct pt_chrome_event *v, size_t count, struct pt_chrome_event *spare)
+pt_span_sort_parents_first(
+    struct pt_span_item *v, size_t count, struct pt_span_item *spare)
 {
 	sort(v, count, spare, true);
 }

@@ -2,39 +2,16 @@
  * A trace on its way in. Events come in any order, so each is kept in a few
  * bytes until the end of the input, then sorted and pushed thread by thread.
  */
-#ifndef PT_FORMAT_CHROME_TRACE_H
-#define PT_FORMAT_CHROME_TRACE_H
+#ifndef PT_FORMAT_CHROME_READER_H
+#define PT_FORMAT_CHROME_READER_H
 
+#include "codec/spans/build.h"
 #include "codec/v8/v8.h"
-
-/* The end of a slice that was still running. */
-#define PT_CHROME_RUNNING INT64_MAX
-
-enum pt_chrome_kind {
-	PT_CHROME_SLICE,
-	PT_CHROME_BEGIN,
-	PT_CHROME_END,
-	PT_CHROME_INSTANT,
-	PT_CHROME_COUNTER,
-	PT_CHROME_BOOKMARK,
-};
-
-#define PT_CHROME_MAX_NAME ((1U << 29) - 1)
-
-struct pt_chrome_event {
-	int64_t time, end;
-	uint32_t name : 29; /* a string */
-	uint32_t kind : 3;
-	uint32_t labels; /* for a counter, an offset of values instead */
-};
 
 struct pt_chrome_thread {
 	uint32_t pid, tid, name; /* strings */
 	uint32_t id;             /* in the section, once a record needs it */
-	struct pt_chrome_event *events;
-	size_t count, cap;
-	int64_t latest; /* that a slice reaches */
-	bool needs_pairing;
+	struct pt_span_list spans;
 };
 
 /* A counter's value, which its text follows. */
@@ -124,15 +101,6 @@ void pt_chrome_read_args(struct pt_chrome_reader *, char phase);
 void pt_chrome_add_label(struct pt_chrome_reader *, struct pt_str key);
 /* Take one of the args that is no array or object; false after the last. */
 bool pt_chrome_next_scalar(struct pt_str *scalars, struct pt_json_item *);
-
-/* sort.c. Both are stable, and need room for count / 2 spare events. */
-void pt_chrome_sort_by_time(
-    struct pt_chrome_event *, size_t count, struct pt_chrome_event *spare);
-void pt_chrome_sort_parents_first(
-    struct pt_chrome_event *, size_t count, struct pt_chrome_event *spare);
-
-/* slices.c */
-int pt_chrome_push_events(struct pt_chrome_reader *);
 
 /* samples.c: CPU profiles, of V8's kind or in `samples` and `stackFrames`. */
 void pt_chrome_read_samples(struct pt_chrome_reader *);

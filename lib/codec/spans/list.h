@@ -1,0 +1,39 @@
+/* One thread's timed items, as a reader collects them in any order. */
+#ifndef PT_CODEC_SPANS_LIST_H
+#define PT_CODEC_SPANS_LIST_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* The end of a slice that was still running. It ends with its thread. */
+#define PT_SPAN_RUNNING INT64_MAX
+
+#define PT_SPAN_MAX_NAME ((1U << 29) - 1)
+
+enum pt_span_item_kind {
+	PT_ITEM_SLICE, /* a whole call */
+	PT_ITEM_BEGIN,
+	PT_ITEM_END,
+	PT_ITEM_INSTANT,
+	PT_ITEM_COUNTER,
+	PT_ITEM_BOOKMARK,
+};
+
+struct pt_span_item {
+	/* For a begin or an end, `end` is PT_SPAN_RUNNING. */
+	int64_t time, end;
+	uint32_t name : 29; /* a string of the section */
+	uint32_t kind : 3;
+	uint32_t labels; /* for a counter, a number of the reader's choice */
+};
+
+/* {0} is empty. */
+struct pt_span_list {
+	struct pt_span_item *items;
+	size_t count, cap;
+	int64_t latest; /* the latest time that a slice reaches */
+	bool has_slices, needs_pairing;
+};
+
+#endif
