@@ -51,7 +51,7 @@ enum {
 	EXTRACT = 1 << 4,
 };
 
-/* The user should hear of a flag that the command would ignore. */
+/* Refuse a flag that the command would otherwise ignore. */
 static void
 check_flags(struct run *run, const char *name, unsigned command)
 {
@@ -116,7 +116,7 @@ store(struct run *run, const char *const *words, size_t count, bool add)
 		tool_misuse(run, "a bundle is not written to a terminal");
 	tool_check(run,
 	    pt_bundle_store(&opts, &run->paths, out, &run->count, &run->e));
-	/* It had to be committed while the lock was held. */
+	/* It was already committed, while the lock was held. */
 	run->report.out = NULL;
 	tool_remove_on_signal(NULL);
 	pt_output_close(out);

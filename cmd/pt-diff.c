@@ -23,7 +23,7 @@ static const struct flag flags[] = {
     {0, "fail-above", "PCT", take_real, &gate.fail_above,
 	"exit 1 if a row has grown by more than this"},
     {0, "alpha", "P", take_real, &gate.alpha,
-	"the chance of failing a good build (0.05)"},
+	"how often an unchanged build may fail (0.05)"},
     {0, "min-share", "PCT", take_real, &gate.min_share,
 	"test only rows above this share (0.5)"},
     {0},

@@ -9,7 +9,9 @@
 
 static struct pt_filter_opts opts = PT_FILTER_NOTHING;
 
-/* Sorted and each once, so that the order of options shows nowhere. */
+/*
+ * Keep the values sorted and unique, so the order of options changes no output.
+ */
 static int
 take_sorted(const struct flag *f, const char *text, struct pt_error *e)
 {
@@ -28,7 +30,7 @@ take_sorted(const struct flag *f, const char *text, struct pt_error *e)
 	return 0;
 }
 
-/* Repeats mean "or", so of several limits the widest holds. */
+/* If the option is repeated, the widest limit is used. */
 static int
 take_limit(const struct flag *f, const char *text, struct pt_error *e)
 {
@@ -62,37 +64,37 @@ static const struct flag flags[] = {
 	"keep what is at TIME or later, as in 1.5s"},
     {0, "until", "TIME", take_limit, &opts.until, "keep what is before TIME"},
     {0, "during", "PAT", PATTERNS(DURING),
-	"keep what ran while such a span was open"},
+	"keep what ran while a matching span was open"},
     {'t', "thread", "PAT", PATTERNS(THREAD),
 	"keep these threads, by name or tid"},
     {0, "exclude-thread", "PAT", PATTERNS(EXCLUDE_THREAD),
 	"drop these threads"},
     {'l', "label", "KEY=PAT", PATTERNS(LABEL),
-	"keep samples with such a label"},
+	"keep samples with a matching label"},
     {0, "exclude-label", "KEY=PAT", PATTERNS(EXCLUDE_LABEL),
-	"drop samples with such a label"},
+	"drop samples with a matching label"},
     {'x', "exclude", "PAT", PATTERNS(EXCLUDE),
-	"drop stacks with such a function"},
+	"drop stacks with a matching function"},
     {0, "module", "PAT", PATTERNS(MODULE),
-	"keep stacks with a frame in such a module"},
+	"keep stacks with a frame in a matching module"},
     {0, "file", "PAT", PATTERNS(FILE),
-	"keep stacks with a frame in such a source file"},
+	"keep stacks with a frame in a matching source file"},
     {0, "exclude-module", "PAT", PATTERNS(EXCLUDE_MODULE),
-	"drop stacks with a frame in such a module"},
+	"drop stacks with a frame in a matching module"},
     {'f', "function", "PAT", PATTERNS(FUNCTION),
-	"keep the subtrees under such functions"},
+	"keep the subtrees under matching functions"},
     {'k', "keep-callers", NULL, take_switch, &opts.keep_callers,
 	"with -f, keep the frames above them too"},
     {0, "slower-than", "TIME", take_limit, &opts.slower_than,
 	"keep longer top-level spans, and all in them"},
     {0, "hide", "PAT", PATTERNS(HIDE),
-	"charge such functions to their callers"},
+	"charge matching functions to their callers"},
     {0, "hide-module", "PAT", PATTERNS(HIDE_MODULE),
-	"hide the frames in such modules"},
+	"hide the frames in matching modules"},
     {0, "only-module", "PAT", PATTERNS(ONLY_MODULE),
 	"hide the frames in all other modules"},
     {0, "prune", "PAT", PATTERNS(PRUNE),
-	"fold into such functions all that they call"},
+	"fold their callees into matching functions"},
     {0, "collapse-recursion", NULL, take_switch, &opts.collapse_recursion,
 	"make one frame of a function calling itself"},
     {0, "max-depth", "N", take_depth, &opts.max_depth,

@@ -62,7 +62,7 @@ main(int argc, char *argv[])
 	tool_paths(run, run->operands.at, run->operands.count);
 	if (tool_output(run, NULL)->terminal)
 		tool_misuse(
-		    run, "a picture is no use on a terminal; add -o FILE.svg");
+		    run, "cannot show SVG on a terminal; add -o FILE.svg");
 	if (bases.count > 0)
 		read_side(run, &tree, PT_BASE, &base);
 	read_side(run, &tree, PT_NEW, &choice);

@@ -25,12 +25,16 @@ int
 main(int argc, char *argv[])
 {
 	struct run *run = tool_start(&tool, argc, argv);
+	struct pt_info_opts opts = {.metric = run->metric};
+	struct pt_info_writer writer = {.report = &run->report};
 	struct pt_sink *info;
 
 	tool_output(run, NULL);
-	info = pt_info_new(
-	    &run->report, tool_rows(run, rows, 20), run->metric, &run->e);
+	writer.limit = tool_rows(run, rows, 20);
+	tool_check(run, pt_info_writer_start(&writer, &opts, &run->e));
+	info = pt_info_new(&opts, &run->e);
 	tool_read(run, info);
+	tool_check(run, pt_info_writer_end(&writer, &run->e));
 	pt_sink_free(info);
 	return tool_finish(run, true);
 }

@@ -5,7 +5,7 @@
 #include "io/os.h"
 #include "transform/merge.h"
 
-/* Each thread holds a capture, and more than this gain little. */
+/* Each thread holds a capture in memory, and more threads gain little. */
 #define USUAL_JOBS_MAX 8
 #define JOBS_MAX 1024
 

@@ -21,7 +21,7 @@ static const struct flag flags[] = {
     {'s', "sort", "sum|self|calls|min|mean|median|p90|p99|max|name",
 	take_choice, &view.sort, "the order of the rows (sum)"},
     {0, "per", "thread|parent|frame", take_choice, &opts.rows,
-	"what the statistics are taken within (thread)"},
+	"group the statistics by this (thread)"},
     {0, "list", NULL, take_switch, &list,
 	"with --per frame: rows for every single frame"},
     {0, "frame", "PAT", take_text, &frame,

@@ -59,7 +59,9 @@ settle_options(struct run *run)
 	}
 }
 
-/* Without a peek this only tries the patterns, to fail before a long read. */
+/*
+ * With a NULL peek, only check the patterns, so as to fail before a long read.
+ */
 static bool
 match_patterns(struct run *run, struct pt_peek *peek)
 {

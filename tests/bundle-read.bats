@@ -119,7 +119,7 @@ load packing
 	cp "$GAME" u/captures
 	repack bad.tar
 	run -0 table notes.tar
-	[[ $output == *"passed over notes.tar(captures/README)"* ]]
+	[[ $output == *"skipped notes.tar(captures/README)"* ]]
 	for bundle in bad.tar u; do
 		run -2 table "$bundle"
 		[[ $output == *"captures/game.prof"*": unlisted"* ]]
@@ -160,7 +160,7 @@ load packing
 	xxhsum -H2 d/* >XXH128SUMS 2>/dev/null
 	tar -cf plain.tar XXH128SUMS d
 	run -0 --separate-stderr table plain.tar
-	[ "$stderr" = "pt-top: passed over plain.tar(XXH128SUMS), which is no capture" ]
+	[ "$stderr" = "pt-top: skipped plain.tar(XXH128SUMS): not a capture" ]
 }
 
 @test "unknown attrs are carried, and a later version is refused" {

@@ -197,7 +197,7 @@ resumed() {
 	echo mine >mine
 	ln -s ../../mine out/captures/b.prof
 	run -2 pt-bundle extract b.tar -C out
-	[ "$output" = "pt-bundle: out/captures/b.prof: is there already; --overwrite replaces it" ]
+	[ "$output" = "pt-bundle: out/captures/b.prof: already exists; --overwrite replaces it" ]
 	[ "$(find out ! -type d)" = out/captures/b.prof ]
 	pt-bundle extract b.tar -C out --overwrite
 	diff -r u out

@@ -97,7 +97,7 @@ paths() {
 	cp "$GAME" d/sub
 	echo "Some words." >d/README
 	run -0 pt-bundle create b.tar "$PWD/d/"
-	[[ $output == "pt-bundle: passed over "*"d/README, which is no capture" ]]
+	[[ $output == "pt-bundle: skipped "*"d/README: not a capture" ]]
 	same_as paths b.tar <<-EOF
 		captures/d/a.prof
 		captures/d/b.prof

@@ -50,6 +50,7 @@ start_waiting() {
 
 @test "options may follow files, - is standard input, and -- ends options" {
 	pt-top --format tsv -n 3 "$GAME" >want
+	[[ $(wc -l <want) == 4 ]]
 	pt-top "$GAME" -n3 --format=tsv | diff want -
 	pt-top --format tsv -n 3 - <"$GAME" | diff want -
 	cp "$GAME" ./-n
@@ -90,6 +91,7 @@ start_waiting() {
 
 @test "-o may name the input, and keeps a file's mode and links" {
 	pt-decode "$GAME" >want
+	grep -q drawMesh want
 	cp want real
 	chmod 640 real
 	ln -s real link

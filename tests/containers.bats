@@ -279,7 +279,7 @@ rename_in() {
 	[[ $stderr == *"short(d/b.prof): byte "*"cut short"* ]]
 }
 
-@test "members that are no captures are passed over with one note" {
+@test "members that are no captures are skipped with one note" {
 	two_captures
 	echo "Captures of the night's run." >d/README
 	: >d/empty
@@ -287,7 +287,7 @@ rename_in() {
 	tar --sort=name -cf x.tar d
 	run -0 --separate-stderr table x.tar
 	[ "$output" = "$(table d/a.prof d/b.prof)" ]
-	[ "$stderr" = "pt-top: passed over 3 files that are no captures, such as x.tar(d/README)" ]
+	[ "$stderr" = "pt-top: skipped 3 files that are not captures, such as x.tar(d/README)" ]
 }
 
 @test "an archive with no capture is an error" {
@@ -297,7 +297,7 @@ rename_in() {
 	[[ $output == *"no capture could be read" ]]
 }
 
-@test "the Finder's files in a macOS zip are passed over, even with --from" {
+@test "the Finder's files in a macOS zip are skipped, even with --from" {
 	two_captures
 	mkdir -p __MACOSX/d
 	printf '\0\5\26\7\0\2\0\0Mac OS X        \0\2' >__MACOSX/d/._a.prof
@@ -306,7 +306,7 @@ rename_in() {
 	reads_as mac.zip d
 	run -0 --separate-stderr table --from easyprof mac.zip
 	[ "$output" = "$(cat want)" ]
-	[[ $stderr == *"passed over 2 files"* ]]
+	[[ $stderr == *"skipped 2 files"* ]]
 }
 
 @test "a Windows zip may have backslashes, and names in a code page" {
@@ -344,14 +344,15 @@ rename_in() {
 	table --member c.prof x.tgz | diff <(table d/a.prof) -
 }
 
-@test "a large tar needs TMPDIR only for a hard link" {
+@test "a large tar needs TMPDIR only for a hard link in a pipe" {
 	long_stream 300000 >a.pts
 	ln a.pts b.pts
 	tar -cf x.tar a.pts b.pts
 	reads_as x.tar a.pts b.pts
 	TMPDIR=$PWD/none table --member a.pts x.tar | diff <(table a.pts) -
-	run -2 env TMPDIR="$PWD/none" pt-top x.tar
-	[[ $output == *"x.tar(b.pts): a hard link to a.pts"*"--hard-dereference" ]]
+	TMPDIR=$PWD/none table x.tar | diff <(table a.pts b.pts) -
+	run -2 env TMPDIR="$PWD/none" pt-top <(cat x.tar)
+	[[ $output == *"(b.pts): a hard link to a.pts"*"--hard-dereference" ]]
 }
 
 @test "the holes of a sparse member are zeros, at its end too" {

@@ -88,6 +88,7 @@ many() {
 
 @test "adjoining windows of a real capture add up to the whole" {
 	figures <"$GAME" >want
+	grep -q drawMesh want
 	{
 		pt-filter --until 33.3ms "$GAME"
 		pt-filter --since 33.3ms --until 104996195ns "$GAME"
@@ -115,6 +116,7 @@ many() {
 @test "--during follows each capture's own spans" {
 	spans
 	pt-filter --during draw spans.pts "$GAME" spans.pts >together
+	grep -q drawMesh together
 	for input in spans.pts "$GAME" spans.pts; do
 		pt-filter --during draw "$input"
 	done | cmp together
@@ -196,7 +198,7 @@ many() {
 	[[ $output == *"at 0.000004ms follows one that starts later"* ]]
 	printf 'PT\t1\nS\t0\t0\t0\t0\t5\nS\t0\t0\t0\t1\t9\nEND\n' >crossed
 	run -2 pt-filter -o out --since 2ns crossed
-	[[ $output == *"at 0.000001ms outlasts the one that holds it"* ]]
+	[[ $output == *"at 0.000001ms ends after its parent"* ]]
 }
 
 @test "what must wait goes to TMPDIR, and nothing stays there" {

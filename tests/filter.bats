@@ -62,6 +62,7 @@ keeps() {
 
 @test "without options the output is the input" {
 	pt-decode "$GAME" >want
+	grep -q drawMesh want
 	pt-filter "$GAME" | cmp want
 	pt-decode "$GAME" | pt-filter | cmp want
 }
@@ -189,6 +190,7 @@ keeps() {
 		--rename=/Render/Draw/ --rename=/Draw/Paint/ --simplify -i)
 
 	pt-filter "${options[@]}" "$GAME" >want
+	grep -q Paint want
 	for seed in 1 2 3 4 5; do
 		printf '%s\n' "${options[@]}" |
 			awk -v seed=$seed 'BEGIN { srand(seed) } { print rand(), $0 }' |

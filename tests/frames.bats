@@ -103,7 +103,7 @@ first_command() {
 	pt-frames --summary in | grep -x ' *▄██'
 }
 
-@test "a span round a whole thread ranks last, and --frame looks inside it" {
+@test "a span around a whole thread ranks last, and --frame looks inside it" {
 	[[ $(tsv "$GAME" | columns thread | tail -n 1) == Audio ]]
 	tsv -n 1 --frame Mix "$GAME" | columns frame duration path | sed -n 1p >got
 	[[ $(<got) == "120 262317 Mix;Decode ogg" ]]
@@ -124,6 +124,7 @@ first_command() {
 
 @test "kept callers and --frame agree" {
 	tsv --frame Render --exact "$GAME" >want
+	grep -q Render want
 	pt-filter -k -f Render --exact "$GAME" | tsv | diff want -
 	pt-filter -f Render --exact "$GAME" | tsv | diff want -
 }

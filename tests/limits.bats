@@ -100,6 +100,7 @@ stream() {
 	[[ $(LOCPATH=$PWD LC_ALL='' LC_NUMERIC=comma env printf %.1f 1) == 1,0 ]]
 	for tool in pt-top pt-tree pt-stat pt-frames pt-flame pt-info pt-decode; do
 		LC_ALL=C.UTF-8 "$tool" "$GAME" >want
+		grep -q 'Main\|drawMesh' want
 		LC_ALL=C "$tool" "$GAME" | cmp want -
 		LOCPATH=$PWD LC_ALL='' LC_NUMERIC=comma "$tool" "$GAME" | cmp want -
 	done

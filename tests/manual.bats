@@ -77,6 +77,7 @@ flags_of() {
 }
 
 @test "every shared flag and every limit is in pt(7)" {
+	[[ $(flags_of pt-diff) == *--keep-going* && $(flags_of pt-tree) == *--keep-going* ]]
 	for flag in $(comm -12 <(flags_of pt-diff | sort) <(flags_of pt-tree | sort)); do
 		grep -qE "Fl ${flag#-}( |$)" "$ROOT/man/pt.7"
 	done

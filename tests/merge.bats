@@ -77,6 +77,7 @@ table() {
 		pt-merge --by "$by" --drop threads,labels in "${MIXED[@]}" >merged
 		for metric in m0 m1 wall calls cpu alloc_space; do
 			table -m "$metric" in "${MIXED[@]}" >want
+			(($(wc -l <want) > 1))
 			table -m "$metric" merged | diff - want
 		done
 	done
@@ -87,6 +88,7 @@ table() {
 	set -- in/1* "${MIXED[@]}" in/[23]*
 	for by in address line function; do
 		pt-merge --by "$by" "$@" >all
+		grep -q drawMesh all
 		for cut in 1 7 14 25; do
 			pt-merge --by "$by" "${@:1:cut}" >first
 			pt-merge --by "$by" "${@:cut+1}" >rest
@@ -100,6 +102,7 @@ table() {
 	many 60
 	for by in address line function; do
 		pt-decode in "${MIXED[@]}" | pt-merge --by "$by" >want 2>warning
+		grep -q drawMesh want
 		for jobs in 1 2 3 16; do
 			pt-merge --by "$by" -j "$jobs" in "${MIXED[@]}" 2>stderr |
 				cmp - want
@@ -247,6 +250,7 @@ table() {
 @test "a merge of filtered captures remembers the totals before the filter" {
 	pt-filter -f Render "$GAME" >part
 	pt-top --of-capture --format tsv part part | cut -f1-5 >want
+	grep -q drawMesh want
 	pt-merge part part | pt-top --of-capture --format tsv | cut -f1-5 | diff - want
 }
 
@@ -329,6 +333,7 @@ large() {
 @test "a thread may hand its merge over in the middle of a capture" {
 	many 60
 	pt-merge -j 1 in "${MIXED[@]}" >expected 2>/dev/null
+	grep -q drawMesh expected
 	pt-merge -j 7 --max-memory 2m in "${MIXED[@]}" 2>/dev/null | cmp - expected
 }
 

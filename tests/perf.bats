@@ -200,6 +200,7 @@ split_layouts() {
 	split_layouts
 	for file in F+pid F+pid-G F+srcline Fcomm,tid,ip,sym Fcomm,tid,period,event,ip,sym; do
 		stacks "$file" >want
+		grep -q ' [1-9][0-9]*$' want
 		{ printf '\xef\xbb\xbf' && sed 's/$/\r/' "$file"; } >crlf
 		iconv -f UTF-8 -t UTF-16LE crlf >utf16
 		expand "$file" >expanded

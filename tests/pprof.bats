@@ -97,6 +97,7 @@ refuses() {
 
 @test "plain, gzip, zstd and LZ4 are one profile, from a pipe too" {
 	decoded "$PPROF/go-cpu.pb.gz" >want
+	grep -q main.main want
 	gzip -dc "$PPROF/go-cpu.pb.gz" | decoded | cmp - want
 	decoded <"$PPROF/go-cpu.pprof.zst" | cmp - want
 	decoded "$PPROF/go-cpu.pprof.lz4" | cmp - want
@@ -291,6 +292,7 @@ refuses() {
 @test "to its own format a profile loses nothing, and says nothing" {
 	for file in "$PPROF"/{go-{cpu,heap,goroutine},py*,cpp*,node*,run1}.pb.gz; do
 		pt-decode "$file" | pt-encode -o again.pb.gz 2>stderr
+		gzip -t again.pb.gz
 		[[ ! -s stderr ]]
 		decoded again.pb.gz | cmp - <(decoded "$file")
 	done
@@ -334,6 +336,7 @@ refuses() {
 @test "an inlined frame whose caller is hidden keeps its own address" {
 	pt-filter --hide main.step "$PPROF/go-cpu.pb.gz" >in.pts
 	pt-top --by address --format tsv in.pts >want
+	grep -q 0x want
 	pt-encode --to pprof in.pts | pt-top --by address --format tsv | diff - want
 }
 

@@ -70,6 +70,7 @@ part() {
 
 	modules=$(number "$v1" 64) threads=$(number "$v1" 80)
 	pt-top --format tsv "$v1" >want
+	(($(sum self <want) > 0))
 	cp "$v1" miscounted
 	set_number miscounted 56 12
 	pt-top --format tsv miscounted | cmp - want

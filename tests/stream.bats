@@ -22,6 +22,7 @@ refused() {
 @test "a tool gives the same report for a capture and for its stream" {
 	for format in text tsv csv json; do
 		pt-top --format "$format" --by thread,function "$GAME" >direct
+		grep -q drawMesh direct
 		pt-decode "$GAME" | pt-top --format "$format" --by thread,function |
 			diff direct -
 	done
@@ -29,6 +30,7 @@ refused() {
 
 @test "decoding a stream gives the same stream" {
 	pt-decode "$GAME" "$DATA"/easyprof/{bookmarks,cswitch}-2.1.0.prof >first
+	grep -q drawMesh first
 	pt-decode first | cmp first -
 }
 
@@ -95,7 +97,7 @@ refused() {
 	refused 'S|1|0|0|||1|2' "has no V line"
 	refused 'S|1|0|0|5|-1|1' "is negative"
 	refused 'S|1|0|0||5|1' "has no time"
-	refused 'N|3|1|1' "out of turn"
+	refused 'N|3|1|1' "out of sequence"
 	refused 'N|2|2|1' "caller '2' is not defined"
 	refused 'Q|1' "unknown kind of line 'Q'"
 }
@@ -107,6 +109,7 @@ refused() {
 
 @test "CRLF, a byte-order mark, blank lines and no last newline change nothing" {
 	pt-decode "$GAME" >plain
+	grep -q drawMesh plain
 	sed -e \$G -e '9s/$/\n  /' plain | pt-decode | cmp plain -
 	{ printf '\xef\xbb\xbf' && sed 's/$/\r/' plain | head -c -2; } | pt-decode |
 		cmp plain -

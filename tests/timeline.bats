@@ -82,6 +82,7 @@ from_first() {
 
 @test "every format keeps the self, total and calls of whole spans" {
 	pt-top --format tsv "$GAME" >want
+	[[ $(cell drawMesh calls <want) == 1208 ]]
 	for format in "${FORMATS[@]}"; do
 		pt-encode --to "$format" "$GAME" | pt-top --format tsv | cmp - want
 	done
@@ -91,6 +92,7 @@ from_first() {
 	while read -ra filter; do
 		pt-filter "${filter[@]}" "$GAME" >filtered
 		weights filtered >want
+		(($(wc -l <want) > 1))
 		for format in "${FORMATS[@]}"; do
 			pt-encode --to "$format" filtered | weights | diff want -
 		done
@@ -173,6 +175,7 @@ from_first() {
 	pt-decode <"$DATA/speedscope/pyspy.speedscope.json" >want
 	pt-encode --to speedscope want | pt-decode | cmp - want
 	pt-encode --to speedscope "$GAME" 2>stderr | slices | sort >got
+	grep -q drawMesh got
 	slices "$GAME" | sort | cmp - got
 }
 
@@ -238,6 +241,7 @@ from_first() {
 @test "a Chrome trace keeps its instants and its CPU profiles" {
 	for name in profiles.json node20.json; do
 		pt-encode -o out.json "$DATA/chrome/$name"
+		(($(slices out.json | wc -l) > 0))
 		diff <(slices "$DATA/chrome/$name" | sort) <(slices out.json | sort)
 	done
 	pt-encode -o out.json "$DATA/chrome/profiles.json"

@@ -96,6 +96,7 @@ EOF
 
 @test "self adds up to the whole under any limits" {
 	whole=$(pt-top --format tsv "$GAME" | sum self)
+	((whole > 0))
 	for flags in '' --inverted --merge-threads '--depth 2' '--min-pct 5' \
 		'--inverted --depth 1 --min-pct 3'; do
 		# shellcheck disable=SC2086
@@ -138,6 +139,7 @@ EOF
 @test "the first level of an inverted tree is the self column of pt-top" {
 	pt-tree --inverted --merge-threads --format tsv "$GAME" |
 		awk -F'\t' '$2 == 1 { print $3 "\t" $4 }' >got
+	grep -q drawMesh got
 	pt-top --format tsv "$GAME" | tail -n +2 | cut -f1,2 | diff - got
 }
 
@@ -179,6 +181,7 @@ EOF
 @test "a peek at every function agrees with pt-top" {
 	pt-tree -E --peek . --merge-threads --format tsv "$GAME" |
 		awk -F'\t' '$2 == 0 { print $3 "\t" $4 "\t" $5 }' >got
+	grep -q drawMesh got
 	pt-top -s total --format tsv "$GAME" | tail -n +2 | cut -f1,2,4 | diff - got
 }
 
@@ -205,6 +208,7 @@ EOF
 
 @test "a file, its stream and JSON give the same tree" {
 	pt-tree --format tsv "$GAME" >want
+	grep -q drawMesh want
 	pt-decode "$GAME" | pt-tree --format tsv | diff want -
 	pt-tree --format json "$GAME" | jq -r '.[] | [.thread, .depth, .name, .total] | @tsv' |
 		diff - <(tail -n +2 want | cut -f1-3,5)

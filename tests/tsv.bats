@@ -92,6 +92,7 @@ FIXED='source|capture|kind|thread|tid|time|duration|depth|name|module|file|line|
 
 @test "-m keeps one metric, and needs no temporary file" {
 	pt-encode --to tsv "$GAME" | cut -f 1-16,18 >want
+	grep -q drawMesh want
 	TMPDIR=$PWD/absent pt-encode --to tsv -m calls "$GAME" | cmp want -
 }
 

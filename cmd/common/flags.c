@@ -122,7 +122,7 @@ find(const struct flag *const *tables, struct pt_str name, bool is_long,
 	return NULL;
 }
 
-/* Where parsing is, and where the words that are no flags go. */
+/* The parser's position, and the list that collects operands. */
 struct parser {
 	const struct flag *const *tables;
 	char **argv;

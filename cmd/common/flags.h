@@ -12,8 +12,9 @@ struct flag {
 	/* What --help calls its argument, or NULL if it takes none. */
 	const char *argument;
 	/*
-	 * The error needs no mention of the flag. If this is NULL, the flag
-	 * divides the operands, and is a NULL among them.
+	 * Parses the argument; its error need not name the flag. If this is
+	 * NULL, the flag separates the operands and appears among them as a
+	 * NULL.
 	 */
 	int (*take)(const struct flag *, const char *text, struct pt_error *);
 	void *target;

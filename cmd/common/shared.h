@@ -4,7 +4,7 @@
 
 #include "tool.h"
 
-/* What those flags say, where struct run has no place for it as it is. */
+/* Values of those flags that shared_apply converts for struct run. */
 struct shared {
 	bool help, version, regex, ignore_case, exact;
 	struct words members;
@@ -17,7 +17,7 @@ struct shared {
 	const struct flag *tables[3];
 };
 
-/* The tables of all the tool's flags, aimed at shared and the run. */
+/* The tables of all the tool's flags. Their targets are in shared and run. */
 const struct flag *const *shared_flags(
     struct shared *, const struct tool *, struct run *);
 

@@ -29,7 +29,7 @@ remove_temp(void)
 		unlink(temp_path);
 }
 
-/* Short of memory, libarchive says so and exits with 1, which is our "no". */
+/* When memory runs out libarchive exits with 1, which would read as "no". */
 static void
 on_early_exit(void)
 {
@@ -69,8 +69,8 @@ catch_signals(void)
 }
 
 /*
- * A file of ours must not take the place of a closed standard descriptor, or
- * messages would go into it. These stand-ins fail as the closed ones would.
+ * If a standard descriptor is closed, a file that we open could take its number
+ * and receive messages. Open placeholders that fail as the closed ones would.
  */
 static void
 hold_standard_descriptors(void)

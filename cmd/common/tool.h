@@ -54,7 +54,7 @@ struct run *tool_start(const struct tool *, int argc, char *argv[]);
 /* Open the output, once: the path, or if that is NULL what -o says. */
 struct pt_output *tool_output(struct run *, const char *path);
 
-/* Have a signal or a failure remove this file, in place of the last named. */
+/* Remove this file on a signal or a failure. It replaces the last one named. */
 void tool_remove_on_signal(const char *path);
 
 /* Fill run->paths from these operands; none means standard input. */
@@ -68,7 +68,7 @@ void tool_feed(
 /* Read all operands into the sink and finish it. NULL fails with run->e. */
 void tool_read(struct run *, struct pt_sink *);
 
-/* What -n said; for TOOL_DEFAULT_ROWS, so many for people and else 0. */
+/* The value of -n. Its default is for_people in text, and 0 (all) otherwise. */
 #define TOOL_DEFAULT_ROWS UINT64_MAX
 uint64_t tool_rows(const struct run *, uint64_t given, uint64_t for_people);
 

@@ -1,6 +1,6 @@
 #ifndef CMD_COMMON_VERSION_H
 #define CMD_COMMON_VERSION_H
 
-#define PT_VERSION "0.1.0"
+#define PT_VERSION "0.2.0"
 
 #endif

@@ -38,7 +38,7 @@ struct pt_compare {
 	struct pt_metric_choice *choice;
 };
 
-/* Options for a tally that feeds the comparison. */
+/* Options for a pt_stack_totals sink that feeds the comparison. */
 struct pt_stack_totals_opts pt_compare_totals_opts(
     struct pt_compare *, struct pt_metric_choice *);
 /* Fails if a side has no runs. */
@@ -57,7 +57,7 @@ pt_compare_delta(const struct pt_compare_row *row)
 	return row->mean[PT_NEW] - row->mean[PT_BASE];
 }
 
-/* Against the row's own base; infinite if that is 0 and the row has changed. */
+/* The change from the row's base value; infinite if a row grew from 0. */
 double pt_compare_change(const struct pt_compare_row *);
 
 #endif

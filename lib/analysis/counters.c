@@ -48,7 +48,7 @@ add_numbers(struct pt_counter *row, const struct pt_event *event)
 	return v;
 }
 
-/* The index of the note's counter plus 1, or 0 if memory runs out. */
+/* The index of the event's counter plus 1, or 0 if memory runs out. */
 static uint32_t
 look_up(struct pt_counters *c, const struct pt_section *s,
     const struct pt_event *event)

@@ -11,7 +11,7 @@ struct pt_counter {
 	long double min, max, sum;
 	uint64_t numbers;
 	uint64_t count;        /* of records */
-	uint32_t thread, name; /* ids of the roster's names */
+	uint32_t thread, name; /* ids of names in the thread table */
 
 	/* The latest record of the last section that has one. */
 	struct pt_buf type, last;

@@ -4,15 +4,19 @@
 
 #include "model/stacks.h"
 
-/* Ids of names, by the key's position in the list; 0 for the other kind. */
+/*
+ * The ids of a row's key texts, by position in --by; 0 for keys of the other
+ * kind.
+ */
 struct tuple {
 	uint32_t name[PT_MAX_KEYS];
 };
 
-/* What walks through stacks keep for a place. */
+/* Per frame key, what the walks through stacks remember. */
 struct pt_flat_key_state {
-	uint64_t climb;        /* the last that passed it */
-	uint32_t context, row; /* the last asked for, and its index plus 1 */
+	uint64_t climb; /* the last walk that passed it */
+	uint32_t context,
+	    row; /* the last context looked up, and its row's index plus 1 */
 };
 
 enum {
@@ -129,15 +133,16 @@ link_used_nodes(struct pass *p, const struct pt_cells *cells, uint32_t *firsts,
 }
 
 /*
- * Mark each node whose place is not that of one of its callers. Only those add
- * to a total, which is how recursion counts once.
+ * Mark each node whose frame key does not also occur among its callers. Only
+ * those add to a total, so recursion counts once.
  */
 static void
 mark_outermost(struct pass *p, const struct pt_cells *cells)
 {
 	const size_t n = (size_t)p->s->nnodes + 1;
 	uint32_t *firsts = calloc(2 * n, sizeof(*firsts)), *siblings, id;
-	struct pt_ids open = {0}; /* for each place, its outermost node or 0 */
+	struct pt_ids open = {
+	    0}; /* for each frame key, its outermost node or 0 */
 
 	if (firsts == NULL ||
 	    (p->marks = calloc(n, sizeof(*p->marks))) == NULL) {
@@ -221,7 +226,7 @@ add_self(struct pass *p, const struct pt_cell *cell, uint32_t context,
 	return 0;
 }
 
-/* Whether climbing each stack takes few more steps than the tree has nodes. */
+/* Whether walking each stack costs little more than walking the tree once. */
 static bool
 stacks_share_little(const struct pt_section *s, const struct pt_cells *cells)
 {
@@ -243,7 +248,7 @@ prefetch_cells(const struct pass *p, const struct pt_cells *cells, size_t i)
 	pt_prefetch_callers(p->s, nodes, count);
 }
 
-/* Add to the total of each place in the stack, once. */
+/* Add the cell's weight once to the total of each frame key in its stack. */
 static void
 climb(struct pass *p, const struct pt_cell *cell, uint32_t context)
 {
@@ -264,10 +269,9 @@ climb(struct pass *p, const struct pt_cell *cell, uint32_t context)
 	}
 }
 
-/* The way for most sampled profiles. It needs no memory for each node. */
+/* Faster for most sampled profiles, and it needs no memory for each node. */
 static int
-add_by_climbing(
-    struct pass *p, const struct pt_cells *cells, struct pt_error *e)
+add_by_stack(struct pass *p, const struct pt_cells *cells, struct pt_error *e)
 {
 	struct pt_ids contexts = {0};
 	int status = 0;
@@ -331,7 +335,7 @@ add_context(struct pass *p, uint32_t context, const struct pt_cells *cells,
 }
 
 static int
-add_cells(struct pass *p, const struct pt_cells *cells, struct pt_error *e)
+add_by_tree(struct pass *p, const struct pt_cells *cells, struct pt_error *e)
 {
 	const size_t n = (size_t)p->s->nnodes + 1;
 	uint32_t *firsts =
@@ -367,11 +371,12 @@ pt_flat_add(struct pt_flat *f, const struct pt_section *s,
 		(size_t)s->frames.count + 1) == -1)
 		return pt_nomem(e);
 	p.frame_keys = f->keys_by_frame.at;
-	if (stacks_share_little(s, cells)) {
-		status = add_by_climbing(&p, cells, e);
+	if (f->method == PT_FLAT_FASTEST ? stacks_share_little(s, cells) :
+					   f->method == PT_FLAT_BY_STACK) {
+		status = add_by_stack(&p, cells, e);
 	} else {
 		mark_outermost(&p, cells);
-		status = add_cells(&p, cells, e);
+		status = add_by_tree(&p, cells, e);
 	}
 	if (!cells->more)
 		pt_ids_free(&f->keys_by_frame);

@@ -21,6 +21,12 @@ pt_flat_row_is_empty(const struct pt_flat_row *row)
 /* Set by; the rest starts as zeros. */
 struct pt_flat {
 	const struct pt_by *by;
+	/* How totals are summed. Tests set it, to compare the two ways. */
+	enum pt_flat_method {
+		PT_FLAT_FASTEST,
+		PT_FLAT_BY_STACK,
+		PT_FLAT_BY_TREE,
+	} method;
 	struct pt_flat_row *rows; /* in no order; some may be empty */
 	size_t count, cap;
 	bool has_modules;
@@ -37,11 +43,11 @@ struct pt_flat {
 	struct pt_buf scratch;
 };
 
-/* Options for a tally that feeds the table. */
+/* Options for a pt_stack_totals sink that feeds the table. */
 struct pt_stack_totals_opts pt_flat_totals_opts(
     struct pt_flat *, struct pt_metric_choice *);
 
-/* What that tally calls. */
+/* What that sink calls. */
 int pt_flat_add(struct pt_flat *, const struct pt_section *,
     const struct pt_cells *, struct pt_error *);
 

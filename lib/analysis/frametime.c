@@ -22,7 +22,7 @@ struct collector {
 	size_t threads_cap;
 	struct pt_map roots;      /* thread and a frame's node to a root */
 	struct pt_ids root_kinds; /* root to kind */
-	struct pt_map kinds;      /* member and name to a kind */
+	struct pt_map kinds;      /* thread row and name to a series */
 	struct pt_map callees;    /* path and name to a path */
 	struct pt_map by_node;    /* root and node to a path */
 	struct pt_ids trail;
@@ -134,8 +134,9 @@ find_root(struct collector *c, const struct pt_section *s,
 }
 
 /*
- * Whether the frame may prove to be among the worst. Once that many of its kind
- * have passed, the shortest of them is a floor that later ones must exceed.
+ * Whether the frame could be among the worst. Once enough frames of its series
+ * have been seen, the shortest of them is a minimum that later ones must
+ * exceed.
  */
 static bool
 is_worth_keeping(const struct pt_frametimes_opts *opts,

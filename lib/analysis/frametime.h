@@ -8,12 +8,15 @@
 
 #define PT_OUTLINE_STEPS 64
 
-/* The frames of one thread and name, which are compared with each other. */
+/* A series: the frames of one thread and name, compared with each other. */
 struct pt_frametime_series {
-	uint32_t thread_row, name; /* in the roster */
+	uint32_t thread_row, name; /* in the thread table */
 	struct pt_summary times;
 	uint64_t over_budget;
-	/* Each stretch's longest frame, in eighths of the max. */
+	/*
+	 * For the sparkline: the longest frame of each step, in eighths of the
+	 * max.
+	 */
 	uint8_t outline[PT_OUTLINE_STEPS];
 	size_t steps;
 	bool kept; /* whether any of them is among the frames that are kept */
@@ -26,7 +29,7 @@ struct pt_frametime_series {
 	uint32_t path; /* of the frame's own span */
 };
 
-/* A stack of names that starts at a frame of one kind. */
+/* A stack of function names that starts at a frame of one series. */
 struct pt_call_path {
 	pt_weight in_frame;      /* its self weight so far in the open frame */
 	struct pt_series selves; /* in each frame, until the section ends */

@@ -69,9 +69,9 @@ may_be_frame(struct pt_frametime_rules *f, const struct pt_section *s,
 }
 
 /*
- * A remnant is a span that is no call. If it lost its start, its callees still
- * have it in their stacks, and are the rest of a frame. If it lost its place in
- * the stack, they moved up to its depth, and are frames themselves.
+ * A span with no call was cut by a filter. If it lost its start, it and its
+ * callees are the rest of a frame, which is not counted. If it was hidden, its
+ * callees move up to its depth and become frames themselves.
  */
 enum pt_frametime_role
 pt_frametime_rules_try(struct pt_frametime_rules *f, const struct pt_section *s,

@@ -1,8 +1,8 @@
 /*
- * What pt-stat and pt-frames both ask of a span: whether it is a call, what it
- * weighs, and which frame it is in. Here a frame is a turn of a program's loop:
- * a call that is not an event, matches the pattern if there is one, and is in
- * no other frame.
+ * The rules that pt-stat and pt-frames share: whether a span is a call, what it
+ * weighs, and which frame it is in. Here a frame is one turn of a program's
+ * loop, not a stack frame. It is a call that is not an instant, matches the
+ * pattern if there is one, and is inside no other frame.
  */
 #ifndef PT_ANALYSIS_FRAMETIME_RULES_H
 #define PT_ANALYSIS_FRAMETIME_RULES_H
@@ -19,7 +19,7 @@ enum pt_frametime_role {
 	PT_OPENS_FRAME,
 };
 
-/* A thread's latest frame, or the remnant of one that a filter left. */
+/* A thread's latest frame, or the part of one that a filter left. */
 struct pt_frametime_thread {
 	int64_t end, last_start;
 	uint64_t frames; /* so far */
@@ -42,7 +42,7 @@ struct pt_frametime_rules {
 	bool disordered;
 };
 
-/* The metric, for self weights, and the borrowed pattern may be NULL. */
+/* The metric gives self weights. It and the borrowed pattern may be NULL. */
 void pt_frametime_rules_init(struct pt_frametime_rules *, const char *metric,
     struct pt_pattern *, const struct pt_diag *);
 
@@ -57,7 +57,7 @@ int pt_frametime_rules_end(
 int pt_frametime_rules_finish(struct pt_frametime_rules *, struct pt_error *);
 void pt_frametime_rules_free(struct pt_frametime_rules *);
 
-/* Count what is kept of a section's spans against its limit on memory. */
+/* Count memory that is kept for a section's spans against its limit. */
 int pt_frametime_rules_charge(
     struct pt_section *, size_t bytes, struct pt_error *);
 

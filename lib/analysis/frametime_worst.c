@@ -45,7 +45,7 @@ compare_places(const void *left, const void *right, void *frames)
 	return order != 0 ? order : PT_ORDER(a->index, b->index);
 }
 
-/* A frame that is alone of its kind has nothing to be worse than. */
+/* A series of one frame has no usual time, so that frame ranks last. */
 static int
 compare_badness(const void *left, const void *right, void *frames)
 {

@@ -1,16 +1,19 @@
-/* Judging frames: which are the worst, and which paths made them so. */
+/* Finding the worst frames, and the call paths that made them slow. */
 #ifndef PT_ANALYSIS_FRAMETIME_WORST_H
 #define PT_ANALYSIS_FRAMETIME_WORST_H
 
 #include "analysis/frametime.h"
 
-/* For the sink: sum up the kinds, paths and kept frames from these on. */
+/*
+ * For the sink: summarize the series, paths and kept frames from these indexes
+ * on.
+ */
 int pt_worst_judge_section(struct pt_frametimes *, uint32_t kind, uint32_t path,
     size_t kept, struct pt_error *);
 /* For the sink: put the kept frames of all sections in order. */
 void pt_worst_rank(struct pt_frametimes *);
 
-/* How much longer than the median of its kind the frame is. */
+/* How much longer the frame is than the median of its series. */
 static inline int64_t
 pt_frametime_excess(
     const struct pt_frametimes *f, const struct pt_frametime *frame)

@@ -4,14 +4,14 @@
 
 #include "analysis/rank.h"
 
-/* A p that equals alpha passes it, however the two were rounded. */
+/* A p equal to alpha is significant, allowing for rounding. */
 static bool
 is_significant(const struct pt_gate *g, double p)
 {
 	return p <= g->alpha * (1 + 1e-12);
 }
 
-/* Large on either side, so that a new function is tested too. */
+/* Test a row that is large on either side, so a new function is tested too. */
 static bool
 is_worth_testing(const struct pt_gate *g, const struct pt_compare *c, size_t i)
 {

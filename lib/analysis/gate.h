@@ -1,4 +1,4 @@
-/* Which rows of a comparison have truly grown. */
+/* Which rows of a comparison have grown significantly. */
 #ifndef PT_ANALYSIS_GATE_H
 #define PT_ANALYSIS_GATE_H
 

@@ -1,7 +1,7 @@
 #include "analysis/histogram.h"
 
 #define EVEN_BINS 16
-/* Values that differ by this factor get bins that grow. */
+/* If the values differ by this factor, the bins are logarithmic. */
 #define WIDE_SPREAD 5
 
 static void

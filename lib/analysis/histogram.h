@@ -7,10 +7,13 @@
 /* Six bins to a decade, for all that 64 bits can hold. */
 #define PT_MAX_BINS (6 * 19 + 2)
 
-/* The bins adjoin. The first and last are not empty, nor are two together. */
+/*
+ * Bins are adjacent. The first and last are not empty, and no two empty bins
+ * are neighbours.
+ */
 struct pt_histogram {
 	struct pt_bin {
-		int64_t from, to; /* it holds from, but not to */
+		int64_t from, to; /* from is included, to is not */
 		uint64_t count;
 	} bins[PT_MAX_BINS];
 	size_t count;

@@ -94,7 +94,9 @@ pt_key_of_node(enum pt_key_kind kind, const struct pt_section *s, uint32_t node,
 	return pt_buf_str(scratch);
 }
 
-/* The values of a key that repeats are one text, so that rows still add up. */
+/*
+ * Join the values of a repeated key into one text, so that rows still add up.
+ */
 static struct pt_str
 label_values(struct pt_str labels, const char *key, struct pt_buf *scratch)
 {

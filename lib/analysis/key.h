@@ -8,7 +8,7 @@
 
 struct pt_key {
 	enum pt_key_kind {
-		/* These are of a frame, so a stack has many. */
+		/* These describe a stack frame, so a stack has many. */
 		PT_KEY_FUNCTION,
 		PT_KEY_LINE,
 		PT_KEY_ADDRESS,
@@ -31,7 +31,10 @@ struct pt_by {
 int pt_by_parse(struct pt_by *, const char *list, struct pt_error *);
 bool pt_by_has(const struct pt_by *, enum pt_key_kind);
 
-/* Options, but for done, of a tally that keeps apart what the keys need. */
+/*
+ * Options for a pt_stack_totals sink that separates what the keys need. The
+ * caller sets done.
+ */
 struct pt_stack_totals_opts pt_by_totals_opts(
     const struct pt_by *, struct pt_metric_choice *);
 

@@ -32,7 +32,7 @@ sum_roots(const struct pt_section *s, const struct pt_cells *cells,
 	return 0;
 }
 
-/* One long span round a whole thread is a frame only if nothing repeats. */
+/* Prefer a span that repeats to one long span around a whole thread. */
 static bool
 is_better_frame(const struct root *a, const struct root *b)
 {

@@ -14,8 +14,9 @@ struct pt_normalize {
 		PT_OVER_WHOLE
 	} per;
 	/*
-	 * The functions whose calls are frames; it is owned. If NULL, that is
-	 * the heaviest top-level one of those that the first run repeats.
+	 * The functions whose calls are frames; owned by this structure. If
+	 * NULL, the heaviest top-level function that repeats in the first run
+	 * is used.
 	 */
 	struct pt_pattern *frame;
 	struct pt_buf frame_name;
@@ -25,7 +26,10 @@ struct pt_ratio {
 	pt_weight times, over; /* over is above 0 */
 };
 
-/* The factor for one section's sums. The error has no place in it. */
+/*
+ * The factor for one section's sums. The caller adds the input's name to an
+ * error.
+ */
 int pt_normalize_factor(struct pt_normalize *, const struct pt_section *,
     const struct pt_cells *, struct pt_ratio *, struct pt_error *);
 void pt_normalize_free(struct pt_normalize *);

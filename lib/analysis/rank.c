@@ -23,7 +23,10 @@ compare_values(const void *left, const void *right)
 	return PT_ORDER(a->value, b->value);
 }
 
-/* Rank them, and return the sum of t^3 - t over the ties, of t each. */
+/*
+ * Rank the values. Returns the tie correction: the sum of t^3 - t over ties of
+ * size t.
+ */
 static double
 rank(struct observation *all, size_t n)
 {
@@ -43,7 +46,9 @@ rank(struct observation *all, size_t n)
 	return ties;
 }
 
-/* The share of all ways to choose m of the n whose ranks reach this sum. */
+/*
+ * The fraction of all choices of m values out of n whose ranks reach this sum.
+ */
 static int
 exact_tail(
     const struct observation *all, size_t n, size_t m, size_t sum, double *p)
@@ -54,7 +59,10 @@ exact_tail(
 
 	if (ways == NULL)
 		return -1;
-	/* ways[k * width + s]: to choose k so far whose ranks sum to s. */
+	/*
+	 * ways[k * width + s] counts the choices of k values so far with rank
+	 * sum s.
+	 */
 	ways[0] = 1;
 	for (size_t i = 0; i < n; i++)
 		for (size_t k = PT_MIN(i + 1, m); k > 0; k--)
@@ -83,7 +91,7 @@ int
 pt_rank_test(const pt_weight *values, size_t nbase, size_t nnew, double *p,
     struct pt_error *e)
 {
-	/* That the new rank high is that the base rank low: count the fewer. */
+	/* The test is symmetric, so enumerate the smaller sample. */
 	const bool of_new = nnew <= nbase;
 	const size_t n = nbase + nnew, m = of_new ? nnew : nbase;
 	struct observation *all = calloc(n, sizeof(*all));

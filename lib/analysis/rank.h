@@ -7,8 +7,9 @@
 
 /*
  * values has nbase observations and then nnew; neither count is 0. *p is the
- * chance, were all from one distribution, that the new rank as high as they do.
- * It is exact, ties included, up to about 40 a side; past that it is normal.
+ * probability that the new ones would rank this high if all came from one
+ * distribution. It is exact, ties included, up to about 40 a side; beyond that
+ * it uses the normal approximation.
  */
 int pt_rank_test(const pt_weight *values, size_t nbase, size_t nnew, double *p,
     struct pt_error *);
@@ -16,7 +17,7 @@ int pt_rank_test(const pt_weight *values, size_t nbase, size_t nnew, double *p,
 /* The least p that the test can give with these counts. */
 int pt_rank_least(size_t nbase, size_t nnew, double *p, struct pt_error *);
 
-/* Adjust each p for there being so many tests. */
+/* Adjust each p for multiple comparisons. */
 int pt_holm(double *p, size_t count, struct pt_error *);
 
 #endif

@@ -6,7 +6,7 @@
 
 /* Up to so many values, sorting them is the quickest way to a rank. */
 #define FEW 48
-/* From so many, it pays to set aside first those that are far from any rank. */
+/* From this many values, first discard those far from every wanted rank. */
 #define MANY 4096
 #define BUCKETS (32 * 128 + 1)
 
@@ -34,7 +34,7 @@ compare_wide(const void *left, const void *right)
 	return PT_ORDER(*a, *b);
 }
 
-/* The top of a float is a logarithm with 128 steps to the octave. */
+/* A float's top bits serve as a logarithm, with 128 steps to each doubling. */
 static inline size_t
 bucket_of(uint32_t value)
 {
@@ -46,8 +46,8 @@ bucket_of(uint32_t value)
 }
 
 /*
- * Move to the front the values that share a bucket with one of the ranks, make
- * those into ranks among them, and return how many they are.
+ * Move to the front the values that share a bucket with a wanted rank, convert
+ * the ranks to ranks among those values, and return how many there are.
  */
 static size_t
 shortlist(uint32_t *values, size_t count, uint64_t *ranks, size_t nranks)
@@ -75,7 +75,7 @@ shortlist(uint32_t *values, size_t count, uint64_t *ranks, size_t nranks)
 	return kept;
 }
 
-/* Find the value a byte at a time, which no order of input can slow. */
+/* A radix selection, a byte at a time, so no input order is slow. */
 static uint32_t
 select_rank(const uint32_t *values, size_t count, uint64_t rank, uint32_t max)
 {

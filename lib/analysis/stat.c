@@ -5,8 +5,8 @@
 #include "base/text.h"
 #include "model/attrs.h"
 
-/* A row's part in the open frame of one thread. */
-struct lane {
+/* What one row has accumulated in the open frame of one thread. */
+struct accumulator {
 	pt_weight self;
 	int64_t time, busy_until;
 	uint64_t calls;
@@ -20,7 +20,8 @@ struct thread {
 	int64_t busy_until, frame_start;
 	uint64_t calls, frame;
 	uint32_t thread_row;
-	uint32_t first, last; /* of the lanes that its open frame has used */
+	uint32_t first,
+	    last; /* of the accumulators that its open frame has used */
 };
 
 struct collector {
@@ -30,17 +31,18 @@ struct collector {
 
 	/* For the current section. */
 	struct thread *threads;
-	struct lane *lanes; /* from 1 */
-	size_t threads_cap, lanes_cap;
-	uint32_t nlanes;
-	struct pt_map by_node; /* thread and node to a row, or else a lane */
-	struct pt_map by_row;  /* thread and row to a lane */
-	size_t unpaid; /* bytes that the section has yet to be charged */
+	struct accumulator *accumulators; /* from 1 */
+	size_t threads_cap, accumulators_cap;
+	uint32_t naccumulators;
+	struct pt_map
+	    by_node; /* thread and node to a row, or else to an accumulator */
+	struct pt_map by_row; /* thread and row to an accumulator */
+	size_t unpaid;        /* bytes that the section has yet to be charged */
 };
 
 /* The functions that give an id give 0 if memory runs out. */
 static uint32_t
-member_of(struct collector *c, const struct pt_section *s, uint32_t thread)
+thread_row_of(struct collector *c, const struct pt_section *s, uint32_t thread)
 {
 	uint32_t id = pt_thread_table_add(&c->stat.thread_table, s, thread);
 
@@ -74,18 +76,20 @@ find_row(struct collector *c, uint32_t thread_row, struct pt_str parent,
 }
 
 static uint32_t
-find_lane(struct collector *c, uint32_t thread, uint32_t row)
+find_accumulator(struct collector *c, uint32_t thread, uint32_t row)
 {
 	uint32_t id = pt_map_get(&c->by_row, pt_pair(thread, row));
 
 	if (id != 0)
 		return id;
-	id = ++c->nlanes;
-	if (PT_GROW(c->lanes, c->lanes_cap, (size_t)id + 1) == -1 ||
+	id = ++c->naccumulators;
+	if (PT_GROW(c->accumulators, c->accumulators_cap, (size_t)id + 1) ==
+		-1 ||
 	    pt_map_put(&c->by_row, pt_pair(thread, row), id) == -1)
 		return 0;
-	c->lanes[id] = (struct lane){.row = row, .busy_until = PT_NO_TIME};
-	c->unpaid += sizeof(*c->lanes);
+	c->accumulators[id] =
+	    (struct accumulator){.row = row, .busy_until = PT_NO_TIME};
+	c->unpaid += sizeof(*c->accumulators);
 	return id;
 }
 
@@ -103,7 +107,7 @@ look_up(struct collector *c, const struct pt_section *s,
 	id = find_row(c, c->threads[span->thread].thread_row, parent,
 	    pt_node_name(s, span->node));
 	if (id != 0 && c->stat.opts.rows == PT_PER_FRAME)
-		id = find_lane(c, span->thread, id);
+		id = find_accumulator(c, span->thread, id);
 	if (id == 0 ||
 	    pt_map_put(&c->by_node, pt_pair(span->thread, span->node), id) ==
 		-1)
@@ -135,25 +139,25 @@ extend(int64_t *busy_until, const struct pt_sample *span)
 }
 
 static int
-settle_lane(struct collector *c, const struct thread *t,
-    const struct lane *lane, struct pt_error *e)
+settle_accumulator(struct collector *c, const struct thread *t,
+    const struct accumulator *accumulator, struct pt_error *e)
 {
 	struct pt_stat *st = &c->stat;
-	struct pt_stat_row *row = &st->rows[lane->row];
+	struct pt_stat_row *row = &st->rows[accumulator->row];
 
 	if (st->opts.take_frame_row != NULL)
 		return st->opts.take_frame_row(st->opts.context, st,
-		    &(struct pt_stat_frame_row){lane->self, t->frame_start,
-			lane->time, t->frame, lane->calls, t->thread_row,
-			row->key.name},
+		    &(struct pt_stat_frame_row){accumulator->self,
+			t->frame_start, accumulator->time, t->frame,
+			accumulator->calls, t->thread_row, row->key.name},
 		    e);
-	row->self += lane->self;
-	if (lane->calls == 0)
+	row->self += accumulator->self;
+	if (accumulator->calls == 0)
 		return 0;
-	row->calls += lane->calls;
+	row->calls += accumulator->calls;
 	row->frames++;
-	row->max_calls = PT_MAX(row->max_calls, lane->calls);
-	if (add_time(c, row, lane->time, t->frame_start) == -1)
+	row->max_calls = PT_MAX(row->max_calls, accumulator->calls);
+	if (add_time(c, row, accumulator->time, t->frame_start) == -1)
 		return pt_nomem(e);
 	return 0;
 }
@@ -162,35 +166,36 @@ static int
 close_frame(struct collector *c, struct thread *t, struct pt_error *e)
 {
 	while (t->first != 0) {
-		struct lane *lane = &c->lanes[t->first];
+		struct accumulator *accumulator = &c->accumulators[t->first];
 
-		if (settle_lane(c, t, lane, e) == -1)
+		if (settle_accumulator(c, t, accumulator, e) == -1)
 			return -1;
-		t->first = lane->next;
-		*lane =
-		    (struct lane){.row = lane->row, .busy_until = PT_NO_TIME};
+		t->first = accumulator->next;
+		*accumulator = (struct accumulator){
+		    .row = accumulator->row, .busy_until = PT_NO_TIME};
 	}
 	return 0;
 }
 
 static inline int
-add_to_lane(struct collector *c, uint32_t id, const struct pt_sample *span,
-    struct pt_error *e)
+add_to_accumulator(struct collector *c, uint32_t id,
+    const struct pt_sample *span, struct pt_error *e)
 {
 	struct thread *t = &c->threads[span->thread];
-	struct lane *lane = &c->lanes[id];
+	struct accumulator *accumulator = &c->accumulators[id];
 
-	if (!lane->listed) {
-		*(t->first == 0 ? &t->first : &c->lanes[t->last].next) = id;
+	if (!accumulator->listed) {
+		*(t->first == 0 ? &t->first : &c->accumulators[t->last].next) =
+		    id;
 		t->last = id;
-		lane->listed = true;
+		accumulator->listed = true;
 	}
-	lane->self += pt_frametime_rules_self(&c->stat.rules, span);
+	accumulator->self += pt_frametime_rules_self(&c->stat.rules, span);
 	if (!pt_frametime_rules_is_call(&c->stat.rules, span))
 		return 0;
-	lane->calls++;
-	if (__builtin_add_overflow(
-		lane->time, extend(&lane->busy_until, span), &lane->time))
+	accumulator->calls++;
+	if (__builtin_add_overflow(accumulator->time,
+		extend(&accumulator->busy_until, span), &accumulator->time))
 		return pt_fatal(e, "the time in a frame overflows 64 bits");
 	return 0;
 }
@@ -224,7 +229,7 @@ add_span(struct collector *c, const struct pt_section *s,
 	if (place == PT_ROLE_FAILED)
 		return -1;
 	if (t->thread_row == 0) {
-		if ((t->thread_row = member_of(c, s, span->thread)) == 0)
+		if ((t->thread_row = thread_row_of(c, s, span->thread)) == 0)
 			return pt_nomem(e);
 		t->busy_until = PT_NO_TIME;
 	}
@@ -243,7 +248,7 @@ add_span(struct collector *c, const struct pt_section *s,
 	id = pt_map_get(&c->by_node, pt_pair(span->thread, span->node));
 	if (id == 0 && (id = look_up(c, s, span)) == 0)
 		return pt_nomem(e);
-	return rows == PT_PER_FRAME ? add_to_lane(c, id, span, e) :
+	return rows == PT_PER_FRAME ? add_to_accumulator(c, id, span, e) :
 				      add_to_row(c, id, span, e);
 }
 
@@ -261,7 +266,7 @@ forget_section(struct collector *c)
 {
 	free(c->threads);
 	c->threads = NULL;
-	c->threads_cap = c->nlanes = 0;
+	c->threads_cap = c->naccumulators = 0;
 	pt_map_free(&c->by_node);
 	pt_map_free(&c->by_row);
 }
@@ -309,7 +314,7 @@ stat_event(struct pt_sink *sink, struct pt_section *s,
 
 	if (event->kind != PT_WAIT)
 		return 0;
-	if ((id = member_of(c, s, event->thread)) == 0)
+	if ((id = thread_row_of(c, s, event->thread)) == 0)
 		return pt_nomem(e);
 	c->stat.thread_rows[id].waits++;
 	c->stat.thread_rows[id].switched_out += pt_weight_of(event->duration);
@@ -374,7 +379,7 @@ stat_finish(struct pt_sink *sink, struct pt_error *e)
 {
 	struct pt_stat *st = (struct pt_stat *)sink;
 
-	/* Waits are worth a report without any span. */
+	/* A capture with waits and no spans still has a report. */
 	if (st->opts.rows >= PT_OF_WAITS && st->thread_table.count > 0)
 		st->rules.has_samples = false;
 	if (pt_frametime_rules_finish(&st->rules, e) == -1)
@@ -408,7 +413,7 @@ stat_free(struct pt_sink *sink)
 	free(st->rows);
 	free(st->thread_rows);
 	free(st->named);
-	free(c->lanes);
+	free(c->accumulators);
 	free(c);
 }
 

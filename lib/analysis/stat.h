@@ -8,7 +8,7 @@
 
 /* Threads of one name share their rows. */
 struct pt_stat_key {
-	uint32_t thread, parent, name; /* ids of the roster's names */
+	uint32_t thread, parent, name; /* ids of names in the thread table */
 };
 
 struct pt_stat_row {
@@ -28,7 +28,7 @@ struct pt_stat_thread {
 	uint32_t threads;
 };
 
-/* What one function came to in one frame. */
+/* One function's totals in one frame. */
 struct pt_stat_frame_row {
 	pt_weight self;
 	int64_t start, time; /* of the frame; in the outermost calls */
@@ -49,7 +49,10 @@ struct pt_stat_opts {
 	const char *metric;
 	struct pt_pattern *frame; /* or NULL */
 	const struct pt_diag *diag;
-	/* With PT_PER_FRAME, this may take the shares in place of the rows. */
+	/*
+	 * With PT_PER_FRAME, this may receive each frame's rows in place of the
+	 * summary.
+	 */
 	int (*take_frame_row)(void *context, const struct pt_stat *,
 	    const struct pt_stat_frame_row *, struct pt_error *);
 	void *context;
@@ -63,7 +66,10 @@ struct pt_stat {
 	struct pt_thread_table thread_table;
 	struct pt_stat_row *rows; /* from 1 to keys.count */
 	struct pt_keys keys;
-	/* The totals by member, and by the id of a thread's name. */
+	/*
+	 * The totals by row of the thread table, and by the id of a thread's
+	 * name.
+	 */
 	struct pt_stat_thread *thread_rows, *named;
 	size_t rows_cap;
 };

@@ -1,4 +1,4 @@
-/* The threads of all inputs, as they are known after their sections end. */
+/* The threads of all inputs, kept after their sections have ended. */
 #ifndef PT_ANALYSIS_THREAD_TABLE_H
 #define PT_ANALYSIS_THREAD_TABLE_H
 
@@ -8,8 +8,8 @@
 
 struct pt_thread_info {
 	uint32_t name, tid, source; /* ids of names; tid may be 0 */
-	uint32_t section;           /* from 1, of those that have members */
-	bool name_is_shared;        /* its section has another of its name */
+	uint32_t section; /* from 1, counting sections that have threads here */
+	bool name_is_shared; /* another thread of its section has this name */
 };
 
 /* {0} is empty. Like a section, it remembers failure and gives 0 meanwhile. */
@@ -21,16 +21,16 @@ struct pt_thread_table {
 	bool failed;
 
 	/* For the current section. */
-	uint32_t earlier;             /* how many members the others have */
+	uint32_t earlier;             /* how many rows earlier sections have */
 	struct pt_ids thread_rows;    /* by thread */
-	struct pt_ids latest_by_name; /* by name: its latest member */
+	struct pt_ids latest_by_name; /* by name: the latest row that has it */
 	struct pt_buf scratch;
 };
 
 /* Call this as each section begins. */
 void pt_thread_table_begin(struct pt_thread_table *);
 
-/* The member that a thread of the current section is. */
+/* The row for a thread of the current section, added if need be. */
 uint32_t pt_thread_table_add(
     struct pt_thread_table *, const struct pt_section *, uint32_t thread);
 
@@ -53,7 +53,7 @@ pt_thread_table_compare(const struct pt_thread_table *r, uint32_t a, uint32_t b)
 			    pt_thread_table_name(r, b));
 }
 
-/* The order of two members: by section, then by name. */
+/* The order of two rows: by section, then by name. */
 int pt_thread_table_order(
     const struct pt_thread_table *, uint32_t a, uint32_t b);
 

@@ -51,8 +51,8 @@ function_of(struct feed *f, uint32_t node)
 }
 
 /*
- * The new end of a stack is added in one run, so most nodes directly follow
- * their caller. Only the others are hashed: at most one for each stack.
+ * A stack's new nodes are added together, so most nodes directly follow their
+ * caller. Only the others are hashed: at most one for each stack.
  */
 static inline uint32_t
 add_callee(struct feed *f, uint32_t caller, uint32_t name)
@@ -130,7 +130,7 @@ add_thread(struct feed *f, uint32_t thread)
 	return add_callee(f, f->tree->side, name);
 }
 
-/* Make `merged` all zeros again, in no more time than it took to fill. */
+/* Clear the entries of `merged` that this stack filled. */
 static void
 forget_stack(struct feed *f, uint32_t node)
 {
@@ -210,7 +210,10 @@ pt_tree_totals_opts(struct pt_tree *t, struct pt_metric_choice *choice)
 	    .context = t};
 }
 
-/* A node that only leads to one other shares that one's sum, as most do. */
+/*
+ * Most nodes have one callee and no self weight, so they share that callee's
+ * sum.
+ */
 static uint32_t
 sum_node(struct pt_tree *t, uint32_t id, uint32_t *nsums)
 {

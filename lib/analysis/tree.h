@@ -21,7 +21,10 @@ struct pt_tree {
 	struct pt_strings names;
 	struct pt_ids modules; /* for each name, that of its module */
 
-	/* A root a side, then threads and functions, each after its caller. */
+	/*
+	 * One root for each side, then threads and functions, each after its
+	 * caller.
+	 */
 	struct pt_tree_node {
 		uint32_t caller, name;
 		uint32_t stack; /* the one that ends here, or 0 */
@@ -35,7 +38,7 @@ struct pt_tree {
 	size_t nodes_cap, stacks_cap;
 	struct pt_map callees;
 
-	/* Made by pt_tree_finish: the first two, or if inverted the last. */
+	/* pt_tree_finish makes links and sums, or child_of_name if inverted. */
 	struct pt_tree_link {
 		uint32_t first_callee, sibling, sum;
 	} * links;
@@ -54,13 +57,17 @@ struct pt_tree {
 struct pt_branch {
 	/* Inverted, only the innermost function, at depth 1, has a self. */
 	pt_weight self, total;
-	/* As total, but of magnitudes, so that nothing cancels. */
+	/*
+	 * Like total, but a sum of absolute values, so negative weights do not
+	 * cancel.
+	 */
 	pt_weight size;
 	int32_t depth; /* -1 for a root, 0 for a thread, then from 1 */
 	uint32_t name;
 	uint32_t left_out;  /* if not 0, it stands for so many siblings */
 	uint32_t at, count; /* its node or, if inverted, its range of stacks */
-	uint32_t same_path; /* how many after the first of those follow it */
+	uint32_t same_path; /* how many stacks after the first follow the same
+	                       path */
 };
 
 /* {0} is empty; the owner frees `at`. */
@@ -69,7 +76,7 @@ struct pt_branches {
 	size_t count, cap;
 };
 
-/* Options for a tally that feeds the tree. */
+/* Options for a pt_stack_totals sink that feeds the tree. */
 struct pt_stack_totals_opts pt_tree_totals_opts(
     struct pt_tree *, struct pt_metric_choice *);
 void pt_tree_free(struct pt_tree *);

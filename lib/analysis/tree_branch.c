@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-#define LEAP 512 /* frames; a power of two */
+#define SKIP 512 /* frames; a power of two */
 
 struct pt_branch
 pt_tree_branch(const struct pt_tree *t, uint32_t node, int32_t depth)
@@ -68,7 +68,7 @@ pop_function(const struct pt_tree *t, struct pt_tree_stack *stack)
 }
 
 static int
-find_leaps(struct pt_tree *t)
+find_skips(struct pt_tree *t)
 {
 	struct pt_tree_skip *skips = calloc(t->nnodes, sizeof(*skips));
 
@@ -79,8 +79,11 @@ find_leaps(struct pt_tree *t)
 		    (struct pt_tree_skip){0, id} :
 		    (struct pt_tree_skip){
 			t->nodes[id].name, t->nodes[id].caller};
-	/* Going down the ids, a leap doubles before the one it meets. */
-	for (unsigned length = 1; length < LEAP; length *= 2) {
+	/*
+	 * Going down the ids, each skip is doubled before the skip that it
+	 * lands on.
+	 */
+	for (unsigned length = 1; length < SKIP; length *= 2) {
 		for (uint32_t id = t->nnodes; id-- > 0;) {
 			const struct pt_tree_skip next = skips[skips[id].to];
 			const uint64_t both[] = {skips[id].hash, next.hash};
@@ -93,18 +96,19 @@ find_leaps(struct pt_tree *t)
 }
 
 /*
- * A recursion with weight at each of n levels is n stacks that stay together
- * for up to n steps. So the stacks whose next LEAP functions are those of the
- * majority form a convoy: the first goes step by step, and the others leap.
+ * A recursion with weight at each of n levels gives n stacks that stay together
+ * for up to n steps, which would be quadratic. So the stacks whose next SKIP
+ * functions match the majority's form a group: the first is walked step by
+ * step, and the others skip ahead.
  */
 static int
-form_convoy(struct pt_tree *t, struct pt_branch *b)
+group_same_paths(struct pt_tree *t, struct pt_branch *b)
 {
 	struct pt_tree_stack *stacks = t->stacks + b->at;
 	uint32_t votes = 0, count = 0;
 	uint64_t way = 0;
 
-	if (t->skips == NULL && find_leaps(t) == -1)
+	if (t->skips == NULL && find_skips(t) == -1)
 		return -1;
 	for (uint32_t i = 0; i < b->count; i++) {
 		if (votes == 0)
@@ -127,8 +131,8 @@ form_convoy(struct pt_tree *t, struct pt_branch *b)
 }
 
 /*
- * Move the branch's stacks so that each child's are a range. The first stack
- * and its convoy are the first child's, and stay where they are.
+ * Reorder the branch's stacks so that each child's are a range. The first stack
+ * and its group belong to the first child, and stay where they are.
  */
 static void
 gather(struct pt_tree_stack *stacks, const struct pt_branch *b,
@@ -180,7 +184,7 @@ split(struct pt_tree *t, const struct pt_branch *b, struct pt_branches *to)
 	to->at[first].total += b->total - stepped.total;
 	to->at[first].size += b->size - stepped.size;
 	to->at[first].count += b->same_path;
-	to->at[first].same_path = (b->depth + 1) % LEAP == 0 ? 0 : b->same_path;
+	to->at[first].same_path = (b->depth + 1) % SKIP == 0 ? 0 : b->same_path;
 	return 0;
 }
 
@@ -189,13 +193,14 @@ static int
 add_callers(struct pt_tree *t, struct pt_branch b, struct pt_branches *to)
 {
 	const bool crowded =
-	    b.depth > 0 && b.depth % LEAP == 0 && b.count > LEAP;
+	    b.depth > 0 && b.depth % SKIP == 0 && b.count > SKIP;
 	const size_t first = to->count;
 	size_t kept = first;
 
 	if (b.count == 0)
 		return 0;
-	if ((crowded && form_convoy(t, &b) == -1) || split(t, &b, to) == -1)
+	if ((crowded && group_same_paths(t, &b) == -1) ||
+	    split(t, &b, to) == -1)
 		return -1;
 	gather(t->stacks, &b, to->at + first, to->count - first);
 	for (size_t i = first; i < to->count; i++) {

@@ -14,9 +14,9 @@ struct pair {
 };
 
 /*
- * How narrow a box may be is known only once all are counted. So the walk
- * starts out keeping the finest, and gives up a grade whenever it has too many;
- * a last pass merges those that were kept too soon.
+ * The narrowest box to keep is known only after all are counted. So the walk
+ * starts by keeping the finest grade, and drops a grade whenever it has too
+ * many boxes. A last pass merges the boxes of dropped grades.
  */
 struct layout {
 	struct pt_tree *tree;
@@ -194,8 +194,8 @@ merge_box(struct pt_box *into, const struct pt_box *box)
 }
 
 /*
- * Merge what is finer than the last grade, and place the rest. For each row,
- * `rows` has the next free x and what has been merged there so far.
+ * Merge the boxes finer than the last grade, and position the rest. For each
+ * row, `rows` has the next free x and what has been merged there so far.
  */
 static void
 settle(struct layout *l, struct pt_box *rows)

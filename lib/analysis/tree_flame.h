@@ -1,4 +1,4 @@
-/* The boxes of a flame graph: as many of a tree's branches as suit a file. */
+/* The boxes of a flame graph: as many branches of a tree as a file can show. */
 #ifndef PT_ANALYSIS_TREE_FLAME_H
 #define PT_ANALYSIS_TREE_FLAME_H
 
@@ -9,7 +9,10 @@
 #define PT_FLAME_ROWS 1000
 
 struct pt_box {
-	/* A box is as wide as its sizes together, so one that is gone shows. */
+	/*
+	 * A box's width is the sum of both sides' sizes, so a removed function
+	 * shows.
+	 */
 	pt_weight self[PT_SIDES], total[PT_SIDES], size[PT_SIDES];
 	pt_weight x;
 	uint32_t row;

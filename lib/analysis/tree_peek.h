@@ -20,8 +20,9 @@ enum {
 struct pt_peek {
 	const struct pt_tree *tree;
 	/*
-	 * For the current thread. A function's `at` leads through the `at` of
-	 * its callers and callees, which are in calls, counting from 1.
+	 * For the current thread. A function's `at` starts a linked list,
+	 * through `at`, of its callers and callees. Those are indexes of calls,
+	 * from 1.
 	 */
 	struct pt_branches functions, calls;
 

@@ -24,7 +24,9 @@ sort(const struct pt_tree *t, struct pt_branches *list, size_t first)
 		    sizeof(*list->at), lightest_first, (void *)t);
 }
 
-/* Make one branch of those under least, but for the last `spared` of all. */
+/*
+ * Merge the branches smaller than least into one, but keep the last min_rows.
+ */
 static void
 fold(const struct pt_tree *t, struct pt_branches *list, size_t first,
     pt_weight least, size_t min_rows)
@@ -40,7 +42,10 @@ fold(const struct pt_tree *t, struct pt_branches *list, size_t first,
 			list->at[kept++] = *b;
 			continue;
 		}
-		/* All that is under them is its own, so self still adds up. */
+		/*
+		 * The merged branch counts everything under it as self, so self
+		 * still adds up.
+		 */
 		rest.self += t->inverted && b->depth > 1 ? 0 : b->total;
 		rest.total += b->total;
 		rest.size += b->size;

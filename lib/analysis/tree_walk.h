@@ -8,7 +8,10 @@ struct pt_tree_limits {
 	uint64_t depth;  /* of the deepest function shown; 0 for any */
 	pt_weight least; /* the size of the smallest branch shown */
 	bool hot_path;   /* follow only the heaviest child in each thread */
-	/* Show so many if no thread, or no row of a thread, reaches least. */
+	/*
+	 * Show this many rows if no thread, or no row of a thread, reaches
+	 * least.
+	 */
 	size_t min_rows;
 };
 

@@ -30,7 +30,9 @@
 
 int pt_array_grow(void *items, size_t *cap, size_t need, size_t size, int zero);
 
-/* Ids by id, 0 where unset: the usual memo of work done on a table's row. */
+/*
+ * An array from ids to ids, 0 where unset: the usual cache for a table's rows.
+ */
 struct pt_ids {
 	uint32_t *at;
 	size_t cap;

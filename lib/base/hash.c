@@ -10,7 +10,7 @@
 #define FIRST_SIZE 64
 #define USUAL_KEY_SIZE 32
 
-/* Below this many slots, memory is cheaper than moving the members often. */
+/* Below this many slots, grow faster: rehashing costs more than the memory. */
 #define SMALL_SIZE 16384
 
 struct pt_index_slot {

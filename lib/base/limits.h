@@ -34,17 +34,17 @@
 /* Bytes of a plain tar that are kept in $TMPDIR for its hard links. */
 #define PT_MAX_LINKED ((size_t)256 << 20)
 
-/* Bytes of a layer copied to $TMPDIR unchecked: so many... */
+/* A temporary copy of unpacked input may take this many bytes... */
 #define PT_MAX_COPY ((size_t)256 << 20)
-/* ...and so many more for each that was packed. */
+/* ...plus this many for each packed byte read. */
 #define PT_MAX_COPY_RATIO 1000
 
 /* Bytes for a regular expression's backtracking; PCRE2 would allow 20 GB. */
 #define PT_MAX_BACKTRACK (256 << 20)
 
 /*
- * Past these a name stays mangled. Back-references let a short one stand for
- * gigabytes, and packs of doubling types take years and print nothing.
+ * Past these limits a name stays mangled. Back-references let a short name
+ * expand to gigabytes, or keep the demangler busy for years.
  */
 #define PT_MAX_MANGLED ((size_t)4 << 10)
 #define PT_MAX_DEMANGLED ((size_t)64 << 10)

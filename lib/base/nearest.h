@@ -1,4 +1,4 @@
-/* The few names that come nearest to holding a text, for "did you mean". */
+/* The few names that best match a text, for "did you mean". */
 #ifndef PT_BASE_NEAREST_H
 #define PT_BASE_NEAREST_H
 

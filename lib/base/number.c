@@ -114,7 +114,10 @@ pt_parse_scaled(struct pt_str s, int places, pt_weight *out)
 		if (!is_digit(s.p[i]))
 			break;
 		digits = true;
-		/* The first fit 64 bits; past the 32nd none matters. */
+		/*
+		 * The first digits fit in 64 bits; those past the 32nd do not
+		 * matter.
+		 */
 		if (i < 19) {
 			v = (uint64_t)v * 10 + (uint64_t)(s.p[i] - '0');
 			power -= point;

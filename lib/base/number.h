@@ -63,7 +63,7 @@ pt_weight_real(pt_weight w)
 	return (double)w / PT_WEIGHT_ONE;
 }
 
-/* 100 * part / whole, or 0 of nothing. */
+/* 100 * part / whole, or 0 if whole is 0. */
 static inline double
 pt_percent(pt_weight part, pt_weight whole)
 {

@@ -98,8 +98,7 @@ match_once(struct pt_pattern *p, struct pt_str name, struct pt_error *e)
 		return p->flags & PT_PATTERN_EXACT ?
 		    pt_str_is(name, p->text) :
 		    pt_str_find(name, pt_cstr(p->text)) != NULL;
-	/* To PCRE2, invalid UTF-8 would cut the name into names of their own.
-	 */
+	/* PCRE2 cannot match across invalid UTF-8. */
 	p->repaired.len = 0;
 	pt_repair_utf8(&p->repaired, name);
 	if (p->repaired.failed)
@@ -171,7 +170,7 @@ pt_pattern_replace(struct pt_pattern *p, struct pt_str name, const char *text,
 	PCRE2_SIZE size = name.len + 64;
 	int code = PCRE2_ERROR_NOMEMORY;
 
-	/* A first try that lacks room leaves the size needed. */
+	/* If the buffer was too small, PCRE2 has returned the size it needs. */
 	for (int try = 0; try < 2 && code == PCRE2_ERROR_NOMEMORY; try++) {
 		char *room = pt_buf_reserve(out, size);
 

@@ -20,7 +20,7 @@ struct pt_pattern *pt_pattern_new(
     const char *text, unsigned flags, struct pt_error *);
 void pt_pattern_free(struct pt_pattern *);
 
-/* 1, 0 or -1. Slow enough to be asked once a name, not once a record. */
+/* 1, 0 or -1. It is slow, so cache the answer for each name. */
 int pt_pattern_match(struct pt_pattern *, struct pt_str, struct pt_error *);
 
 /*

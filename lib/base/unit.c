@@ -129,7 +129,7 @@ pt_human(pt_weight w, enum pt_unit kind)
 		return with_commas(w);
 	for (; fabs(v) >= 999.5 && name[step + 1] != NULL; step++)
 		v /= kind == PT_UNIT_TIME ? 1000 : 1024;
-	/* Three digits, but no false fraction of a base unit. */
+	/* Three significant digits, but never a fraction of a base unit. */
 	places = (fabs(v) < 9.995) + (fabs(v) < 99.95);
 	if (step == 0 && w % PT_WEIGHT_ONE == 0)
 		places = 0;

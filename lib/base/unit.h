@@ -4,7 +4,7 @@
 
 #include "base/number.h"
 
-/* Amounts of one kind may be added. Past the readers all are in base units. */
+/* Amounts of one kind may be added. Readers convert all to base units. */
 enum pt_unit {
 	PT_UNIT_COUNT, /* any unit that is not known */
 	PT_UNIT_TIME,  /* nanoseconds */

@@ -28,7 +28,7 @@ fail_at(const struct extraction *x, const char *path, struct pt_error *e)
 	const char *cause = strerror(errno);
 
 	if (errno == EEXIST)
-		cause = "is there already; --overwrite replaces it";
+		cause = "already exists; --overwrite replaces it";
 	else if (errno == ENOTDIR || errno == ELOOP)
 		cause = "a link or a file is where one of its folders belongs";
 	return pt_fatal(e, "%s/%s: %s", x->opts->folder, path, cause);
@@ -81,7 +81,10 @@ check_free(const struct extraction *x, const char *path, struct pt_error *e)
 	return status;
 }
 
-/* A folder with a manifest and only some of its captures would not be read. */
+/*
+ * Skip the manifest if only some captures are extracted: it would list missing
+ * ones.
+ */
 static bool
 wants_manifest(const struct extraction *x)
 {
@@ -243,7 +246,9 @@ extract(struct extraction *x, const char *bundle, struct pt_error *e)
 	    (x->folder = open_folder(x->opts->folder, e)) == -1 ||
 	    check_all_free(x, e) == -1)
 		return -1;
-	/* These go first, so that a folder left unfinished is known for one. */
+	/*
+	 * Write these first, so that an unfinished folder fails verification.
+	 */
 	m = x->reader.manifest;
 	if (wants_manifest(x) &&
 	    (extract_text(x, PT_MANIFEST_NAME, &m->text, e) == -1 ||

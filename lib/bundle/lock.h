@@ -1,4 +1,7 @@
-/* Taking turns at replacing a bundle, so that no writer undoes another. */
+/*
+ * A lock on a bundle, so that concurrent writers do not lose each other's
+ * captures.
+ */
 #ifndef PT_BUNDLE_LOCK_H
 #define PT_BUNDLE_LOCK_H
 

@@ -51,7 +51,10 @@ own_name(const struct pt_path *path)
 	return strcmp(path->name, "-") == 0 ? "stdin" : pt_path_own_name(path);
 }
 
-/* With _ for what tar, zip and xxhsum would not spell alike. */
+/*
+ * Append it with _ for characters that tar, zip and xxhsum would write
+ * differently.
+ */
 static void
 add_part(struct pt_buf *b, struct pt_str part)
 {

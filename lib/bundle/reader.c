@@ -38,7 +38,7 @@ pt_bundle_open(struct pt_bundle_reader *r, const char *path,
 		return -1;
 	if (!pt_archive_starts(in) && in->failure == NULL)
 		return pt_fail(
-		    e, "%s: not a bundle: it is no tar or zip", in->name);
+		    e, "%s: not a bundle: not a tar or zip archive", in->name);
 	opts.strict = true;
 	if (opts.found == NULL)
 		opts.found = fail;

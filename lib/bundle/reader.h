@@ -1,4 +1,4 @@
-/* A bundle that is opened for its own sake, not for its records. */
+/* Reading a bundle's files, without decoding the captures. */
 #ifndef PT_BUNDLE_READER_H
 #define PT_BUNDLE_READER_H
 
@@ -22,7 +22,7 @@ int pt_bundle_open(struct pt_bundle_reader *, const char *path,
     struct pt_bundle_check_opts, const struct pt_diag *, struct pt_error *);
 void pt_bundle_close(struct pt_bundle_reader *);
 
-/* Read the manifest, which must be first and sound. */
+/* Read the manifest, which must be first and valid. */
 int pt_bundle_start(struct pt_bundle_reader *, struct pt_error *);
 
 /*

@@ -6,14 +6,14 @@
 #include "io/rewind.h"
 #include "model/attrs.h"
 
-/* A sink that keeps what the manifest says of a file. */
+/* A sink that collects the attrs for a file's line in the manifest. */
 struct describer {
 	struct pt_sink sink;
 	struct pt_buf attrs;
 	uint64_t sections;
 };
 
-/* To a sink that takes no notes, a reader need not even check them. */
+/* A reader validates events only if its sink takes them. */
 static int
 describer_event(struct pt_sink *sink, struct pt_section *s,
     const struct pt_event *event, struct pt_error *e)
@@ -70,7 +70,7 @@ look_at(
 	return n->spool == NULL ? -1 : 0;
 }
 
-/* Decode all of it: what is stored is never only part of a file. */
+/* Decode the whole file, so that a damaged one is never stored. */
 static int
 decode(const struct pt_scan *t, const struct pt_path *path,
     struct pt_input *spool, struct pt_sink *sink, struct pt_source_count *count,
@@ -161,7 +161,10 @@ admit(struct pt_scan *t, const struct pt_path *path, struct pt_new_capture *n,
 		entry.format = pt_cstr(
 		    count.members > 0 ? PT_ARCHIVE_FORMAT : count.format->name);
 		entry.attrs = pt_buf_str(&d.attrs);
-		/* An archive is stored whole: nothing is passed over. */
+		/*
+		 * An archive is stored whole, so none of its members is
+		 * skipped.
+		 */
 		count.skipped = 0;
 		if ((status = sum_up(n, &entry.sum, e)) == 0)
 			status = add_entry(t, path, entry, e);

@@ -1,6 +1,6 @@
 /*
- * The first reading of each new capture. The manifest goes before the captures,
- * so they are checked, described and summed before any is stored.
+ * The first pass over each new capture. The manifest goes before the captures,
+ * so all are checked, described and checksummed before any is stored.
  */
 #ifndef PT_BUNDLE_SCAN_H
 #define PT_BUNDLE_SCAN_H
@@ -28,11 +28,11 @@ struct pt_scan {
 	struct pt_names names;
 };
 
-/* Take on the entries of an old bundle. Do so before any new ones. */
+/* Copy the entries of the existing bundle. Call this before adding new ones. */
 int pt_scan_old(
     struct pt_scan *, const struct pt_manifest *, struct pt_error *);
 
-/* Add the file if it is a capture. The path must outlive the intake. */
+/* Add the file if it is a capture. The path must outlive the scan. */
 int pt_scan_new(struct pt_scan *, const struct pt_path *, struct pt_error *);
 
 void pt_scan_free(struct pt_scan *);

@@ -7,7 +7,7 @@
 #include "bundle/scan.h"
 #include "io/rewind.h"
 
-/* The time of what came by a pipe: 1980, the first that a zip can hold. */
+/* The mtime of input from a pipe: 1980, the earliest that a zip can hold. */
 #define NO_TIME 315532800
 
 struct store {
@@ -139,7 +139,7 @@ store_old(struct store *s, struct pt_error *e)
 	return status;
 }
 
-/* The sum alone would miss a change between decoding a file and summing it. */
+/* The checksum would miss a change made between decoding and checksumming. */
 static bool
 is_untouched(const struct pt_new_capture *n, const struct pt_input *in)
 {

@@ -42,7 +42,7 @@ found(void *context, enum pt_problem problem, const char *path,
 	return 0;
 }
 
-/* Damage to the container is an answer too, even before the manifest. */
+/* A damaged container fails verification too, even before the manifest. */
 static int
 verify_members(
     struct verifier *v, struct pt_bundle_check *checker, struct pt_error *e)

@@ -1,4 +1,4 @@
-/* Holding bundles to their sums. */
+/* Checking bundles against their checksums. */
 #ifndef PT_BUNDLE_VERIFY_H
 #define PT_BUNDLE_VERIFY_H
 

@@ -69,7 +69,10 @@ check(const struct pt_writer *w, la_ssize_t status, struct pt_error *e)
 {
 	const char *cause = archive_error_string(w->archive);
 
-	/* It may lack the memory for words. Status 5 is LZMA_MEM_ERROR. */
+	/*
+	 * libarchive has no message when it could not allocate one. Status 5 is
+	 * LZMA_MEM_ERROR.
+	 */
 	if (status < ARCHIVE_OK &&
 	    (cause == NULL || archive_errno(w->archive) == ENOMEM ||
 		pt_str_ends(pt_cstr(cause), "returned status 5")))
@@ -100,7 +103,10 @@ set_container(struct archive *a, enum pt_container container)
 	if (container == PT_TAR_GZ)
 		return archive_write_set_filter_option(
 		    a, NULL, "timestamp", NULL);
-	/* Any number from two gives the same bytes. A refusal costs speed. */
+	/*
+	 * Any thread count from two gives the same bytes. Failing to set it
+	 * only costs speed.
+	 */
 	snprintf(threads, sizeof(threads), "%u",
 	    PT_MIN(PT_MAX(processors, 2), MAX_THREADS));
 	archive_write_set_filter_option(a, NULL, "threads", threads);

@@ -1,4 +1,7 @@
-/* Ticks to nanoseconds: exactly floor(ticks * 10^9 / frequency), undivided. */
+/*
+ * Ticks to nanoseconds: exactly floor(ticks * 10^9 / frequency), without a
+ * division.
+ */
 #ifndef PT_CODEC_CLOCK_H
 #define PT_CODEC_CLOCK_H
 

@@ -43,7 +43,9 @@ pt_decoder_warn(const struct pt_decoder *d, const char *format, ...)
 	pt_buf_free(&text);
 }
 
-/* What a sink refuses is no fault of the input that --keep-going could skip. */
+/*
+ * A sink's failure is not the input's fault, so --keep-going must not skip it.
+ */
 static int
 from_sink(int status, struct pt_error *e)
 {

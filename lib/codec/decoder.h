@@ -66,7 +66,7 @@ struct pt_decoder {
 /*
  * Read the input as the format, and push its sections to the sink with these
  * labels (see model/attrs.h) on each sample. Returns 0, -1, or 1 if it was
- * damaged and keep_going used what was sound and warned of the rest.
+ * damaged and keep_going used what was valid and warned of the rest.
  */
 int pt_decode(const struct pt_format *, struct pt_input *,
     const struct pt_decode_opts *, struct pt_str labels, struct pt_sink *,
@@ -108,7 +108,10 @@ int pt_decoder_grow(struct pt_decoder *, void *items, size_t *cap, size_t need,
 void pt_decoder_warn(const struct pt_decoder *, const char *format, ...)
     PT_PRINTF(2, 3);
 
-/* For a format of many sections: end this one; discard any and start anew. */
+/*
+ * For a format with many sections: end this one; discard any open one and start
+ * another.
+ */
 int pt_decoder_end(struct pt_decoder *, struct pt_error *);
 int pt_decoder_start(struct pt_decoder *, struct pt_error *);
 /*
@@ -139,7 +142,9 @@ pt_decoder_sample(struct pt_decoder *d)
 	*r = (struct pt_sample){.time = PT_NO_TIME,
 	    .duration = PT_NO_TIME,
 	    .values = d->values + d->count * n};
-	/* Two stores do for most formats what a call of memset would. */
+	/*
+	 * Most formats have at most two metrics, which spares a call of memset.
+	 */
 	r->values[0] = r->values[1] = 0;
 	if (n > 2)
 		memset(r->values, 0, n * sizeof(*r->values));

@@ -21,7 +21,9 @@ struct attempt {
 	jmp_buf too_long;
 };
 
-/* The stack gets room for each template at each reference to a parameter. */
+/*
+ * The demangler reserves stack for each template at each parameter reference.
+ */
 static size_t
 count_scopes(const char *symbol)
 {
@@ -40,7 +42,10 @@ collect(const char *piece, size_t len, void *attempt)
 {
 	struct attempt *a = attempt;
 
-	/* The demangler keeps its state on the stack, so it may be left. */
+	/*
+	 * The demangler keeps all its state on the stack, so longjmp leaks
+	 * nothing.
+	 */
 	if (len > PT_MAX_DEMANGLED - a->len)
 		longjmp(a->too_long, 1);
 	if (len > 0)

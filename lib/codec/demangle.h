@@ -1,10 +1,10 @@
-/* C++ and Rust linker names as their authors wrote them. */
+/* Demangling C++ and Rust linker names. */
 #ifndef PT_CODEC_DEMANGLE_H
 #define PT_CODEC_DEMANGLE_H
 
 #include "codec/decoder.h"
 
-/* Whether it starts as they do. macOS puts one more underscore in front. */
+/* Whether it has the prefix of a mangled name. macOS adds an underscore. */
 static inline bool
 pt_looks_mangled(struct pt_str name)
 {

@@ -1,4 +1,4 @@
-/* What a format provides, and the table of them. */
+/* What a format provides. format/registry.c lists all formats. */
 #ifndef PT_CODEC_FORMAT_H
 #define PT_CODEC_FORMAT_H
 
@@ -7,11 +7,15 @@
 
 struct pt_decoder;
 
-/* The highest bid wins, and the earlier row of the table wins a tie. */
+/*
+ * How sure a format is of an input. The highest bid wins, and the earlier row
+ * of the registry wins a tie. A bid below PT_BID_SURE loses to a match in
+ * source/unsupported.c.
+ */
 enum pt_bid {
 	PT_BID_MORE = -1, /* cannot tell yet: ask again with a longer head */
 	PT_BID_NO,
-	PT_BID_WEAK,   /* enough for a file that the user named, but no other */
+	PT_BID_WEAK,   /* enough only for a file that the user named */
 	PT_BID_LIKELY, /* it has the right shape */
 	PT_BID_SURE,   /* it has the magic number */
 };

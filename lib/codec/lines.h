@@ -46,7 +46,9 @@ pt_trim_end(struct pt_str s)
 	return s;
 }
 
-/* Less the byte-order mark that cat leaves at the start of a line. */
+/*
+ * The text without a leading byte-order mark, as joining files with cat leaves.
+ */
 static inline struct pt_str
 pt_drop_bom(struct pt_str s)
 {

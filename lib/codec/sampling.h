@@ -1,4 +1,4 @@
-/* What the writers of samples and of slices both ask of a section. */
+/* Questions about a section that the writers of samples and of slices share. */
 #ifndef PT_CODEC_SAMPLING_H
 #define PT_CODEC_SAMPLING_H
 
@@ -8,8 +8,8 @@
 int64_t pt_time_period(const struct pt_section *);
 
 /*
- * Whether spans are as long as this metric says, and so can be boxes. In any
- * other, such as calls, they weigh as samples do.
+ * Whether this metric measures the length of spans, so that they can be drawn
+ * as boxes. In other metrics, such as calls, spans are treated as samples.
  */
 bool pt_measures_spans(const struct pt_section *, int column);
 

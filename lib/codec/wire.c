@@ -25,7 +25,7 @@ const char *
 pt_wire_cause(enum pt_wire_fault fault)
 {
 	static const char *const causes[] = {
-	    [PT_WIRE_OK] = "is sound",
+	    [PT_WIRE_OK] = "is valid",
 	    [PT_WIRE_CUT_SHORT] = "is cut short",
 	    [PT_WIRE_LONG_VARINT] = "has a number of more than ten bytes",
 	    [PT_WIRE_BAD_KEY] = "has a field of no known wire type",

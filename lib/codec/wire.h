@@ -59,7 +59,9 @@ pt_wire_varint(struct pt_wire *w, uint64_t *value)
 {
 	const uint8_t *p = w->p;
 
-	/* Most have one byte or two, in no order that a branch could learn. */
+	/*
+	 * Most varints have one or two bytes, unpredictably, so avoid a branch.
+	 */
 	if (w->end - p >= 2 && (p[0] & p[1]) < 0x80) {
 		const unsigned more = p[0] >> 7;
 

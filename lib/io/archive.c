@@ -32,11 +32,12 @@ struct pt_archive {
 	struct pt_input *in;
 	struct pt_input *copy; /* of a zip that is no file */
 	off_t sought;          /* where the latest seek went */
+	uint64_t start;        /* the offset of the archive in the input */
 	struct member member;
 	struct pt_checksummer checksummer;
 	struct pt_links links;
 	bool started, no_links;
-	bool adrift; /* among the blocks that follow a damaged header */
+	bool resyncing; /* skipping the blocks after a damaged header */
 	bool broken;
 	struct pt_error breakage;
 };
@@ -81,7 +82,9 @@ pt_archive_starts(struct pt_input *in)
 	/* To libarchive, any file that starts with zeros is an empty tar. */
 	if (head.len == 0 || *head.p == '\0')
 		return false;
-	/* This fails for lack of other bytes or of memory: opening tells which.
+	/*
+	 * If the probe fails, assume an archive: pt_archive_open reports the
+	 * real error.
 	 */
 	plain = (reader = new_reader()) != NULL &&
 	    archive_read_open_memory(reader, head.p, head.len) == ARCHIVE_OK &&
@@ -112,9 +115,10 @@ says(const char *text, const char *words)
 	return text != NULL && strstr(text, words) != NULL;
 }
 
-/* Fill the error with libarchive's complaint about the named thing. */
+/* Fill the error with libarchive's message about the named input. */
 static int
-complain(const struct pt_archive *a, const char *name, struct pt_error *e)
+fail_from_libarchive(
+    const struct pt_archive *a, const char *name, struct pt_error *e)
 {
 	const char *text = archive_error_string(a->reader);
 	struct pt_str cause = pt_cstr(text != NULL ? text : "cannot unpack it");
@@ -135,12 +139,12 @@ complain(const struct pt_archive *a, const char *name, struct pt_error *e)
 	    PT_STR_ARG(cause));
 }
 
-/* Fail for good. The first cause is the one that is told, now and later. */
+/* Mark the archive as broken. Every later call reports the first cause. */
 static int
-break_off(struct pt_archive *a, const char *name, struct pt_error *e)
+fail_for_good(struct pt_archive *a, const char *name, struct pt_error *e)
 {
 	if (!a->broken)
-		complain(a, name, &a->breakage);
+		fail_from_libarchive(a, name, &a->breakage);
 	a->broken = true;
 	*e = a->breakage;
 	return -1;
@@ -207,7 +211,7 @@ start(struct pt_archive *a, struct pt_error *e)
 		"read_concatenated_archives", "1") != ARCHIVE_OK)
 		return pt_nomem(e);
 	if (archive_read_open(a->reader, a, NULL, supply, NULL) < ARCHIVE_WARN)
-		return break_off(a, a->in->name, e);
+		return fail_for_good(a, a->in->name, e);
 	return 0;
 }
 
@@ -222,6 +226,7 @@ pt_archive_open(struct pt_input *in, struct pt_error *e)
 		return NULL;
 	}
 	a->in = in;
+	a->start = pt_input_offset(in);
 	if (start(a, e) == -1) {
 		pt_archive_close(a);
 		return NULL;
@@ -261,9 +266,9 @@ fetch_block(struct pt_archive *a, struct pt_error *e)
 	status = archive_read_data_block(a->reader, &p, &len, &at);
 	/* A warning is a bad CRC. Each member of a zip stands alone. */
 	if (status < ARCHIVE_OK && is_kind(a, ARCHIVE_FORMAT_ZIP) && !a->broken)
-		return complain(a, m->in->name, e);
+		return fail_from_libarchive(a, m->in->name, e);
 	if (status < ARCHIVE_OK)
-		return break_off(a, m->in->name, e);
+		return fail_for_good(a, m->in->name, e);
 	if ((m->ended = status == ARCHIVE_EOF)) {
 		len = 0;
 		at = archive_entry_sparse_count(m->entry) > 0 ?
@@ -320,7 +325,8 @@ static ssize_t
 link_read(void *context, void *p, size_t len, struct pt_error *e)
 {
 	struct pt_archive *a = context;
-	ssize_t n = pt_links_read(&a->links, &a->member.linked, p, len, e);
+	ssize_t n =
+	    pt_links_read(&a->links, a->in, &a->member.linked, p, len, e);
 
 	if (n > 0)
 		pt_checksummer_add(&a->checksummer, pt_str(p, (size_t)n));
@@ -366,14 +372,14 @@ check_end(struct pt_archive *a, struct pt_error *e)
 {
 	int64_t end = archive_filter_bytes(a->reader, 0);
 
-	if (!is_kind(a, ARCHIVE_FORMAT_TAR) || a->adrift ||
+	if (!is_kind(a, ARCHIVE_FORMAT_TAR) || a->resyncing ||
 	    end > archive_read_header_position(a->reader))
 		return 0;
 	a->broken = true;
 	pt_fail_at_byte(&a->breakage, a->in,
 	    archive_filter_bytes(a->reader, -1),
 	    "cut short: the tar has no end mark");
-	return break_off(a, a->in->name, e);
+	return fail_for_good(a, a->in->name, e);
 }
 
 /* Of zips that are joined, libarchive would read only the last. */
@@ -385,7 +391,7 @@ check_start(struct pt_archive *a, struct pt_error *e)
 	a->broken = true;
 	pt_fail_at_byte(&a->breakage, a->in, a->sought,
 	    "the zip's directory lists nothing before this; zips cannot be joined with cat");
-	return break_off(a, a->in->name, e);
+	return fail_for_good(a, a->in->name, e);
 }
 
 /* 1, 0 at the end, or -1. */
@@ -396,22 +402,22 @@ next_header(struct pt_archive *a, struct pt_error *e)
 	int status;
 
 	if (a->broken)
-		return break_off(a, a->in->name, e);
+		return fail_for_good(a, a->in->name, e);
 	if (!is_first && is_bare(a))
 		return 0;
 	a->started = true;
 	do
 		status = archive_read_next_header(a->reader, &a->member.entry);
-	while (status == ARCHIVE_RETRY && a->adrift);
+	while (status == ARCHIVE_RETRY && a->resyncing);
 	if (status < ARCHIVE_WARN || a->broken)
-		return break_off(a, a->in->name, e);
+		return fail_for_good(a, a->in->name, e);
 	if (is_first && check_start(a, e) == -1)
 		return -1;
 	if (status == ARCHIVE_EOF)
 		return is_bare(a) ? 1 : check_end(a, e);
 	/* A warning is about a name's encoding or the like. */
-	a->adrift = status == ARCHIVE_RETRY;
-	return a->adrift ? complain(a, a->in->name, e) : 1;
+	a->resyncing = status == ARCHIVE_RETRY;
+	return a->resyncing ? fail_from_libarchive(a, a->in->name, e) : 1;
 }
 
 static const char *
@@ -424,7 +430,7 @@ plain_path(const char *path)
 	return path;
 }
 
-/* pt writes no links, and unlike tar it names no owner. */
+/* Whether pt wrote this tar: pt names no owner, and writes no links. */
 static bool
 is_by_pt(struct archive_entry *entry, const char *path)
 {
@@ -432,6 +438,23 @@ is_by_pt(struct archive_entry *entry, const char *path)
 
 	return strcmp(path, PT_MANIFEST_NAME) == 0 &&
 	    (owner == NULL || *owner == '\0');
+}
+
+static void
+keep_for_links(struct pt_archive *a, const char *path)
+{
+	struct member *m = &a->member;
+	const uint64_t size =
+	    m->ended ? 0 : (uint64_t)archive_entry_size(m->entry);
+
+	if (a->in->fd != -1 &&
+	    archive_filter_code(a->reader, 0) == ARCHIVE_FILTER_NONE &&
+	    archive_entry_sparse_count(m->entry) == 0)
+		pt_links_remember(&a->links, path,
+		    a->start + (uint64_t)archive_filter_bytes(a->reader, 0),
+		    size);
+	else
+		m->kept = pt_links_keep(&a->links, path, size);
 }
 
 /* Get ready to read the member, in the way that its kind needs. */
@@ -455,9 +478,8 @@ prepare(struct pt_archive *a, const struct pt_member *m)
 	    m->link == NULL && archive_entry_filetype(entry) != AE_IFREG;
 	if (!is_kind(a, ARCHIVE_FORMAT_TAR) || is_by_pt(entry, m->path))
 		a->no_links = true;
-	a->member.kept = !a->no_links &&
-	    pt_links_keep(&a->links, m->path,
-		a->member.ended ? 0 : (uint64_t)archive_entry_size(entry));
+	if (!a->no_links)
+		keep_for_links(a, m->path);
 	return &file;
 }
 

@@ -19,7 +19,7 @@ struct pt_member {
 	/* The bytes, of a hard link too; none for other links and devices. */
 	struct pt_input *in;
 	int64_t mtime;
-	unsigned layers; /* of compression and archive that were round it */
+	unsigned layers; /* of compression and archive around it */
 };
 
 /* Whether libarchive knows the input. Consumes nothing. */
@@ -31,12 +31,12 @@ void pt_archive_close(struct pt_archive *);
 
 /*
  * The next member, borrowed until the next call: 1, 0 at the end, or -1. After
- * a failure, there may be sound members to come unless the archive is broken.
+ * a failure, good members may follow unless the archive is broken.
  */
 int pt_archive_next(struct pt_archive *, struct pt_member *, struct pt_error *);
 bool pt_archive_is_broken(const struct pt_archive *);
 
-/* Pass over what is unread of the member, and give the sum of all of it. */
+/* Skip the rest of the member, and give the checksum of all of it. */
 int pt_archive_checksum(
     struct pt_archive *, struct pt_checksum *, struct pt_error *);
 

@@ -5,8 +5,8 @@
 #include "base/array.h"
 #include "base/limits.h"
 
-/* What is known of a member that has gone by. */
-struct sighting {
+/* What is known of a member that has already been read. */
+struct seen_member {
 	struct pt_checksum sum;
 	enum {
 		ACCOUNTED, /* absent, or judged as part of an earlier bundle */
@@ -33,8 +33,8 @@ struct pt_bundle_check {
 	struct pt_checked_member current;
 	uint32_t current_id; /* among the paths, or 0 */
 	struct pt_strings paths;
-	struct sighting *sightings; /* by the id of the path */
-	size_t sightings_cap, unlisted_bytes;
+	struct seen_member *seen; /* by the id of the path */
+	size_t seen_cap, unlisted_bytes;
 	struct pt_buf scratch;
 };
 
@@ -74,7 +74,7 @@ pt_bundle_check_close(struct pt_bundle_check *a)
 	forget_bundle(&a->bundle);
 	pt_strings_free(&a->paths);
 	pt_buf_free(&a->scratch);
-	free(a->sightings);
+	free(a->seen);
 	free(a);
 }
 
@@ -136,14 +136,12 @@ full_path(struct pt_bundle_check *a, const char *path)
 }
 
 /* NULL if no member of that path is waiting to be accounted for. */
-static struct sighting *
-sighting_of(const struct pt_bundle_check *a, const char *path)
+static struct seen_member *
+find_seen(const struct pt_bundle_check *a, const char *path)
 {
 	uint32_t id = pt_strings_find(&a->paths, pt_cstr(path));
 
-	return id == 0 || a->sightings[id].state == ACCOUNTED ?
-	    NULL :
-	    &a->sightings[id];
+	return id == 0 || a->seen[id].state == ACCOUNTED ? NULL : &a->seen[id];
 }
 
 static int
@@ -154,7 +152,7 @@ judge_early_members(struct pt_bundle_check *a, struct pt_error *e)
 
 	for (size_t i = 0; i < m->count; i++) {
 		const char *path = full_path(a, m->at[i].path);
-		const struct sighting *s = sighting_of(a, path);
+		const struct seen_member *s = find_seen(a, path);
 
 		if (s == NULL || s->state == SEEN)
 			continue;
@@ -193,7 +191,7 @@ begin_bundle(struct pt_bundle_check *a, struct pt_error *e)
 	return b->usable ? judge_early_members(a, e) : 0;
 }
 
-/* Without usable sums, nothing can be said of the members so far. */
+/* Without usable checksums, the members so far cannot be verified. */
 static void
 account_for_all(struct pt_bundle_check *a)
 {
@@ -214,7 +212,7 @@ end_bundle(struct pt_bundle_check *a, struct pt_error *e)
 		    e);
 	for (size_t i = 0; b->usable && i < b->manifest.count; i++) {
 		const char *path = full_path(a, b->manifest.at[i].path);
-		struct sighting *s = sighting_of(a, path);
+		struct seen_member *s = find_seen(a, path);
 
 		if (s != NULL)
 			s->state = ACCOUNTED;
@@ -232,7 +230,7 @@ pt_bundle_check_end(struct pt_bundle_check *a, struct pt_error *e)
 	if (!a->opts.strict || a->bundles == 0)
 		return 0;
 	for (uint32_t id = 1; id <= a->paths.count; id++)
-		if (a->sightings[id].state != ACCOUNTED &&
+		if (a->seen[id].state != ACCOUNTED &&
 		    report(a, PT_UNLISTED, pt_strings_get(&a->paths, id).p,
 			e) == -1)
 			return -1;
@@ -300,9 +298,9 @@ look_up(const struct bundle *b, struct pt_checked_member *m)
 	    (b->root.len == 0 || pt_str_starts(pt_cstr(path), PT_CAPTURES));
 }
 
-/* Note that the member is here, unless no manifest could ask. */
+/* Record that the member is present, unless no manifest could list it. */
 static int
-sight(struct pt_bundle_check *a, struct pt_error *e)
+mark_seen(struct pt_bundle_check *a, struct pt_error *e)
 {
 	struct pt_checked_member *m = &a->current;
 	const struct pt_str path = pt_cstr(m->member.path);
@@ -317,17 +315,17 @@ sight(struct pt_bundle_check *a, struct pt_error *e)
 			return pt_fatal(e,
 			    "%s: more members than a manifest can list",
 			    a->name);
-	} else if (sighting_of(a, path.p) != NULL) {
+	} else if (find_seen(a, path.p) != NULL) {
 		/* A second member of one name, as tar -r makes. */
 		m->entry = NULL;
 		m->stray = true;
 		return a->opts.strict ? report(a, PT_UNLISTED, path.p, e) : 0;
 	}
-	if (PT_GROW_ZERO(a->sightings, a->sightings_cap,
-		(size_t)a->paths.count + 2) == -1 ||
+	if (PT_GROW_ZERO(a->seen, a->seen_cap, (size_t)a->paths.count + 2) ==
+		-1 ||
 	    pt_strings_add(&a->paths, path, &a->current_id) == -1)
 		return pt_nomem(e);
-	a->sightings[a->current_id].state = SEEN;
+	a->seen[a->current_id].state = SEEN;
 	return 0;
 }
 
@@ -345,7 +343,7 @@ pt_bundle_check_next(
 		look_up(&a->bundle, &a->current);
 	} while (
 	    member->path != NULL && (status = take_index(a, member, e)) == 1);
-	if (status == -1 || (member->path != NULL && sight(a, e) == -1))
+	if (status == -1 || (member->path != NULL && mark_seen(a, e) == -1))
 		return -1;
 	*m = a->current;
 	return 1;
@@ -362,8 +360,8 @@ pt_bundle_check_member(struct pt_bundle_check *a, struct pt_error *e)
 		return 1;
 	status = pt_archive_checksum(a->archive, &sum, e);
 	if (m->entry == NULL) {
-		a->sightings[a->current_id] =
-		    (struct sighting){sum, status == -1 ? UNREADABLE : SUMMED};
+		a->seen[a->current_id] = (struct seen_member){
+		    sum, status == -1 ? UNREADABLE : SUMMED};
 		return status == -1 && e->fatal ? -1 : 1;
 	}
 	if (status == -1)

@@ -1,7 +1,7 @@
 /*
- * Going through an archive, and holding any bundle in it to its manifest. The
- * manifest comes first unless the bundle was unpacked and packed again; the
- * members before it are then judged when it comes.
+ * Reading an archive and checking any bundle in it against its manifest. The
+ * manifest comes first unless the bundle was unpacked and packed again; then
+ * the members before it are checked when it arrives.
  */
 #ifndef PT_IO_BUNDLE_CHECK_H
 #define PT_IO_BUNDLE_CHECK_H
@@ -17,15 +17,15 @@ enum pt_problem {
 
 struct pt_bundle_check_opts {
 	/*
-	 * Is told each problem, with a message in the error. It returns 0 to go
-	 * on or -1 to fail.
+	 * Called for each problem, with a message in the error. It returns 0 to
+	 * go on or -1 to fail.
 	 */
 	int (*found)(void *context, enum pt_problem, const char *path,
 	    struct pt_error *);
 	void *context;
 	/* Every member must be listed. Else none is reported as unlisted. */
 	bool strict;
-	const struct pt_diag *diag; /* hears of labels that come too late */
+	const struct pt_diag *diag; /* is warned of labels that come too late */
 };
 
 struct pt_checked_member {
@@ -36,7 +36,7 @@ struct pt_checked_member {
 
 struct pt_bundle_check;
 
-/* The input must outlive the audit. */
+/* The input must outlive the checker. */
 struct pt_bundle_check *pt_bundle_check_open(
     struct pt_input *, struct pt_bundle_check_opts, struct pt_error *);
 void pt_bundle_check_close(struct pt_bundle_check *);
@@ -55,9 +55,9 @@ int pt_bundle_check_member(struct pt_bundle_check *, struct pt_error *);
 /* After the last member: report what is missing or unlisted. */
 int pt_bundle_check_end(struct pt_bundle_check *, struct pt_error *);
 
-/* How many bundles there has been any sign of. */
+/* How many bundles have been seen, whole or not. */
 uint64_t pt_bundle_check_bundles(const struct pt_bundle_check *);
-/* The manifest, once both files are read and if they are sound; else NULL. */
+/* The manifest, once both files are read and if they are valid; else NULL. */
 const struct pt_manifest *pt_bundle_check_manifest(
     const struct pt_bundle_check *);
 

@@ -25,7 +25,7 @@ void pt_checksummer_free(struct pt_checksummer *);
 
 struct pt_checksum pt_checksum_of(struct pt_str);
 
-/* Consume and sum all that is left. */
+/* Consume the rest of the input and compute its checksum. */
 int pt_checksum_input(
     struct pt_input *, struct pt_checksum *, struct pt_error *);
 
@@ -33,7 +33,7 @@ int pt_checksum_input(
 void pt_checksum_format(struct pt_checksum, char text[PT_CHECKSUM_DIGITS + 1]);
 bool pt_checksum_parse(struct pt_str, struct pt_checksum *);
 
-/* Whether the checksums are equal, which settles the sizes too. */
+/* Equal checksums imply equal sizes. */
 static inline bool
 pt_checksum_equal(struct pt_checksum a, struct pt_checksum b)
 {

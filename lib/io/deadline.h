@@ -1,4 +1,4 @@
-/* A bound on the time of foreign code that has none of its own. */
+/* A time limit for library code that has none of its own. */
 #ifndef PT_IO_DEADLINE_H
 #define PT_IO_DEADLINE_H
 

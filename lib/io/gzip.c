@@ -85,7 +85,7 @@ gzip_close(void *context)
 	free(g);
 }
 
-/* The bytes of a small, sound file of one member; else NULL. */
+/* The bytes of a small, valid file of one member; else NULL. */
 static char *
 unpack_whole(struct pt_input *in, size_t *size)
 {

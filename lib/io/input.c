@@ -13,7 +13,7 @@
 
 /* Large enough to spread the cost of a read, small enough to stay in cache. */
 #define BUFFER_SIZE ((size_t)256 << 10)
-/* Less than this is not worth a new temporary file to be rid of. */
+/* Start a new temporary file only when that drops at least this many bytes. */
 #define SPOOL_SLACK ((size_t)4 << 20)
 
 struct file {

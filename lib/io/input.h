@@ -86,9 +86,9 @@ int pt_input_line(struct pt_input *, struct pt_str *, struct pt_error *);
 int pt_input_lines(struct pt_input *, struct pt_str *, struct pt_error *);
 
 /*
- * Allow pt_input_reread of the bytes from here on, by copying what is read to
- * $TMPDIR unless the input is a file already. Another call lets go of the bytes
- * before it.
+ * Allow pt_input_reread of the bytes from here on. Unless the input is a file,
+ * what is read is copied to $TMPDIR. Calling it again releases the earlier
+ * bytes.
  */
 int pt_input_keep(struct pt_input *, struct pt_error *);
 /* Copy out bytes that were read before. Threads may do so at once. */

@@ -83,8 +83,8 @@ pt_os_widen_pipe(int fd)
 }
 
 /*
- * Page faults are a quarter of a run that takes a tenth of a second. So advise
- * a stretch of the heap, and give it back for malloc to use. Its start stays in
+ * Page faults take a quarter of a short run. So allocate a stretch of the heap,
+ * advise huge pages for it, and free it for malloc to reuse. Its start stays in
  * small pages, which are all that a small capture needs.
  */
 void

@@ -16,7 +16,9 @@ int pt_os_write(int fd, const void *, size_t);
 /* Short only at the end of the file. */
 ssize_t pt_os_read_at(int fd, void *, size_t, uint64_t offset);
 
-/* If fd is a pipe, give it room for fewer and longer turns on each side. */
+/*
+ * If fd is a pipe, enlarge its buffer, so that the two ends switch less often.
+ */
 void pt_os_widen_pipe(int fd);
 
 /* Have the heap come in large pages. Call it once, before the first thread. */

@@ -55,7 +55,10 @@ names_descriptor(const char *path)
 	    pt_str_starts(s, "/proc/self/fd/");
 }
 
-/* As far as we may: only root gives a file away, but a team shares a group. */
+/*
+ * Copy what ownership we may: only root can set the owner, but a team shares a
+ * group.
+ */
 static void
 inherit(int fd, const struct stat *old)
 {
@@ -141,13 +144,13 @@ pt_output_temp(struct pt_error *e)
 
 /* Keep the first failure of a call that returns -1 with errno set. */
 static void
-event(struct pt_output *out, int status)
+keep_failure(struct pt_output *out, int status)
 {
 	if (status == -1 && out->failure == 0)
 		out->failure = errno;
 }
 
-/* Make the rename itself last. */
+/* Make the rename durable. */
 static void
 sync_folder(struct pt_output *out)
 {
@@ -160,7 +163,7 @@ sync_folder(struct pt_output *out)
 		return;
 	/* Some file systems cannot sync a folder. */
 	if (fsync(fd) == -1 && errno != EINVAL)
-		event(out, -1);
+		keep_failure(out, -1);
 	close(fd);
 }
 
@@ -169,11 +172,11 @@ pt_output_commit(struct pt_output *out, struct pt_error *e)
 {
 	pt_output_flush(out);
 	if (out->durable && out->temp != NULL)
-		event(out, fsync(out->fd));
-	event(out, close(out->fd));
+		keep_failure(out, fsync(out->fd));
+	keep_failure(out, close(out->fd));
 	out->fd = -1;
 	if (out->temp != NULL && out->failure == 0)
-		event(out, rename(out->temp, out->target));
+		keep_failure(out, rename(out->temp, out->target));
 	if (out->temp != NULL && out->failure == 0) {
 		/* Emptied, not freed: a signal handler may hold the pointer. */
 		out->temp[0] = '\0';
@@ -213,7 +216,7 @@ void
 pt_output_flush(struct pt_output *out)
 {
 	if (out->failure == 0)
-		event(out,
+		keep_failure(out,
 		    pt_os_write(
 			out->fd, out->buffer, (size_t)(out->p - out->buffer)));
 	out->p = out->buffer;

@@ -27,8 +27,7 @@ append(struct pt_paths *paths, struct pt_path path, struct pt_error *e)
 	return 0;
 }
 
-/* Leave the failure in the error to the reader, which may want to keep going.
- */
+/* Record the failure as a path, so that --keep-going can skip it later. */
 static int
 append_fault(struct pt_paths *paths, struct pt_path path, struct pt_error *e)
 {
@@ -56,7 +55,7 @@ append_listed(struct pt_paths *paths, const struct pt_unpacked *bundle,
 	return status;
 }
 
-/* The path is of a manifest. Sets *found to the bundle if it is sound. */
+/* The path is of a manifest. Sets *found to the bundle if it is valid. */
 static int
 add_bundle(struct pt_paths *paths, struct pt_path path,
     const struct pt_unpacked **found, struct pt_error *e)

@@ -7,7 +7,7 @@
 #include "base/limits.h"
 #include "io/os.h"
 
-/* Nothing checks these bytes as they go, so a small file could fill a disk. */
+/* Bound the copy by the packed size, or a small file could fill the disk. */
 static int
 check_growth(const struct pt_input *in, struct pt_error *e)
 {

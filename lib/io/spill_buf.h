@@ -1,7 +1,7 @@
 /*
- * Records that a writer must keep until the end. A reel is a string of bytes
- * with only its last chunk in memory; {0} is empty. Any number of them grow
- * side by side in one spool, which remembers their failures too.
+ * A spill buffer holds records that a writer must keep until the end. Only its
+ * last chunk is in memory; {0} is empty. Any number of them grow side by side
+ * in one spool, which also remembers their failures.
  */
 #ifndef PT_IO_SPILL_BUF_H
 #define PT_IO_SPILL_BUF_H
@@ -15,7 +15,7 @@ struct pt_spill_buf {
 	struct pt_buf tail;
 };
 
-/* Set spool and reel; the rest starts as zeros. */
+/* Set spool and buf; the rest starts as zeros. */
 struct pt_spill_buf_reader {
 	struct pt_spool *spool;
 	const struct pt_spill_buf *buf;

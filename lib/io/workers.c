@@ -12,7 +12,7 @@ struct race {
 	const struct pt_workers *workers;
 	pthread_mutex_t lock;
 	pthread_cond_t prepared, freed;
-	size_t next, used; /* jobs started, and jobs done with */
+	size_t next, used; /* jobs started, and jobs finished */
 	bool over;
 	struct slot {
 		bool ready;
@@ -71,7 +71,10 @@ use_next(struct race *r, struct pt_error *e)
 		status = r->workers->use(r->workers->context, r->used, e);
 	pthread_mutex_lock(&r->lock);
 	slot->ready = false;
-	/* Waking costs about a job, so do it for several at a time. */
+	/*
+	 * A wake-up costs about as much as a job, so wake for several at a
+	 * time.
+	 */
 	if (r->next - ++r->used <= PT_WORKERS_SLOTS / 2)
 		pthread_cond_broadcast(&r->freed);
 	pthread_mutex_unlock(&r->lock);

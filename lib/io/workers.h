@@ -6,7 +6,7 @@
 
 #include "base/error.h"
 
-/* Jobs in hand at once. Job k has slot k % PT_WORKERS_SLOTS to itself. */
+/* Jobs in progress at once. Job k has slot k % PT_WORKERS_SLOTS to itself. */
 #define PT_WORKERS_SLOTS 8
 
 struct pt_workers {

@@ -31,7 +31,9 @@ widen(struct pt_aggregate *aggregate, struct pt_section *s, struct pt_error *e)
 	return 0;
 }
 
-/* Clear no more than the tree needs: spare room is free until it is touched. */
+/*
+ * Clear only what the tree needs: spare capacity costs nothing until touched.
+ */
 static int
 cover(struct pt_aggregate *aggregate, const struct pt_section *s)
 {

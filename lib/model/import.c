@@ -1,5 +1,7 @@
 #include "model/import.h"
 
+#include <stdlib.h>
+
 #include "model/stacks.h"
 
 /* The most frames of one stack that are looked up in step with others. */
@@ -202,9 +204,9 @@ pt_import_labels(struct pt_import *im, uint32_t id)
 }
 
 int
-pt_import_metric(struct pt_import *im, size_t from_column, struct pt_error *e)
+pt_import_next_metric(struct pt_import *im, struct pt_error *e)
 {
-	const struct pt_metric *m = &im->from->metrics[from_column];
+	const struct pt_metric *m = &im->from->metrics[im->ncolumns];
 	struct pt_str name = pt_string(im->from, m->name);
 	int column = pt_find_metric(im->to, name);
 
@@ -221,7 +223,48 @@ pt_import_metric(struct pt_import *im, size_t from_column, struct pt_error *e)
 		    pt_section_source(im->from), PT_STR_ARG(name),
 		    pt_unit_name(m->kind),
 		    pt_unit_name(im->to->metrics[column].kind));
-	return column;
+	if (pt_ids_set(&im->columns, im->ncolumns, (uint32_t)column) == -1)
+		return pt_nomem(e);
+	im->columns_move |= (uint32_t)column != im->ncolumns++;
+	return 0;
+}
+
+int
+pt_import_metrics(struct pt_import *im, struct pt_error *e)
+{
+	while (im->ncolumns < im->from->nmetrics)
+		if (pt_import_next_metric(im, e) == -1)
+			return -1;
+	return 0;
+}
+
+int
+pt_import_values(struct pt_import *im, struct pt_sample *samples, size_t count,
+    struct pt_error *e)
+{
+	const size_t width = im->to->nmetrics;
+
+	if (!im->columns_move && im->ncolumns == width)
+		return 0;
+	if (PT_GROW(im->values, im->values_cap, count * width + 1) == -1)
+		return pt_nomem(e);
+	memset(im->values, 0, count * width * sizeof(*im->values));
+	for (size_t i = 0; i < count; i++) {
+		pt_weight *row = im->values + i * width;
+
+		for (size_t k = 0; k < im->ncolumns; k++)
+			row[im->columns.at[k]] += samples[i].values[k];
+		samples[i].values = row;
+	}
+	return 0;
+}
+
+void
+pt_import_totals(struct pt_import *im)
+{
+	for (size_t i = 0; i < im->ncolumns; i++)
+		im->to->metrics[im->columns.at[i]].total +=
+		    im->from->metrics[i].total;
 }
 
 void
@@ -234,4 +277,7 @@ pt_import_free(struct pt_import *im)
 	pt_ids_free(&im->labels);
 	pt_ids_free(&im->path);
 	pt_ids_free(&im->path_frames);
+	pt_ids_free(&im->columns);
+	free(im->values);
+	*im = (struct pt_import){.to = im->to, .map_frame = im->map_frame};
 }

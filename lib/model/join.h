@@ -5,11 +5,10 @@
 #include "model/record.h"
 
 /*
- * Records pass on as they come. Threads stay apart, metrics are united by
- * name, and times stay relative to their own capture's start. The joined
- * section has the first one's attrs, with the longest duration and the sum of
- * the runs, and without a format, period or program that another lacks. It ends
- * at finish.
+ * Records are passed on as they come. Threads stay apart, metrics are matched
+ * by name, and times stay relative to their own capture's start. The attrs are
+ * a merge's, but with the first capture's source and start, and the longest
+ * duration. The joined section ends at finish.
  */
 struct pt_sink *pt_join_new(struct pt_sink *next, struct pt_error *);
 

@@ -124,7 +124,7 @@ pt_metric_choice_finish(struct pt_metric_choice *p, struct pt_error *e)
 		    p->left_out.at[id].p, name);
 	if (p->left_out.count > named)
 		pt_warn(p->diag,
-		    "%" PRIu32 " more inputs were left out likewise",
+		    "%" PRIu32 " more inputs were left out for the same reason",
 		    p->left_out.count - named);
 	return 0;
 }

@@ -15,7 +15,9 @@ struct pt_metric_choice {
 	struct pt_buf name; /* of the metric, once known */
 	enum pt_unit kind;
 	bool named, found, has_calls;
-	/* Sums of magnitudes. Whoever reads the values adds to seen. */
+	/*
+	 * Sums of absolute values. Whoever reads the values adds them to seen.
+	 */
 	pt_weight seen, capture;
 	bool filtered;
 

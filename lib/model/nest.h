@@ -8,12 +8,12 @@
 
 #include "model/record.h"
 
-/* The most callers that are looked at, so that no span takes long to place. */
+/* The most callers to examine, which bounds the time to nest one span. */
 #define PT_NEST_CLIMB_MAX 1024
 
 /*
- * Whether the stack `outer` is a caller of `inner`. One that is further out
- * than the limit is taken to be.
+ * Whether the stack `outer` is a caller of `inner`. Beyond the limit, it is
+ * assumed to be.
  */
 static inline bool
 pt_node_is_under(const struct pt_section *s, uint32_t inner, uint32_t outer)

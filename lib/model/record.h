@@ -25,7 +25,10 @@ pt_is_span(const struct pt_sample *sample)
 	return sample->duration != PT_NO_TIME;
 }
 
-/* Any other record. The kinds are named for their lines in the stream. */
+/*
+ * An event: any record but a sample. The kinds are the letters of their lines
+ * in the stream.
+ */
 struct pt_event {
 	enum pt_event_kind {
 		PT_COUNTER =
@@ -43,11 +46,11 @@ struct pt_event {
 struct pt_sink;
 
 /*
- * For each section: begin, any number of samples and note, then end. After
- * the last: finish. All is borrowed for the call, except that the section
- * lasts until end. A sink may change the samples and their values, and add to
- * the section. Metrics may be added between calls. Any op but free may be
- * NULL; a NULL note also saves the reader from making notes.
+ * For each section: begin, any number of samples and event, then end. After the
+ * last section: finish. Arguments are borrowed for the call, except that the
+ * section lasts until end. A sink may change the samples and their values, and
+ * add to the section. Metrics may be added between calls. Any op but free may
+ * be NULL; with a NULL event, readers skip making events.
  */
 struct pt_sink_ops {
 	int (*begin)(struct pt_sink *, struct pt_section *, struct pt_error *);

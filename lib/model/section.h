@@ -83,7 +83,7 @@ struct pt_section *pt_section_new(size_t max_bytes, struct pt_error *);
 struct pt_section *pt_section_hold(struct pt_section *);
 void pt_section_free(struct pt_section *);
 
-/* The error has no place in it: the caller knows that. */
+/* Fail if the section has met a limit. The caller adds the input's name. */
 int pt_section_check(const struct pt_section *, struct pt_error *);
 /* Count memory that is held for this capture against its limit. */
 bool pt_section_charge(struct pt_section *, size_t bytes);
@@ -98,7 +98,7 @@ uint32_t pt_add_frame(struct pt_section *, struct pt_frame);
 /* A frame that has only a name. */
 uint32_t pt_add_function(struct pt_section *, struct pt_str name);
 uint32_t pt_add_new_node(struct pt_section *, uint32_t caller, uint32_t frame);
-/* New nodes, each called from the one before, under the newest: the last id. */
+/* Add a chain of new nodes under the newest node. Returns the last id. */
 uint32_t pt_add_chain(
     struct pt_section *, const uint32_t *frames, size_t count);
 void pt_set_node_attrs(struct pt_section *, uint32_t node, uint32_t attrs);

@@ -15,7 +15,9 @@ struct pt_cell {
 	uint32_t context; /* an index of contexts */
 };
 
-/* What keeps cells of one stack apart. Those not asked for are 0. */
+/*
+ * The thread and labels that separate cells of one stack; 0 if not asked for.
+ */
 struct pt_context {
 	uint32_t thread, labels;
 };
@@ -25,12 +27,13 @@ struct pt_cells {
 	size_t count;
 	const struct pt_context *contexts; /* from 1 */
 	uint32_t ncontexts;
-	bool more; /* of this section, and with other nodes for the same ids */
+	bool more; /* more cells of this section follow, and node ids will be
+	              reused */
 };
 
 struct pt_stack_totals_opts {
 	struct pt_metric_choice
-	    *choice; /* borrowed; the tally drives and finishes it */
+	    *choice; /* borrowed; the sink updates and finishes it */
 	bool by_thread, by_labels;
 	/* Called at the end of each section that has the metric. */
 	int (*done)(void *context, struct pt_section *, const struct pt_cells *,

@@ -1,7 +1,6 @@
 /*
- * Walking many stacks in step. In a tree that is larger than the processor's
- * caches, each step of one walk waits for memory; steps of different walks can
- * wait together.
+ * Walking many stacks together. In a tree larger than the processor's caches
+ * each step is a cache miss, and the misses of different walks can overlap.
  */
 #ifndef PT_MODEL_STACKS_H
 #define PT_MODEL_STACKS_H
@@ -11,7 +10,7 @@
 /* How many walks are worth taking at once. */
 #define PT_STACKS_IN_STEP 64
 
-/* A stack on its way: a node, and the frames that are to come under it. */
+/* A stack being added: its node so far, and the frames still to go under it. */
 struct pt_stack {
 	uint32_t node;
 	uint32_t next, end; /* indexes of frames, the outermost first */

@@ -5,7 +5,7 @@
 
 #include "render/table.h"
 
-/* From here on, a whole number is too long for people. */
+/* From this size on, a whole number is too long to read. */
 #define LONG_NUMBER 1e9
 
 static void

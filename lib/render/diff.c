@@ -31,7 +31,7 @@ compare_rows(const void *compare, uint32_t a, uint32_t b)
 	return order;
 }
 
-/* Counts that were divided all get the same places, so that they line up. */
+/* Averaged counts all get the same decimal places, so that they line up. */
 static struct pt_short
 human_count(const struct pt_compare *c, pt_weight w)
 {
@@ -183,10 +183,10 @@ write_verdict(const struct diff *d)
 		    g->failed, g->tested, g->fail_above);
 	else
 		pt_table_line(d->table, PT_BOLD,
-		    "The gate passes: none of the %zu rows tested %s by more than %g%%.",
-		    g->tested, g->statistical ? "surely grew" : "grew",
-		    g->fail_above);
-	/* A comment on a pull request is read without standard error. */
+		    "The gate passes: no %sgrowth above %g%% in the %zu row%s tested.",
+		    g->statistical ? "significant " : "", g->fail_above,
+		    g->tested, pt_plural(g->tested));
+	/* Readers of a pull request's comment do not see standard error. */
 	if (!g->statistical && d->report->style == PT_MARKDOWN)
 		pt_table_line(d->table, PT_PLAIN, "Note: " NO_STATISTICS ".");
 }

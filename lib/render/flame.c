@@ -32,7 +32,7 @@ EMBED("pt_flame_script", "lib/render/flame.js");
 #define FAINT 1    /* narrower boxes do not make the picture taller */
 
 #define LEAST_LABEL 3 /* columns */
-#define PARTS 1e9     /* data- attributes are in so many parts of the whole */
+#define PARTS 1e9 /* data- attributes count in this many parts of the whole */
 
 struct picture {
 	struct pt_output *out;
@@ -302,7 +302,7 @@ measure(struct picture *p, struct pt_error *e)
 	return 0;
 }
 
-/* A side without records has no metric, and goes with any. */
+/* A side without records has no metric, so it matches any. */
 static int
 check_metrics(const struct pt_metric_choice *base,
     const struct pt_metric_choice *now, struct pt_error *e)

@@ -5,7 +5,10 @@
 
 #include "render/thread_name.h"
 
-/* An overview has the kinds of the worst frames, and others up to so many. */
+/*
+ * The overview shows the series of the worst frames, and others up to this
+ * many.
+ */
 #define OVERVIEW_KINDS 3
 #define INDENT 8
 
@@ -16,7 +19,7 @@ struct writer {
 	struct pt_buf text;
 };
 
-/* The kinds that repeat come first, by their time. */
+/* Series that repeat come first, by their total time. */
 static int
 compare_kinds(const void *frames, uint32_t left, uint32_t right)
 {

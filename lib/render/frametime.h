@@ -7,7 +7,7 @@
 
 /* Each limit is on rows; 0 for all. */
 
-/* The distribution of each kind of frame. */
+/* The distribution of each series of frames. */
 int pt_frametimes_write_summary(const struct pt_report *,
     const struct pt_frametimes *, uint64_t limit, struct pt_error *);
 

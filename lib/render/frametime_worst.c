@@ -8,7 +8,7 @@
 #include "render/frametime.h"
 #include "render/thread_name.h"
 
-/* The main paths are at most so many, and stop at this share of the excess. */
+/* Show at most this many paths, and stop at this fraction of the excess. */
 #define MAIN_PATHS 5
 #define MAIN_PERCENT 90
 
@@ -128,7 +128,7 @@ write_title(struct writer *w, const struct pt_frametime *frame)
 	    pt_human_time(pt_frametime_excess(f, frame)).text);
 }
 
-/* Say what the paths that are not shown come to, unless that is little. */
+/* Give the sum of the paths that are not shown, unless it is small. */
 static void
 write_rest(struct writer *w, const struct pt_frametime *frame, size_t shown,
     size_t causes)
@@ -185,7 +185,7 @@ write_frame(struct writer *w, const struct pt_frametime *frame)
 	}
 }
 
-/* People are not shown frames that leave nothing to explain. */
+/* Text leaves out frames that have no excess to explain. */
 static void
 write_frames(struct writer *w)
 {

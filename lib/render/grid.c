@@ -12,7 +12,7 @@
 #define LEAST_STRETCH 16
 
 /* A column, in the order shown. */
-struct lane {
+struct slot {
 	size_t column, width;
 	bool left, stretch;
 };
@@ -45,7 +45,7 @@ entry_text(const struct pt_grid *g, size_t i)
 }
 
 static void
-order_lanes(struct lane *lanes, const struct pt_column *columns, size_t count)
+order_slots(struct slot *slots, const struct pt_column *columns, size_t count)
 {
 	for (int last = 0; last <= 1; last++) {
 		for (size_t i = 0; i < count; i++) {
@@ -54,41 +54,41 @@ order_lanes(struct lane *lanes, const struct pt_column *columns, size_t count)
 			    (flags & PT_COLUMN_STRETCH) == PT_COLUMN_STRETCH;
 
 			if (stretch == last)
-				*lanes++ = (struct lane){
+				*slots++ = (struct slot){
 				    i, 0, flags & PT_COLUMN_LEFT, stretch};
 		}
 	}
 }
 
 static void
-measure(const struct pt_grid *g, struct lane *lanes, size_t count)
+measure(const struct pt_grid *g, struct slot *slots, size_t count)
 {
 	for (size_t i = 0; i < g->count; i += g->entries[i].prose ? 1 : count) {
 		for (size_t k = 0; k < count && !g->entries[i].prose; k++) {
 			size_t width =
-			    pt_text_width(entry_text(g, i + lanes[k].column));
+			    pt_text_width(entry_text(g, i + slots[k].column));
 
-			lanes[k].width = PT_MAX(lanes[k].width, width);
+			slots[k].width = PT_MAX(slots[k].width, width);
 		}
 	}
 }
 
 /* Narrow the widest column of words, a step at a time, until all fit. */
 static void
-squeeze(struct lane *lanes, size_t count, size_t room)
+squeeze(struct slot *slots, size_t count, size_t room)
 {
 	size_t used = GAP * (count - 1);
 
 	for (size_t k = 0; k < count; k++) {
-		lanes[k].width = PT_MIN(lanes[k].width, PT_MAX(room, 80));
-		used += lanes[k].width;
+		slots[k].width = PT_MIN(slots[k].width, PT_MAX(room, 80));
+		used += slots[k].width;
 	}
 	for (; used > room; used--) {
-		struct lane *widest = NULL;
+		struct slot *widest = NULL;
 		size_t most = 0;
 
-		for (struct lane *l = lanes; l < lanes + count; l++) {
-			/* The stretch column is worth three of another. */
+		for (struct slot *l = slots; l < slots + count; l++) {
+			/* The stretch column counts as a third of its width. */
 			size_t claim = l->width * (l->stretch ? 1 : 3);
 
 			if (l->left && claim > most &&
@@ -113,7 +113,7 @@ paint(struct pt_buf *line, const struct pt_report *report, enum pt_color color,
 		pt_buf_printf(line, "\033[%sm", on ? codes[color] : "0");
 }
 
-/* Append the cell, and return how many columns of its lane it leaves. */
+/* Append the cell, and return how much of its column's width is left. */
 static size_t
 add_cell(struct pt_buf *line, const struct pt_grid *g, size_t i, size_t width)
 {
@@ -131,11 +131,11 @@ add_cell(struct pt_buf *line, const struct pt_grid *g, size_t i, size_t width)
 
 static void
 add_row(struct pt_buf *line, const struct pt_grid *g, size_t first,
-    const struct pt_report *report, const struct lane *lanes, size_t count)
+    const struct pt_report *report, const struct slot *slots, size_t count)
 {
 	size_t owed = 0; /* spaces, written only if something follows them */
 
-	for (const struct lane *l = lanes; l < lanes + count; l++) {
+	for (const struct slot *l = slots; l < slots + count; l++) {
 		size_t i = first + l->column;
 		struct pt_str text = entry_text(g, i);
 
@@ -158,14 +158,14 @@ void
 pt_grid_write(const struct pt_grid *g, const struct pt_report *report,
     const struct pt_column *columns, size_t count)
 {
-	struct lane *lanes = calloc(count + 1, sizeof(*lanes));
-	struct pt_buf line = {.failed = lanes == NULL || g->text.failed};
+	struct slot *slots = calloc(count + 1, sizeof(*slots));
+	struct pt_buf line = {.failed = slots == NULL || g->text.failed};
 
 	if (!line.failed) {
-		order_lanes(lanes, columns, count);
-		measure(g, lanes, count);
+		order_slots(slots, columns, count);
+		measure(g, slots, count);
 		if (report->width > 0)
-			squeeze(lanes, count, report->width);
+			squeeze(slots, count, report->width);
 	}
 	for (size_t i = 0; i < g->count && !line.failed;) {
 		const struct pt_grid_entry *entry = &g->entries[i];
@@ -175,7 +175,7 @@ pt_grid_write(const struct pt_grid *g, const struct pt_report *report,
 			pt_buf_add(&line, entry_text(g, i));
 			paint(&line, report, entry->color, false);
 		} else {
-			add_row(&line, g, i, report, lanes, count);
+			add_row(&line, g, i, report, slots, count);
 		}
 		i += entry->prose ? 1 : count;
 		pt_buf_char(&line, '\n');
@@ -183,5 +183,5 @@ pt_grid_write(const struct pt_grid *g, const struct pt_report *report,
 	}
 	pt_output_drain(report->out, &line);
 	pt_buf_free(&line);
-	free(lanes);
+	free(slots);
 }

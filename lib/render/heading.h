@@ -1,4 +1,4 @@
-/* The words that say what a report's numbers are. */
+/* The heading that says what a report's numbers are. */
 #ifndef PT_RENDER_HEADING_H
 #define PT_RENDER_HEADING_H
 
@@ -22,7 +22,7 @@ struct pt_metric_total pt_metric_total(const struct pt_metric_choice *);
 /* "[3 more]", for siblings in a tree that are shown as one. */
 struct pt_short pt_name_of_more(uint32_t count);
 
-/* The line above a report: the metric and its extent. */
+/* The line above a report: the metric and its total. */
 void pt_table_heading(
     struct pt_table *, const struct pt_metric_choice *, bool of_capture);
 

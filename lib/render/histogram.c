@@ -6,7 +6,7 @@
 /* The most that the three numbers before a bar take. */
 #define NUMBERS_WIDTH 32
 
-/* What a value of the series is of. */
+/* What the series counts, such as calls or waits. */
 static const char *
 noun(const struct pt_histograms *h)
 {

@@ -2,14 +2,26 @@
 #ifndef PT_RENDER_INFO_H
 #define PT_RENDER_INFO_H
 
-#include "model/record.h"
-#include "render/report.h"
+#include "analysis/info.h"
+#include "render/table.h"
 
-/*
- * limit is the most rows of threads, labels and modules, or 0 for all. A metric
- * other than NULL leaves out the rest. The report and it must outlive the sink.
- */
-struct pt_sink *pt_info_new(const struct pt_report *, uint64_t limit,
-    const char *metric, struct pt_error *);
+/* Set report and limit; the rest starts as zeros. */
+struct pt_info_writer {
+	const struct pt_report *report;
+	uint64_t limit; /* on rows of threads, labels and modules; 0 for all */
+
+	struct pt_table *table;
+	uint64_t captures;
+	const struct pt_capture_info *info;
+	const char *kind; /* of the rows being written */
+	uint64_t rows;    /* of that kind so far, shown or not */
+	bool limited;
+	struct pt_buf name, value;
+};
+
+/* This sets the options so that the sink feeds the report. */
+int pt_info_writer_start(
+    struct pt_info_writer *, struct pt_info_opts *, struct pt_error *);
+int pt_info_writer_end(struct pt_info_writer *, struct pt_error *);
 
 #endif

@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "transform/simplify.h"
 
-/* So much in brackets is kept whole, and less of anything longer is noise. */
+/* Bracketed text up to this long is kept whole; longer text is elided. */
 #define LEAST_INSIDE 12
 
 /* Append the name with at most so many columns in each outer pair. */

@@ -5,7 +5,7 @@
 #include "base/buf.h"
 
 /*
- * As pt_text_fit, but what is in brackets goes first: "a<…>::sort<…>(…)" says
+ * Like pt_text_fit, but it elides bracketed text first: "a<…>::sort<…>(…)" says
  * more than the two ends of that name do.
  */
 void pt_name_fit(struct pt_buf *, struct pt_str escaped, size_t width);

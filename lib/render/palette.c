@@ -26,7 +26,7 @@ from_hsl(double hue, double saturation, double lightness)
 	return rgb;
 }
 
-/* Greens and purples glare at the saturation that suits fire. */
+/* Greens and purples need less saturation than reds and yellows. */
 static double
 saturation_of(unsigned hue)
 {
@@ -113,7 +113,7 @@ pt_palette_function(const struct pt_palette *p, uint32_t name)
 			return from_hsl(p->modules[i].hue + 8 * turn,
 			    saturation_of(p->modules[i].hue),
 			    0.71 + 0.07 * shade);
-	/* Lesser modules are muted, so as to pass for no other. */
+	/* Minor modules are muted, so that none is mistaken for a major one. */
 	return from_hsl((double)(hash_name(p->tree, module) % 360), 0.2,
 	    0.74 + 0.04 * shade);
 }

@@ -30,131 +30,15 @@ enum column {
 	COLUMNS
 };
 
-struct entry {
-	const struct pt_stat_row *row;
-	pt_weight group_sum; /* of the rows that have its thread and parent */
-};
-
 struct writer {
 	const struct pt_report *report;
 	const struct pt_stat *stat;
 	const struct pt_stat_view *view;
-	struct entry *entries;
-	size_t count;
+	struct pt_stat_order order;
 	struct pt_column columns[COLUMNS];
 	struct pt_buf dropped; /* the columns that there is no room for */
 	struct pt_table *table;
 };
-
-static pt_weight
-rank(const struct writer *w, const struct pt_stat_row *row)
-{
-	const struct pt_summary *s = &row->summary;
-	const pt_weight ranks[] = {s->sum, pt_weight_abs(row->self), row->calls,
-	    s->min, s->mean, s->median, s->p90, s->p99, s->max, 0};
-
-	return ranks[w->view->sort];
-}
-
-static pt_weight
-thread_rank(const struct writer *w, const struct pt_stat_row *row)
-{
-	const struct pt_stat_thread *t = &w->stat->named[row->key.thread];
-
-	if (w->view->sort == PT_STAT_BY_NAME)
-		return 0;
-	return w->stat->opts.rows == PT_OF_WAITS ? t->switched_out :
-						   t->profiled;
-}
-
-static int
-compare_entries(const void *left, const void *right, void *writer)
-{
-	const struct entry *x = left, *y = right;
-	const struct pt_stat_row *a = x->row, *b = y->row;
-	const struct writer *w = writer;
-	const struct pt_thread_table *names = &w->stat->thread_table;
-	int order = PT_ORDER(thread_rank(w, b), thread_rank(w, a));
-
-	if (order == 0)
-		order = pt_thread_table_compare(
-		    names, a->key.thread, b->key.thread);
-	if (order == 0)
-		order = PT_ORDER(y->group_sum, x->group_sum);
-	if (order == 0)
-		order = pt_thread_table_compare(
-		    names, a->key.parent, b->key.parent);
-	if (order == 0)
-		order = PT_ORDER(rank(w, b), rank(w, a));
-	if (order == 0)
-		order =
-		    pt_thread_table_compare(names, a->key.name, b->key.name);
-	return order;
-}
-
-/* The end of the entries that share this one's thread and parent. */
-static size_t
-group_end(const struct writer *w, size_t i)
-{
-	const struct pt_stat_key key = w->entries[i].row->key;
-
-	while (i < w->count && w->entries[i].row->key.thread == key.thread &&
-	    w->entries[i].row->key.parent == key.parent)
-		i++;
-	return i;
-}
-
-static pt_weight
-sum_between(const struct writer *w, size_t i, size_t end)
-{
-	pt_weight sum = 0;
-
-	for (; i < end; i++)
-		sum += w->entries[i].row->summary.sum;
-	return sum;
-}
-
-/* 1, 0 or -1. */
-static int
-is_wanted(
-    const struct writer *w, const struct pt_stat_row *row, struct pt_error *e)
-{
-	if (w->view->histogram == NULL)
-		return row->calls > 0 || row->self != 0;
-	if (row->calls == 0)
-		return 0;
-	return pt_pattern_match(w->view->histogram,
-	    pt_thread_table_name(&w->stat->thread_table, row->key.name), e);
-}
-
-static int
-arrange(struct writer *w, struct pt_error *e)
-{
-	const struct pt_stat *st = w->stat;
-
-	w->entries = calloc((size_t)st->keys.count + 1, sizeof(*w->entries));
-	if (w->entries == NULL)
-		return pt_nomem(e);
-	for (uint32_t id = 1; id <= st->keys.count; id++) {
-		int wanted = is_wanted(w, &st->rows[id], e);
-
-		if (wanted == -1)
-			return -1;
-		if (wanted)
-			w->entries[w->count++].row = &st->rows[id];
-	}
-	qsort_r(w->entries, w->count, sizeof(*w->entries), compare_entries, w);
-	if (st->opts.rows != PT_PER_PARENT || w->view->sort == PT_STAT_BY_NAME)
-		return 0;
-	for (size_t i = 0; i < w->count;) {
-		const size_t end = group_end(w, i);
-
-		for (pt_weight sum = sum_between(w, i, end); i < end; i++)
-			w->entries[i].group_sum = sum;
-	}
-	qsort_r(w->entries, w->count, sizeof(*w->entries), compare_entries, w);
-	return 0;
-}
 
 static void
 list_columns(struct writer *w)
@@ -196,8 +80,8 @@ width_of(const struct writer *w, enum column column)
 	if (column != CALLS && column != MAX_AT)
 		return PT_MAX(
 		    NUMBER_WIDTH, strlen(w->columns[column].name) + 2);
-	for (size_t i = 0; i < w->count; i++) {
-		const struct pt_stat_row *row = w->entries[i].row;
+	for (size_t i = 0; i < w->order.count; i++) {
+		const struct pt_stat_row *row = w->order.entries[i].row;
 		const struct pt_short cell = column == CALLS ?
 		    pt_human_count(row->calls) :
 		    pt_exact_time(row->max_at);
@@ -207,7 +91,7 @@ width_of(const struct writer *w, enum column column)
 	return PT_MAX(most, strlen(w->columns[column].name)) + 2;
 }
 
-/* Drop columns, those that are least missed first, until names have room. */
+/* Drop columns, least useful first, until the names have room. */
 static void
 fit_terminal(struct writer *w)
 {
@@ -286,13 +170,14 @@ static bool
 starts_thread(const struct writer *w, size_t i)
 {
 	return i == 0 ||
-	    w->entries[i - 1].row->key.thread != w->entries[i].row->key.thread;
+	    w->order.entries[i - 1].row->key.thread !=
+	    w->order.entries[i].row->key.thread;
 }
 
 static void
 write_group(struct writer *w, size_t first, size_t end)
 {
-	const struct pt_stat_key key = w->entries[first].row->key;
+	const struct pt_stat_key key = w->order.entries[first].row->key;
 	const size_t stop = first + pt_rows_shown(end - first, w->view->limit);
 
 	pt_table_break(w->table);
@@ -303,9 +188,10 @@ write_group(struct writer *w, size_t first, size_t end)
 		    pt_thread_table_name(&w->stat->thread_table, key.parent),
 		    ":");
 	for (size_t i = first; i < stop; i++)
-		write_row(w, w->entries[i].row);
+		write_row(w, w->order.entries[i].row);
 	pt_table_more(w->table, end - stop, "row", " with a sum of %s",
-	    pt_human(sum_between(w, stop, end), PT_UNIT_TIME).text);
+	    pt_human(pt_stat_sum_between(&w->order, stop, end), PT_UNIT_TIME)
+		.text);
 }
 
 static void
@@ -313,8 +199,8 @@ write_groups(struct writer *w)
 {
 	uint64_t threads = 0, rest = 0;
 
-	for (size_t i = 0, end; i < w->count; i = end) {
-		end = group_end(w, i);
+	for (size_t i = 0, end; i < w->order.count; i = end) {
+		end = pt_stat_group_end(&w->order, i);
 		threads += starts_thread(w, i);
 		rest = threads - pt_rows_shown(threads, w->view->threads);
 		if (rest == 0)
@@ -330,7 +216,7 @@ write_heading(struct writer *w)
 {
 	const enum pt_stat_rows rows = w->stat->opts.rows;
 
-	if (w->count == 0)
+	if (w->order.count == 0)
 		pt_table_line(w->table, PT_BOLD, "no %s",
 		    rows == PT_OF_WAITS      ? "waits" :
 			rows == PT_PER_FRAME ? "frames" :
@@ -339,7 +225,7 @@ write_heading(struct writer *w)
 		pt_table_line(w->table, PT_BOLD, "context switches");
 	else
 		pt_table_heading(w->table, &w->stat->rules.choice, false);
-	if (w->count > 0 && rows == PT_PER_FRAME)
+	if (w->order.count > 0 && rows == PT_PER_FRAME)
 		pt_table_line(w->table, PT_DIM,
 		    "min to max are of the time in each frame, 0 where there is no call");
 }
@@ -348,7 +234,8 @@ static int
 write_table(struct writer *w, struct pt_error *e)
 {
 	list_columns(w);
-	if (w->report->style == PT_TEXT && w->report->width > 0 && w->count > 0)
+	if (w->report->style == PT_TEXT && w->report->width > 0 &&
+	    w->order.count > 0)
 		fit_terminal(w);
 	if ((w->table = pt_table_new(w->report, w->columns, COLUMNS, e)) ==
 	    NULL)
@@ -372,24 +259,29 @@ write_histograms(struct writer *w, struct pt_error *e)
 
 	if (pt_histograms_start(&h, e) == -1)
 		return -1;
-	for (size_t i = 0; i < pt_rows_shown(w->count, w->view->limit); i++)
-		pt_histograms_add(&h, w->entries[i].row);
-	return pt_histograms_end(&h, w->count, e);
+	for (size_t i = 0; i < pt_rows_shown(w->order.count, w->view->limit);
+	     i++)
+		pt_histograms_add(&h, w->order.entries[i].row);
+	return pt_histograms_end(&h, w->order.count, e);
 }
 
 int
 pt_stat_write(const struct pt_report *report, const struct pt_stat *stat,
     const struct pt_stat_view *view, struct pt_error *e)
 {
-	struct writer w = {.report = report, .stat = stat, .view = view};
-	int status = arrange(&w, e);
+	struct writer w = {.report = report,
+	    .stat = stat,
+	    .view = view,
+	    .order = {
+		.stat = stat, .sort = view->sort, .names = view->histogram}};
+	int status = pt_stat_order_make(&w.order, e);
 
 	if (status == 0)
 		status = view->histogram != NULL ? write_histograms(&w, e) :
 						   write_table(&w, e);
 	if (w.dropped.failed)
 		status = pt_nomem(e);
-	free(w.entries);
+	free(w.order.entries);
 	pt_buf_free(&w.dropped);
 	return status;
 }

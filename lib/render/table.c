@@ -10,7 +10,9 @@
 #include "render/grid.h"
 #include "render/name.h"
 
-/* Text is held until its widths are known, so a long table is many pages. */
+/*
+ * Text is buffered to find column widths, so a long table is written in pages.
+ */
 #define PAGE_ROWS 20000
 #define PAGE_BYTES ((size_t)16 << 20)
 

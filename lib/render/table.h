@@ -12,7 +12,10 @@ enum {
 	PT_COLUMN_LEFT = 1 << 0, /* it holds words, not numbers */
 	/* In text it comes last, and is what gets cut to fit the terminal. */
 	PT_COLUMN_STRETCH = 1 << 1 | PT_COLUMN_LEFT,
-	/* Its cells are given and dropped: always, or in some styles. */
+	/*
+	 * The caller still gives its cells, but they are dropped in some or all
+	 * styles.
+	 */
 	PT_COLUMN_HUMAN_ONLY = 1 << 2,
 	PT_COLUMN_MACHINE_ONLY = 1 << 3,
 	PT_COLUMN_ABSENT = PT_COLUMN_HUMAN_ONLY | PT_COLUMN_MACHINE_ONLY,
@@ -42,7 +45,7 @@ pt_rows_shown(uint64_t count, uint64_t limit)
 	return limit == 0 || count < limit ? count : limit;
 }
 
-/* The colour of a share that is worth a look. */
+/* The colour that highlights a large percentage. */
 static inline enum pt_color
 pt_heat(double percent)
 {

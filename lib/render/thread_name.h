@@ -1,4 +1,4 @@
-/* How reports name a thread of a roster. */
+/* How reports name a thread of a thread table. */
 #ifndef PT_RENDER_THREAD_NAME_H
 #define PT_RENDER_THREAD_NAME_H
 

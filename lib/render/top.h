@@ -2,16 +2,11 @@
 #ifndef PT_RENDER_TOP_H
 #define PT_RENDER_TOP_H
 
-#include "analysis/flat.h"
+#include "analysis/flat_order.h"
 #include "render/report.h"
 
 struct pt_top_opts {
-	enum pt_top_sort {
-		PT_SORT_SELF,
-		PT_SORT_TOTAL,
-		PT_SORT_CALLS,
-		PT_SORT_NAME,
-	} sort;
+	enum pt_flat_sort sort;
 	uint64_t limit; /* rows for each value of the earlier keys; 0 for all */
 	bool of_capture;
 	uint64_t tables; /* such values; 0 for all */

@@ -260,7 +260,7 @@ pt_tree_write(const struct pt_report *report, struct pt_tree *tree,
     struct pt_error *e)
 {
 	const pt_weight base = pt_percent_base(choice, opts->of_capture);
-	/* A hair less, as the double for 0.1 is more than a tenth. */
+	/* Slightly less, because the double for 0.1 is more than a tenth. */
 	const double least = (double)base * opts->min_percent / (100 + 1e-12);
 	struct writer w = {.report = report,
 	    .tree = tree,

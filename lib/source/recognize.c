@@ -56,6 +56,6 @@ pt_recognize(struct pt_input *in, enum pt_bid least,
 	if (a.best < PT_BID_SURE && (refusal = pt_unsupported(head)) != NULL)
 		return pt_fail(e, "%s: %s", in->name, refusal);
 	*format = a.best >= least ? a.winner : NULL;
-	/* If the head is short because of damage, that is the thing to say. */
+	/* If damage made the head short, report the damage. */
 	return *format == NULL ? pt_input_fill(in, want, e) : 0;
 }

@@ -6,8 +6,8 @@
 #include "io/input.h"
 
 /*
- * Set *format to the best bidder that bids at least so much, or to NULL.
- * Fails for a format that is known and not read. Consumes nothing.
+ * Set *format to the highest bidder that bids at least `least`, or to NULL.
+ * Fails for a format that pt knows but does not read. Consumes nothing.
  */
 int pt_recognize(struct pt_input *, enum pt_bid least,
     const struct pt_format **format, struct pt_error *);

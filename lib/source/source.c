@@ -18,12 +18,13 @@ struct reading {
 	const struct pt_source_opts *opts;
 	struct pt_sink *sink;
 	struct pt_source_count *count;
-	/* The user's, and what the bundles round the input add to them. */
+	/* The user's options and labels, plus those from enclosing bundles. */
 	struct pt_decode_opts decode;
 	struct pt_str labels;
 	unsigned layers;
 	bool optional; /* a member, which need not be a capture */
-	bool stray;    /* one that a bundle does not list, so it must not be */
+	bool stray; /* a member that its bundle does not list, so it must not be
+	               a capture */
 	/* Whether a glob names this member, or an archive that it is in. */
 	enum {
 		NO_MEMBER,
@@ -74,7 +75,7 @@ enter(struct reading *r, const char *path, const struct pt_entry *entry,
 	    pt_str_is(entry->format, PT_ARCHIVE_FORMAT);
 }
 
-/* Damage does not matter in what is neither picked nor has members. */
+/* Ignore damage in a member that was not picked and is not an archive. */
 static int
 leave(const struct reading *r, uint64_t members_before, int status,
     const struct pt_error *e)
@@ -119,7 +120,9 @@ refuse(const struct reading *r, const struct pt_input *in, struct pt_error *e)
 	    in->name);
 }
 
-/* AppleDouble and .DS_Store, which not even --from makes captures. */
+/*
+ * macOS's AppleDouble and .DS_Store files, which are skipped even with --from.
+ */
 static bool
 is_finder_data(struct pt_input *in)
 {
@@ -129,7 +132,7 @@ is_finder_data(struct pt_input *in)
 	    pt_str_equal(head, PT_STR("\0\0\0\1Bud1"));
 }
 
-/* The checksum of a compressed file comes after all that a reader needs. */
+/* Read to the end, where a compressed file has its checksum. */
 static int
 drain(struct pt_input *in, struct pt_error *e)
 {
@@ -171,7 +174,10 @@ read_capture(const struct reading *r, struct pt_input *in, struct pt_error *e)
 	return status == 0 ? tolerate(r, drain(in, e), "", e) : 0;
 }
 
-/* Read a capture as its line in a manifest says, where the user has not. */
+/*
+ * Read a capture with the options in its manifest line, unless the user
+ * overrides them.
+ */
 static int
 read_listed(struct reading r, const struct pt_entry *entry, struct pt_input *in,
     struct pt_error *e)
@@ -418,13 +424,12 @@ pt_source_finish(const struct pt_source_opts *opts,
     const struct pt_source_count *count, struct pt_error *e)
 {
 	if (count->skipped == 1)
-		pt_warn(opts->decode.diag,
-		    "passed over %s, which is no capture",
+		pt_warn(opts->decode.diag, "skipped %s: not a capture",
 		    count->first_skipped);
 	else if (count->skipped > 1)
 		pt_warn(opts->decode.diag,
-		    "passed over %" PRIu64
-		    " files that are no captures, such as %s",
+		    "skipped %" PRIu64
+		    " files that are not captures, such as %s",
 		    count->skipped, count->first_skipped);
 	if (count->captures > 0)
 		return 0;

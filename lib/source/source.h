@@ -11,14 +11,14 @@ struct pt_source_opts {
 	/* Globs that pick from archives and folders; none picks all. */
 	const char **members;
 	size_t nmembers;
-	unsigned layers; /* that count as being round the input already */
+	unsigned layers; /* layers that already enclose the input */
 };
 
-/* What reading came to. Each thread that reads keeps its own. */
+/* Counts of what was read. Each thread that reads keeps its own. */
 struct pt_source_count {
 	uint64_t captures; /* inputs read, in whole or in part */
 	uint64_t damaged;  /* failures that keep_going went past */
-	uint64_t skipped;  /* members that are no captures */
+	uint64_t skipped;  /* members that are not captures */
 	char first_skipped[256];
 	uint64_t members;               /* of archives, picked or not */
 	const struct pt_format *format; /* of the latest capture */
@@ -33,7 +33,7 @@ int pt_source_read_path(const struct pt_source_opts *, const struct pt_path *,
     struct pt_sink *, struct pt_source_count *, struct pt_error *);
 void pt_source_count_add(
     struct pt_source_count *, const struct pt_source_count *);
-/* Note what was passed over, and fail if nothing at all was read. */
+/* Warn of skipped files, and fail if nothing at all was read. */
 int pt_source_finish(const struct pt_source_opts *,
     const struct pt_source_count *, struct pt_error *);
 

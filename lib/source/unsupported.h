@@ -1,4 +1,4 @@
-/* Profiles that pt knows by sight and does not read. */
+/* Formats that pt recognises but does not read. */
 #ifndef PT_SOURCE_UNSUPPORTED_H
 #define PT_SOURCE_UNSUPPORTED_H
 

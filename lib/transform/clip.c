@@ -1,8 +1,8 @@
 /*
- * A span that crosses the edge of a window is cut into pieces. Its values that
- * are times are shared among them by how long it was bare in each: open, with
- * no child open. That is known only when it closes, after its children, so
- * records wait on a tape meanwhile and the sums go to a ledger.
+ * A span that crosses the edge of a window is cut into pieces. Its time values
+ * are divided among the pieces by its self time in each: the time when it was
+ * open and no child was. That is known only when it closes, after its children.
+ * So records wait in a queue meanwhile, and the sums go to a spool, the ledger.
  */
 #include "transform/clip.h"
 
@@ -12,10 +12,10 @@
 #include "transform/record_queue.h"
 #include "transform/stage.h"
 
-/* An entry of the ledger. A piece's tag on the tape is its offset plus 1. */
+/* An entry of the ledger. A piece's tag in the queue is its offset plus 1. */
 struct piece {
-	int64_t from, to; /* the span's bare time up to each end of the piece */
-	uint64_t all_at;  /* where the ledger has all of its bare time */
+	int64_t from, to; /* the span's self time up to each end of the piece */
+	uint64_t all_at;  /* where the ledger has all of its self time */
 	uint64_t has_start;
 };
 
@@ -23,30 +23,30 @@ struct piece {
 struct cut {
 	struct pt_sample span; /* owns its values; its attrs follow them */
 	size_t nvalues;
-	int64_t bare;
+	int64_t self;
 	struct piece piece;
 	uint64_t piece_at;
 };
 
-/* One thread's place in time. */
-struct lane {
+/* One thread's progress through time. */
+struct thread_state {
 	struct pt_window_cursor cursor;
 	struct cut *cuts; /* outermost first */
 	size_t depth, cap;
 	size_t pieces;     /* how many of them have a piece of this window */
 	bool inside;       /* the window has opened; kept up while depth > 0 */
-	int64_t accounted; /* bare time has been counted up to here */
+	int64_t accounted; /* self time has been counted up to here */
 	int64_t last_start;
 };
 
 struct clip {
 	struct pt_stage stage;
 	struct pt_windows *windows;
-	struct pt_window_cursor loose; /* for all but spans */
-	struct lane *lanes;            /* by thread */
-	size_t nlanes, lanes_cap;
+	struct pt_window_cursor loose;      /* for all but spans */
+	struct thread_state *thread_states; /* by thread */
+	size_t nthread_states, thread_states_cap;
 	size_t open_cuts;
-	bool holding; /* records go to the tape */
+	bool holding; /* records go to the queue */
 	struct pt_record_queue queue;
 	struct pt_spool ledger;
 };
@@ -75,9 +75,12 @@ end_of(const struct pt_sample *span)
 	return span->time + span->duration;
 }
 
-/* The value's share up to some of the bare time. Shares differ by wholes. */
+/*
+ * The part of the value up to some of the self time. Parts differ by whole
+ * units.
+ */
 static pt_weight
-share(pt_weight value, int64_t some, int64_t all)
+prorate(pt_weight value, int64_t some, int64_t all)
 {
 	if (some == all)
 		return value;
@@ -99,36 +102,38 @@ revise_piece(struct pt_record_queue *queue, const struct pt_section *s,
 		pt_weight *value = &r->values[i];
 
 		if (s->metrics[i].kind == PT_UNIT_TIME && all > 0)
-			*value = share(*value, piece.to, all) -
-			    share(*value, piece.from, all);
+			*value = prorate(*value, piece.to, all) -
+			    prorate(*value, piece.from, all);
 		else if (!piece.has_start)
 			*value = 0;
 	}
 	return pt_spool_check(&c->ledger, e);
 }
 
-/* Count the time up to now as bare time of the innermost cut. */
+/* Count the time up to now as self time of the innermost cut span. */
 static void
-account(struct lane *lane, int64_t now)
+account(struct thread_state *thread_state, int64_t now)
 {
-	if (now <= lane->accounted)
+	if (now <= thread_state->accounted)
 		return;
-	lane->cuts[lane->depth - 1].bare += now - lane->accounted;
-	lane->accounted = now;
+	thread_state->cuts[thread_state->depth - 1].self +=
+	    now - thread_state->accounted;
+	thread_state->accounted = now;
 }
 
-/* Put on the tape a piece of this window for each cut that lacks one. */
+/* Queue a piece of this window for each cut span that lacks one. */
 static void
-start_pieces(struct clip *c, struct lane *lane)
+start_pieces(struct clip *c, struct thread_state *thread_state)
 {
-	const struct pt_window window = lane->cursor.window;
+	const struct pt_window window = thread_state->cursor.window;
 
-	for (; lane->pieces < lane->depth; lane->pieces++) {
-		struct cut *cut = &lane->cuts[lane->pieces];
+	for (; thread_state->pieces < thread_state->depth;
+	     thread_state->pieces++) {
+		struct cut *cut = &thread_state->cuts[thread_state->pieces];
 		struct pt_sample r = cut->span;
 
 		cut->piece.has_start = r.time >= window.start;
-		cut->piece.from = cut->bare;
+		cut->piece.from = cut->self;
 		cut->piece_at =
 		    pt_spool_reserve(&c->ledger, sizeof(cut->piece));
 		r.time = PT_MAX(r.time, window.start);
@@ -140,79 +145,86 @@ start_pieces(struct clip *c, struct lane *lane)
 
 /* End the pieces of all but the outermost few cuts. */
 static void
-end_pieces(struct clip *c, struct lane *lane, size_t few)
+end_pieces(struct clip *c, struct thread_state *thread_state, size_t few)
 {
-	while (lane->pieces > few) {
-		struct cut *cut = &lane->cuts[--lane->pieces];
+	while (thread_state->pieces > few) {
+		struct cut *cut = &thread_state->cuts[--thread_state->pieces];
 
-		cut->piece.to = cut->bare;
+		cut->piece.to = cut->self;
 		pt_spool_write(
 		    &c->ledger, cut->piece_at, &cut->piece, sizeof(cut->piece));
 	}
 }
 
 static void
-close_cut(struct clip *c, struct lane *lane)
+close_cut(struct clip *c, struct thread_state *thread_state)
 {
-	struct cut *cut = &lane->cuts[lane->depth - 1];
+	struct cut *cut = &thread_state->cuts[thread_state->depth - 1];
 
-	account(lane, end_of(&cut->span));
-	end_pieces(c, lane, --lane->depth);
+	account(thread_state, end_of(&cut->span));
+	end_pieces(c, thread_state, --thread_state->depth);
 	pt_spool_write(
-	    &c->ledger, cut->piece.all_at, &cut->bare, sizeof(cut->bare));
+	    &c->ledger, cut->piece.all_at, &cut->self, sizeof(cut->self));
 	free(cut->span.values);
 	c->open_cuts--;
 }
 
 static void
-cross_edge(struct clip *c, struct lane *lane, int64_t edge)
+cross_edge(struct clip *c, struct thread_state *thread_state, int64_t edge)
 {
-	account(lane, edge);
-	if (lane->inside) {
-		end_pieces(c, lane, 0);
-		pt_windows_seek(c->windows, &lane->cursor, edge);
+	account(thread_state, edge);
+	if (thread_state->inside) {
+		end_pieces(c, thread_state, 0);
+		pt_windows_seek(c->windows, &thread_state->cursor, edge);
 	} else {
-		for (size_t i = 0; i < lane->pieces; i++)
-			lane->cuts[i].piece.from = lane->cuts[i].bare;
-		start_pieces(c, lane);
+		for (size_t i = 0; i < thread_state->pieces; i++)
+			thread_state->cuts[i].piece.from =
+			    thread_state->cuts[i].self;
+		start_pieces(c, thread_state);
 	}
-	lane->inside = !lane->inside;
+	thread_state->inside = !thread_state->inside;
 }
 
 /* Go through the ends of cuts and the edges of windows, up to the time. */
 static void
-advance(struct clip *c, struct lane *lane, int64_t time)
+advance(struct clip *c, struct thread_state *thread_state, int64_t time)
 {
-	while (lane->depth > 0) {
-		const struct pt_window *window = &lane->cursor.window;
-		const int64_t edge = lane->inside ? window->end : window->start;
-		const int64_t end = end_of(&lane->cuts[lane->depth - 1].span);
+	while (thread_state->depth > 0) {
+		const struct pt_window *window = &thread_state->cursor.window;
+		const int64_t edge =
+		    thread_state->inside ? window->end : window->start;
+		const int64_t end =
+		    end_of(&thread_state->cuts[thread_state->depth - 1].span);
 
 		if (PT_MIN(end, edge) > time) {
-			account(lane, time);
+			account(thread_state, time);
 			return;
 		}
 		if (end <= edge)
-			close_cut(c, lane);
+			close_cut(c, thread_state);
 		else
-			cross_edge(c, lane, edge);
+			cross_edge(c, thread_state, edge);
 	}
 }
 
 static int
-open_cut(struct clip *c, struct lane *lane, struct pt_section *s,
-    const struct pt_sample *span, struct pt_error *e)
+open_cut(struct clip *c, struct thread_state *thread_state,
+    struct pt_section *s, const struct pt_sample *span, struct pt_error *e)
 {
-	const size_t values = s->nmetrics * sizeof(pt_weight), cap = lane->cap;
+	const size_t values = s->nmetrics * sizeof(pt_weight),
+		     cap = thread_state->cap;
 	const size_t attrs = span->attrs == NULL ? 0 : strlen(span->attrs) + 1;
 	struct cut cut = {.span = *span, .nvalues = s->nmetrics};
 
-	if (lane->depth > 0 &&
-	    end_of(span) > end_of(&lane->cuts[lane->depth - 1].span))
-		return fail_span(s, span, "outlasts the one that holds it", e);
-	if (PT_GROW(lane->cuts, lane->cap, lane->depth + 1) == -1)
+	if (thread_state->depth > 0 &&
+	    end_of(span) >
+		end_of(&thread_state->cuts[thread_state->depth - 1].span))
+		return fail_span(s, span, "ends after its parent", e);
+	if (PT_GROW(thread_state->cuts, thread_state->cap,
+		thread_state->depth + 1) == -1)
 		return pt_nomem(e);
-	if (!pt_section_charge(s, (lane->cap - cap) * (sizeof(cut) + values)))
+	if (!pt_section_charge(
+		s, (thread_state->cap - cap) * (sizeof(cut) + values)))
 		return pt_stage_check(s, e);
 	if ((cut.span.values = malloc(values + attrs + 1)) == NULL)
 		return pt_nomem(e);
@@ -220,12 +232,12 @@ open_cut(struct clip *c, struct lane *lane, struct pt_section *s,
 	if (span->attrs != NULL)
 		cut.span.attrs =
 		    memcpy(cut.span.values + s->nmetrics, span->attrs, attrs);
-	cut.piece.all_at = pt_spool_reserve(&c->ledger, sizeof(cut.bare));
-	lane->cuts[lane->depth++] = cut;
-	lane->inside = span->time >= lane->cursor.window.start;
-	lane->accounted = span->time;
+	cut.piece.all_at = pt_spool_reserve(&c->ledger, sizeof(cut.self));
+	thread_state->cuts[thread_state->depth++] = cut;
+	thread_state->inside = span->time >= thread_state->cursor.window.start;
+	thread_state->accounted = span->time;
 	c->open_cuts++;
-	start_pieces(c, lane);
+	start_pieces(c, thread_state);
 	return 0;
 }
 
@@ -235,26 +247,30 @@ enum place {
 	ACROSS
 };
 
-/* Move the lane on to the span, and say how that lies to the windows. */
+/* Advance the thread to the span, and say where that lies among the windows. */
 static inline enum place
-place_span(struct clip *c, struct lane *lane, const struct pt_sample *span)
+place_span(struct clip *c, struct thread_state *thread_state,
+    const struct pt_sample *span)
 {
-	const struct pt_window *window = &lane->cursor.window;
+	const struct pt_window *window = &thread_state->cursor.window;
 	const int64_t end = end_of(span);
 
-	lane->last_start = span->time;
-	advance(c, lane, span->time);
-	if (lane->depth == 0)
-		pt_windows_seek(c->windows, &lane->cursor, span->time);
+	thread_state->last_start = span->time;
+	advance(c, thread_state, span->time);
+	if (thread_state->depth == 0)
+		pt_windows_seek(c->windows, &thread_state->cursor, span->time);
 	if (end > (span->time < window->start ? window->start : window->end))
 		return ACROSS;
-	lane->accounted = PT_MAX(lane->accounted, end);
+	thread_state->accounted = PT_MAX(thread_state->accounted, end);
 	return span->time >= window->start && span->time < window->end ?
 	    INSIDE :
 	    OUTSIDE;
 }
 
-/* No window can end past the last time there is, so that counts as earlier. */
+/*
+ * No window can end after INT64_MAX, so an instant there counts as just before
+ * it.
+ */
 static bool
 holds_instant(struct clip *c, int64_t time)
 {
@@ -268,24 +284,27 @@ static inline int
 place_sample(struct clip *c, const struct pt_section *s,
     const struct pt_sample *r, struct pt_error *e)
 {
-	struct lane *lane = &c->lanes[r->thread];
+	struct thread_state *thread_state = &c->thread_states[r->thread];
 
 	if (r->time == PT_NO_TIME)
 		return pt_fail_untimed(s, e);
 	if (!pt_is_span(r) || r->time == INT64_MAX)
 		return holds_instant(c, r->time) ? INSIDE : OUTSIDE;
-	if (r->time < lane->last_start)
+	if (r->time < thread_state->last_start)
 		return fail_span(s, r, "follows one that starts later", e);
-	return (int)place_span(c, lane, r);
+	return (int)place_span(c, thread_state, r);
 }
 
 static int
-add_lanes(struct clip *c, const struct pt_section *s, struct pt_error *e)
+add_thread_states(
+    struct clip *c, const struct pt_section *s, struct pt_error *e)
 {
-	if (PT_GROW(c->lanes, c->lanes_cap, (size_t)s->nthreads + 1) == -1)
+	if (PT_GROW(c->thread_states, c->thread_states_cap,
+		(size_t)s->nthreads + 1) == -1)
 		return pt_nomem(e);
-	while (c->nlanes <= s->nthreads)
-		c->lanes[c->nlanes++] = (struct lane){.last_start = INT64_MIN};
+	while (c->nthread_states <= s->nthreads)
+		c->thread_states[c->nthread_states++] =
+		    (struct thread_state){.last_start = INT64_MIN};
 	return 0;
 }
 
@@ -312,14 +331,15 @@ clip_samples(struct pt_sink *sink, struct pt_section *s,
 	struct clip *c = (struct clip *)sink;
 	size_t kept = 0; /* those before anything is held */
 
-	if (add_lanes(c, s, e) == -1)
+	if (add_thread_states(c, s, e) == -1)
 		return -1;
 	for (const struct pt_sample *r = samples; r < samples + count; r++) {
 		int place = place_sample(c, s, r, e);
 
 		if (place == -1 ||
 		    (place == ACROSS &&
-			open_cut(c, &c->lanes[r->thread], s, r, e) == -1))
+			open_cut(c, &c->thread_states[r->thread], s, r, e) ==
+			    -1))
 			return -1;
 		c->holding |= place == ACROSS;
 		if (place == INSIDE && c->holding)
@@ -380,14 +400,16 @@ clip_event(struct pt_sink *sink, struct pt_section *s,
 }
 
 static void
-free_lanes(struct clip *c)
+free_thread_states(struct clip *c)
 {
-	while (c->nlanes > 0) {
-		struct lane *lane = &c->lanes[--c->nlanes];
+	while (c->nthread_states > 0) {
+		struct thread_state *thread_state =
+		    &c->thread_states[--c->nthread_states];
 
-		while (lane->depth > 0)
-			free(lane->cuts[--lane->depth].span.values);
-		free(lane->cuts);
+		while (thread_state->depth > 0)
+			free(thread_state->cuts[--thread_state->depth]
+				 .span.values);
+		free(thread_state->cuts);
 	}
 }
 
@@ -396,9 +418,9 @@ clip_end(struct pt_sink *sink, struct pt_section *s, struct pt_error *e)
 {
 	struct clip *c = (struct clip *)sink;
 
-	for (size_t i = 0; i < c->nlanes; i++)
-		advance(c, &c->lanes[i], INT64_MAX);
-	free_lanes(c);
+	for (size_t i = 0; i < c->nthread_states; i++)
+		advance(c, &c->thread_states[i], INT64_MAX);
+	free_thread_states(c);
 	c->loose = (struct pt_window_cursor){0};
 	return release(c, s, e) == -1 ? -1 : pt_stage_end(sink, s, e);
 }
@@ -408,8 +430,8 @@ clip_free(struct pt_sink *sink)
 {
 	struct clip *c = (struct clip *)sink;
 
-	free_lanes(c);
-	free(c->lanes);
+	free_thread_states(c);
+	free(c->thread_states);
 	pt_record_queue_free(&c->queue);
 	pt_spool_free(&c->ledger);
 	free(c);

@@ -41,11 +41,17 @@ struct pt_filter_opts {
 		.slower_than = PT_NO_TIME \
 	}
 
-/* The options must outlive the sink. It warns of idle patterns at finish. */
+/*
+ * The options must outlive the sink. At finish it warns of patterns that
+ * matched nothing.
+ */
 struct pt_sink *pt_filter_new(
     const struct pt_filter_opts *, struct pt_sink *next, struct pt_error *);
 
-/* Whether any of the records that the options choose among has passed. */
+/*
+ * Whether any selected record remains. After selecting by label, stack or
+ * duration, only samples count.
+ */
 bool pt_filter_left_any(const struct pt_sink *filter);
 
 #endif

@@ -149,7 +149,7 @@ try_labels(struct pt_match *m, struct pt_term *t, struct pt_str labels,
 	return has_key ? 0 : try_absent(t, PT_STR("[no label]"), e);
 }
 
-/* Frames are many and their names few, so answers are kept by the name. */
+/* Many frames share a name, so answers are cached by name. */
 static uint32_t
 row_of(const struct pt_match *m, const struct pt_section *s, uint32_t id)
 {

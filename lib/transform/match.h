@@ -42,8 +42,8 @@ int pt_match(struct pt_match *, const struct pt_section *, uint32_t id,
     struct pt_error *);
 
 /*
- * Forget the section. Patterns that have yet to match are first tried on all
- * its rows, so that none is blamed for what another option took away.
+ * Forget the section. Patterns that have not matched yet are first tried on all
+ * its rows, so that none is reported as unmatched because of another option.
  */
 int pt_match_end(
     struct pt_match *, const struct pt_section *, struct pt_error *);

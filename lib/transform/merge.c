@@ -14,13 +14,6 @@ struct pt_merge {
 	struct pt_aggregate aggregate;
 	struct pt_strings extras; /* lowercase lines, each once */
 	struct pt_ids origins;    /* by column: the first input that had it */
-
-	/* For each of the input's columns so far, the merged one. */
-	struct pt_ids columns;
-	uint32_t ncolumns;
-	bool columns_move;
-	pt_weight *values;
-	size_t values_cap;
 };
 
 static int
@@ -30,8 +23,6 @@ merge_begin(struct pt_sink *sink, struct pt_section *s, struct pt_error *e)
 
 	(void)e;
 	pt_merge_match_begin(&m->match, s);
-	m->ncolumns = 0;
-	m->columns_move = false;
 	return 0;
 }
 
@@ -39,17 +30,13 @@ static int
 match_column(struct pt_merge *m, const struct pt_section *s, struct pt_error *e)
 {
 	const uint32_t known = (uint32_t)m->section->nmetrics;
-	int column = pt_import_metric(&m->match.import, m->ncolumns, e);
 
-	if (column == -1)
+	if (pt_import_next_metric(&m->match.import, e) == -1)
 		return -1;
-	if (pt_ids_set(&m->columns, m->ncolumns, (uint32_t)column) == -1 ||
-	    (m->section->nmetrics > known &&
-		pt_ids_set(&m->origins, known,
-		    pt_add_string(m->section, pt_cstr(pt_section_source(s)))) ==
-		    -1))
+	if (m->section->nmetrics > known &&
+	    pt_ids_set(&m->origins, known,
+		pt_add_string(m->section, pt_cstr(pt_section_source(s)))) == -1)
 		return pt_nomem(e);
-	m->columns_move |= (uint32_t)column != m->ncolumns++;
 	return 0;
 }
 
@@ -57,29 +44,9 @@ static int
 match_columns(
     struct pt_merge *m, const struct pt_section *s, struct pt_error *e)
 {
-	while (m->ncolumns < s->nmetrics)
+	while (m->match.import.ncolumns < s->nmetrics)
 		if (match_column(m, s, e) == -1)
 			return -1;
-	return 0;
-}
-
-static int
-move_values(struct pt_merge *m, struct pt_sample *samples, size_t count)
-{
-	const size_t width = m->section->nmetrics;
-
-	if (!m->columns_move && m->ncolumns == width)
-		return 0;
-	if (PT_GROW(m->values, m->values_cap, count * width) == -1)
-		return -1;
-	memset(m->values, 0, count * width * sizeof(*m->values));
-	for (size_t i = 0; i < count; i++) {
-		pt_weight *row = m->values + i * width;
-
-		for (size_t k = 0; k < m->ncolumns; k++)
-			row[m->columns.at[k]] += samples[i].values[k];
-		samples[i].values = row;
-	}
 	return 0;
 }
 
@@ -95,10 +62,9 @@ merge_samples(struct pt_sink *sink, struct pt_section *s,
 {
 	struct pt_merge *m = (struct pt_merge *)sink;
 
-	if (match_columns(m, s, e) == -1)
+	if (match_columns(m, s, e) == -1 ||
+	    pt_import_values(&m->match.import, samples, count, e) == -1)
 		return -1;
-	if (move_values(m, samples, count) == -1)
-		return pt_nomem(e);
 	pt_merge_match_samples(&m->match, samples, count);
 	if (pt_aggregate_add(
 		&m->aggregate, m->section, samples, count, false, e) == -1)
@@ -139,9 +105,7 @@ merge_end(struct pt_sink *sink, struct pt_section *s, struct pt_error *e)
 
 	if (match_columns(m, s, e) == -1)
 		return -1;
-	for (size_t i = 0; i < s->nmetrics; i++)
-		m->section->metrics[m->columns.at[i]].total +=
-		    s->metrics[i].total;
+	pt_import_totals(&m->match.import);
 	pt_merge_match_begin(&m->match, NULL);
 	if (pt_merge_attrs_add(&m->attrs, s, e) == -1)
 		return fail_in_merging(s, e);
@@ -193,9 +157,9 @@ absorb_columns(struct pt_merge *m, struct pt_merge *later, struct pt_error *e)
 	struct pt_section *s = later->section;
 	const struct pt_str source = pt_section_get(s, PT_ATTR_SOURCE);
 
-	while (m->ncolumns < s->nmetrics) {
+	while (m->match.import.ncolumns < s->nmetrics) {
 		pt_section_set(s, PT_ATTR_SOURCE,
-		    pt_string(s, later->origins.at[m->ncolumns]));
+		    pt_string(s, later->origins.at[m->match.import.ncolumns]));
 		if (match_column(m, s, e) == -1)
 			return -1;
 	}
@@ -274,9 +238,7 @@ merge_free(struct pt_sink *sink)
 	pt_aggregate_free(&m->aggregate);
 	pt_strings_free(&m->extras);
 	pt_ids_free(&m->origins);
-	pt_ids_free(&m->columns);
 	pt_section_free(m->section);
-	free(m->values);
 	free(m);
 }
 

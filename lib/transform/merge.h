@@ -18,8 +18,8 @@ struct pt_merge_opts {
 };
 
 /*
- * A merge is the same, to the byte, however its inputs are grouped into merges
- * of their own first. That is what lets threads share the work.
+ * Merging in stages gives the same bytes as merging at once, which lets threads
+ * share the work.
  */
 struct pt_merge;
 
@@ -39,8 +39,9 @@ int pt_merge_read(struct pt_merge *, const struct pt_source_opts *,
 void pt_merge_warn_defaults(const struct pt_merge *, const struct pt_diag *);
 
 /*
- * After either of these, the merge that was read can only be freed. If the
- * later one is amid a section, begin that again in the other and go on there.
+ * After either of these, the merge that was read can only be freed. If `later`
+ * is in the middle of a section, begin that section again in the first merge
+ * and continue there.
  */
 int pt_merge_absorb(
     struct pt_merge *, struct pt_merge *later, struct pt_error *);

@@ -1,14 +1,14 @@
 /*
- * Reading a merge's inputs on several threads. The paths are cut into shares,
- * which take turns at the merge in their order. A thread whose turn has not
- * come reads into a merge of its own, and hands that over when it has.
+ * Reading a merge's inputs on several threads. The paths are cut into batches,
+ * which are added to the merge in order. A thread whose batch is not next reads
+ * into a merge of its own, and hands that over when its turn comes.
  */
 #include <pthread.h>
 #include <stdlib.h>
 
 #include "transform/merge.h"
 
-/* More shares even out the load; larger ones are handed over less often. */
+/* More batches even out the load; larger ones are handed over less often. */
 #define SHARES_PER_JOB 4
 #define SHARE_MAX 256
 
@@ -25,11 +25,11 @@ struct jobs_state {
 
 	pthread_mutex_t lock;
 	pthread_cond_t turn_passed;
-	size_t next, turn; /* shares, by their first paths */
+	size_t next, turn; /* batches, by their first paths */
 	bool failed;
 };
 
-/* A sink that leads to its own merge, if it has one, or else to the team's. */
+/* A sink that feeds its own merge, if it has one, or else the shared merge. */
 struct batch {
 	struct pt_sink sink;
 	struct jobs_state *jobs_state;
@@ -42,7 +42,7 @@ struct batch {
 enum turn_status {
 	EARLY,
 	IN_TURN,
-	TOO_LATE /* an earlier share has failed */
+	TOO_LATE /* an earlier batch has failed */
 };
 
 static bool
@@ -222,7 +222,7 @@ pt_merge_read(struct pt_merge *merge, const struct pt_source_opts *source,
 		return pt_nomem(e);
 	t.batch_size =
 	    PT_MIN(paths->count / (size * SHARES_PER_JOB) + 1, SHARE_MAX);
-	/* Threads that cannot start leave their shares to the others. */
+	/* If a thread cannot start, the others take its batches. */
 	while (started + 1 < size &&
 	    pthread_create(&threads[started], NULL, work, &t) == 0)
 		started++;

@@ -10,7 +10,7 @@
 
 /* A merged module. It stays where the first input had it. */
 struct pt_merge_match_module {
-	struct pt_module row; /* with no attrs of its place */
+	struct pt_module row; /* without the attrs of its address range */
 	uint64_t base;        /* the address of offset 0 */
 	uint64_t low, high;   /* the offsets that any input mapped */
 };
@@ -80,7 +80,7 @@ common_attrs(struct pt_merge_match *m, uint32_t first, uint32_t second)
 	return pt_add_buf(to, &m->text);
 }
 
-/* The input's module, without its place in memory. */
+/* The input's module, without its address range. */
 static struct pt_module
 unplaced(struct pt_merge_match *m, const struct pt_module *module)
 {
@@ -220,7 +220,7 @@ find_modules(struct pt_merge_match *m)
 	}
 }
 
-/* The frame as the merge would have it, or one that it cannot have. */
+/* The frame as the merge would store it, or one that matches nothing there. */
 static struct pt_frame
 frame_to_find(const struct pt_merge_match *m, const struct pt_frame *f)
 {
@@ -255,8 +255,8 @@ find_frames(struct pt_merge_match *m)
 }
 
 /*
- * Find what the merge has already of the input's tables, and add nothing. In
- * short loops the lookups wait for memory together; on demand, each in turn.
+ * Look up the input's rows in the merge, adding nothing. The lookups are
+ * batched so that their cache misses overlap.
  */
 static void
 look_ahead(struct pt_merge_match *m)
@@ -437,8 +437,8 @@ whole_module(
 }
 
 /*
- * This is the one place where rows change, before any other sink has seen
- * them. The tables' indexes no longer find them, which costs at most a twin.
+ * This is the only place where rows change, before any other sink has seen
+ * them. The indexes no longer find them, which at worst adds an equal row.
  */
 void
 pt_merge_match_finish(struct pt_merge_match *m)

@@ -1,4 +1,4 @@
-/* Which modules, frames, threads and labels of a merge's inputs are one. */
+/* Matching the modules, frames, threads and labels of a merge's inputs. */
 #ifndef PT_TRANSFORM_MERGE_MATCH_H
 #define PT_TRANSFORM_MERGE_MATCH_H
 
@@ -37,7 +37,7 @@ void pt_merge_match_begin(struct pt_merge_match *, const struct pt_section *);
 void pt_merge_match_samples(
     struct pt_merge_match *, struct pt_sample *, size_t count);
 
-/* Make the rows whole. Nothing can be matched after this. */
+/* Fill in the rest of each row. Nothing can be matched after this. */
 void pt_merge_match_finish(struct pt_merge_match *);
 
 #endif

@@ -1,6 +1,6 @@
 /*
  * The spool holds blocks, each after its length. A record is its kind and then
- * numbers of seven bits a byte, since a tape may hold a whole capture.
+ * varints, to keep it small: a queue may hold a whole capture.
  */
 #include "transform/record_queue.h"
 
@@ -11,7 +11,7 @@
 #define BLOCK_BYTES ((size_t)64 << 10)
 #define NUMBER_BYTES 10
 
-/* The kinds of record other than those of notes. */
+/* The kinds of record other than events. */
 enum {
 	SAMPLE,
 	SAMPLE_WITH_ATTRS
@@ -179,9 +179,9 @@ pt_record_queue_check(const struct pt_record_queue *t, struct pt_error *e)
 	return t->block.failed ? pt_nomem(e) : pt_spool_check(&t->spool, e);
 }
 
-/* Play the samples that come next in the block, as one batch. */
+/* Push the samples that come next in the block, as one batch. */
 static int
-play_samples(struct pt_record_queue *t, const char **p, struct pt_section *s,
+flush_samples(struct pt_record_queue *t, const char **p, struct pt_section *s,
     struct pt_sink *sink, struct pt_error *e)
 {
 	const char *end = t->block.p + t->block.len;
@@ -202,7 +202,7 @@ play_samples(struct pt_record_queue *t, const char **p, struct pt_section *s,
 }
 
 static int
-play_block(struct pt_record_queue *t, struct pt_section *s,
+flush_block(struct pt_record_queue *t, struct pt_section *s,
     struct pt_sink *sink, struct pt_error *e)
 {
 	int status = pt_record_queue_check(t, e);
@@ -212,7 +212,7 @@ play_block(struct pt_record_queue *t, struct pt_section *s,
 		struct pt_event event;
 
 		if (*p <= SAMPLE_WITH_ATTRS) {
-			status = play_samples(t, &p, s, sink, e);
+			status = flush_samples(t, &p, s, sink, e);
 		} else {
 			event = take_event(&p);
 			status = pt_sink_event(sink, s, &event, e);
@@ -233,7 +233,7 @@ pt_record_queue_flush(struct pt_record_queue *t, struct pt_section *s,
 	for (uint64_t at = 0; at < t->spool.size; at += sizeof(*len) + *len) {
 		pt_spool_read(&t->spool, at, len, sizeof(*len));
 		pt_spool_read(&t->spool, at + sizeof(*len), t->block.p, *len);
-		if (play_block(t, s, sink, e) == -1)
+		if (flush_block(t, s, sink, e) == -1)
 			return -1;
 	}
 	*len = 0;

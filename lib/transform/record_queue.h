@@ -8,7 +8,7 @@
 /* {0} is empty. Failure shows at pt_record_queue_check and
  * pt_record_queue_flush. */
 struct pt_record_queue {
-	/* Called on each sample whose tag is not 0, as it is played. */
+	/* Called on each sample whose tag is not 0, as it is flushed. */
 	int (*revise)(struct pt_record_queue *, const struct pt_section *,
 	    struct pt_sample *, uint64_t tag, struct pt_error *);
 
@@ -23,7 +23,7 @@ void pt_record_queue_sample(struct pt_record_queue *, const struct pt_sample *,
 void pt_record_queue_event(struct pt_record_queue *, const struct pt_event *);
 int pt_record_queue_check(const struct pt_record_queue *, struct pt_error *);
 
-/* Push the records to the sink in their order, and empty the tape. */
+/* Push the records to the sink in their order, and empty the queue. */
 int pt_record_queue_flush(struct pt_record_queue *, struct pt_section *,
     struct pt_sink *, struct pt_error *);
 

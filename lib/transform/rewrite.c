@@ -60,7 +60,7 @@ take_step(
 	const uint32_t caller = s->nodes[node].caller;
 	struct pt_step step = {s, node, s->nodes[node].frame, {0}};
 
-	/* The empty stack has a fate of its own, which no other inherits. */
+	/* The empty stack has its own result, which no other stack inherits. */
 	if (caller != 0)
 		step.result = r->results[caller];
 	if (r->rule.step(&r->rule, &step, e) == -1)
@@ -71,7 +71,7 @@ take_step(
 	return 0;
 }
 
-/* Climb to a caller whose fate is known, then decide on the way back down. */
+/* Climb to a caller whose result is known, then decide on the way back down. */
 static int
 decide(
     struct rewrite *r, struct pt_section *s, uint32_t node, struct pt_error *e)

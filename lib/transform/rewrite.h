@@ -12,7 +12,8 @@
 struct pt_rewrite {
 	uint32_t node;   /* the frames that are left of it, or 0 */
 	bool dropped;    /* its records go */
-	bool lost_frame; /* its innermost frame went, so it counts no call */
+	bool lost_frame; /* its innermost frame was removed, so it counts no
+	                    call */
 	bool found;      /* for the rule: a match is on the stack */
 	bool known;
 };
@@ -20,9 +21,9 @@ struct pt_rewrite {
 /* One frame of a stack, as a rule sees it. */
 struct pt_step {
 	struct pt_section *section;
-	uint32_t node, frame; /* both 0 for the empty stack */
-	struct pt_rewrite
-	    result; /* the caller's, for the rule to make the node's */
+	uint32_t node, frame;     /* both 0 for the empty stack */
+	struct pt_rewrite result; /* the caller's result, which the rule changes
+	                             into this node's */
 };
 
 struct pt_rule {

@@ -152,7 +152,10 @@ pt_windows_search(
 	const uint64_t count = count_of(spool);
 	uint64_t low = time < c->floor ? 0 : c->index, high = low;
 
-	/* Time mostly moves on a little, so stride out before halving. */
+	/*
+	 * Time usually advances a little, so search with doubling steps before
+	 * bisecting.
+	 */
 	for (uint64_t stride = 1;
 	     high < count && window_at(spool, high, count).end <= time;
 	     stride *= 2) {

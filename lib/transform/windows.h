@@ -9,7 +9,7 @@ struct pt_window {
 	int64_t start, end;
 };
 
-/* {0} is empty. Add windows, settle them, then seek. */
+/* {0} is empty. Add windows, call pt_windows_settle, then seek. */
 struct pt_windows {
 	struct pt_spool spool;
 	struct pt_window *fresh; /* not yet sorted into a run in the spool */

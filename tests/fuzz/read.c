@@ -27,8 +27,10 @@ LLVMFuzzerInitialize(int *argc, char ***argv)
 int
 LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	const struct pt_decode_opts opts = {
-	    .max_memory = FUZZ_MAX_MEMORY, .keep_going = size % 2 == 0};
+	struct pt_run_state state = PT_RUN_STATE_EMPTY;
+	const struct pt_decode_opts opts = {.run_state = &state,
+	    .max_memory = FUZZ_MAX_MEMORY,
+	    .keep_going = size % 2 == 0};
 	struct pt_input *in = input_of(pt_str(data, size));
 	struct pt_error e = {0};
 	struct pt_sink *writer = pt_stream_writer_new(nowhere, &e);
@@ -42,5 +44,6 @@ LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		abort();
 	pt_sink_free(writer);
 	pt_input_close(in);
+	pt_run_state_free(&state);
 	return 0;
 }

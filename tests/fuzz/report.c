@@ -210,10 +210,16 @@ choose_keys(struct trial *t)
 static void
 report_info(struct trial *t)
 {
-	struct pt_sink *info =
-	    pt_info_new(&t->report, choose(&t->options, 3), t->metric, &t->e);
+	struct pt_info_writer writer = {
+	    .report = &t->report, .limit = choose(&t->options, 3)};
+	struct pt_info_opts opts = {.metric = t->metric};
+	struct pt_sink *info;
 
+	if (pt_info_writer_start(&writer, &opts, &t->e) == -1)
+		abort();
+	info = pt_info_new(&opts, &t->e);
 	feed_report(t, info);
+	pt_info_writer_end(&writer, &t->e);
 	pt_sink_free(info);
 }
 

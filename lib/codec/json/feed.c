@@ -9,7 +9,7 @@
 
 #define SLOTS 4
 
-/* The first pieces are small, since a bid seldom needs more than one. */
+/* The first pieces are small, since detecting the format seldom needs more. */
 #define FIRST_PIECES 16
 #define FIRST_PIECE_BYTES ((size_t)8 << 10)
 #define PIECE_BYTES ((size_t)64 << 10)

@@ -17,7 +17,9 @@
 #include "codec/decoder.h"
 #include "codec/json/feed.h"
 
-/* The sum or difference of two times within this, about 146 years, fits. */
+/*
+ * The largest time, about 146 years. The sum of two such times fits in 64 bits.
+ */
 #define PT_JSON_MAX_TIME (INT64_MAX / 2)
 
 struct pt_json {
@@ -49,7 +51,7 @@ bool pt_json_check(struct pt_json *, int status);
 /* After a failure: whether --keep-going can use what was read before it. */
 bool pt_json_may_salvage(const struct pt_json *);
 
-/* PT_DECODER_GROW, as a pt_json_check. */
+/* PT_DECODER_GROW, with its status passed to pt_json_check. */
 #define PT_JSON_GROW(j, items, cap, need) \
 	((need) <= (cap) || \
 	    ((j)->fault == PT_JSON_OK && \

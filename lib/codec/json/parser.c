@@ -165,8 +165,9 @@ feed(struct pt_json_parser *p, struct pt_str text)
 }
 
 /*
- * Many tracers put a comma after every event, the last included. YAJL cannot go
- * on after that, so lead a new parser to the same place in the outermost array.
+ * Many tracers put a comma after every event, including the last. YAJL cannot
+ * continue after that, so start a new parser at the same position in the
+ * outermost array.
  */
 static bool
 pass_last_comma(struct pt_json_parser *p)

@@ -5,7 +5,9 @@
 #include "codec/spans/sort.h"
 #include "model/attrs.h"
 
-/* pt_attrs_override is quadratic, so longer labels of an E are only added. */
+/*
+ * pt_attrs_override is quadratic, so an end's longer labels are just appended.
+ */
 #define MAX_OVERRIDE 1024
 
 struct pt_open_slice {
@@ -49,15 +51,19 @@ open_slice(struct pt_span_builder *b, struct pt_span_item *items, size_t at,
 	b->stack[(*height)++] =
 	    (struct pt_open_slice){.at = at, .follows_end = follows_end};
 	begin->kind = PT_ITEM_SLICE;
-	/* Unless its own E comes, that one was it, and a sort swapped them. */
+	/*
+	 * A zero-length slice may have its end sorted before its begin: assume
+	 * so until another end arrives.
+	 */
 	if (follows_end)
 		begin->end = begin->time;
 	return 0;
 }
 
 /*
- * An E closes the innermost B of its name, and all inside that; without a name
- * it closes the innermost. The counts spare a search that would find none.
+ * An end closes the innermost begin of its name, and all inside that. Without a
+ * name it closes the innermost begin. open_count avoids a search that would
+ * find nothing.
  */
 static int
 close_slices(struct pt_span_builder *b, struct pt_span_item *items,
@@ -170,7 +176,7 @@ new_frame(struct pt_span_builder *b, const struct pt_span_item *x)
 		    x->kind == PT_ITEM_INSTANT ? PT_STR(PT_ATTR_KIND "=event") :
 						 PT_STR(PT_ATTR_KIND "=value"));
 	frame = pt_add_frame(s, row);
-	/* Without the memo this is only slower. */
+	/* If caching fails, this is only slower. */
 	pt_ids_set(&b->frames[x->kind], x->name, frame);
 	return frame;
 }

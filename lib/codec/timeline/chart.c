@@ -7,18 +7,18 @@
 #define MILLISECOND 1000000
 
 /* The samples of one stack that have no time. */
-struct pile {
+struct stack_sum {
 	pt_weight weight;
 	uint32_t node, rank;
 };
 
 struct chart {
 	struct pt_timeline *t;
-	int64_t scale;   /* nanoseconds for a weight of 1 */
-	uint32_t *ranks; /* by node: each comes before all that it calls */
-	struct pt_ids pile_of; /* from 1 */
-	struct pile *piles;
-	size_t npiles, piles_cap;
+	int64_t scale;        /* nanoseconds for a weight of 1 */
+	uint32_t *ranks;      /* by node: each comes before all that it calls */
+	struct pt_ids sum_of; /* from 1 */
+	struct stack_sum *sums;
+	size_t nsums, sums_cap;
 };
 
 static int
@@ -32,7 +32,8 @@ compare_times(const void *a, const void *b)
 static int
 compare_ranks(const void *a, const void *b)
 {
-	return ((const struct pile *)a)->rank < ((const struct pile *)b)->rank ?
+	return ((const struct stack_sum *)a)->rank <
+		((const struct stack_sum *)b)->rank ?
 	    -1 :
 	    1;
 }
@@ -63,7 +64,7 @@ choose_scale(struct pt_timeline *t)
 		return pt_time_period(s);
 	if (sampled && t->nintervals > 0)
 		return usual_interval(t);
-	/* So many of anything are cycles or the like, not samples. */
+	/* A count this large is of cycles or the like, not of samples. */
 	return t->sampled < pt_weight_of(100000000) ? MILLISECOND : 1;
 }
 
@@ -100,19 +101,19 @@ draw(const struct chart *c, struct pt_layout *l, uint32_t node, int64_t time,
 }
 
 static int
-pile_up(struct chart *c, const struct pt_timeline_sample *sample)
+add_to_sum(struct chart *c, const struct pt_timeline_sample *sample)
 {
-	uint32_t at = pt_ids_get(&c->pile_of, sample->node);
+	uint32_t at = pt_ids_get(&c->sum_of, sample->node);
 
 	if (at == 0) {
-		at = (uint32_t)c->npiles + 1;
-		if (PT_GROW(c->piles, c->piles_cap, at) == -1 ||
-		    pt_ids_set(&c->pile_of, sample->node, at) == -1)
+		at = (uint32_t)c->nsums + 1;
+		if (PT_GROW(c->sums, c->sums_cap, at) == -1 ||
+		    pt_ids_set(&c->sum_of, sample->node, at) == -1)
 			return -1;
-		c->piles[c->npiles++] =
-		    (struct pile){0, sample->node, c->ranks[sample->node]};
+		c->sums[c->nsums++] =
+		    (struct stack_sum){0, sample->node, c->ranks[sample->node]};
 	}
-	c->piles[at - 1].weight += sample->weight;
+	c->sums[at - 1].weight += sample->weight;
 	return 0;
 }
 
@@ -125,18 +126,18 @@ chart_track(
 	struct pt_layout *l = &track->layout;
 	struct pt_timeline_sample sample;
 
-	c->npiles = 0;
+	c->nsums = 0;
 	while (pt_spill_buf_read(&r, &sample, sizeof(sample))) {
 		if (sample.time != PT_NO_TIME)
 			draw(c, l, sample.node, sample.time, sample.weight);
-		else if (pile_up(c, &sample) == -1)
+		else if (add_to_sum(c, &sample) == -1)
 			l->no_memory = true;
 	}
-	if (c->npiles > 0)
-		qsort(c->piles, c->npiles, sizeof(*c->piles), compare_ranks);
-	for (size_t i = 0; i < c->npiles; i++) {
-		draw(c, l, c->piles[i].node, PT_NO_TIME, c->piles[i].weight);
-		c->pile_of.at[c->piles[i].node] = 0;
+	if (c->nsums > 0)
+		qsort(c->sums, c->nsums, sizeof(*c->sums), compare_ranks);
+	for (size_t i = 0; i < c->nsums; i++) {
+		draw(c, l, c->sums[i].node, PT_NO_TIME, c->sums[i].weight);
+		c->sum_of.at[c->sums[i].node] = 0;
 	}
 	pt_layout_close(l);
 	pt_spill_buf_free(&track->samples);
@@ -172,7 +173,7 @@ pt_chart_samples(struct pt_timeline *t, struct pt_error *e)
 	if (status == 0)
 		tell_scale(&c);
 	free(c.ranks);
-	free(c.piles);
-	pt_ids_free(&c.pile_of);
+	free(c.sums);
+	pt_ids_free(&c.sum_of);
 	return status;
 }

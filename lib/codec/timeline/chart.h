@@ -5,7 +5,7 @@
 #include "codec/timeline/timeline.h"
 
 /*
- * Add each track's samples to its layout, and tell the user the scale. Those
+ * Add each thread's samples to its layout, and tell the user the scale. Samples
  * with a time stay in order; the rest are summed and sorted by stack.
  */
 int pt_chart_samples(struct pt_timeline *, struct pt_error *);

@@ -97,7 +97,7 @@ spend(struct pt_layout *l, uint32_t node, int64_t length)
 	l->too_long = l->now > PT_LAYOUT_MAX;
 }
 
-/* Let time pass that belongs to nobody. */
+/* Advance through time that belongs to no stack. */
 static void
 idle_until(struct pt_layout *l, int64_t time)
 {
@@ -120,7 +120,7 @@ finish_span(struct pt_layout *l)
 		close_to(l, l->section->nodes[span->node].depth - 1);
 }
 
-/* Come as near to a span's start as its parent's self time allows. */
+/* Advance as near to a span's start as its parent's self time allows. */
 static void
 approach(struct pt_layout *l, int64_t time)
 {
@@ -164,7 +164,7 @@ pt_layout_sample(
 {
 	if (failed(l))
 		return;
-	/* A gap under one sample's length is jitter, and would break boxes. */
+	/* A gap shorter than one sample is jitter, and would split boxes. */
 	if (time != PT_NO_TIME && (!l->started || time - l->now >= length))
 		idle_until(l, time);
 	l->started = true;

@@ -7,7 +7,7 @@
  *  - Whole spans become slices as they are.
  *  - A span whose child was dropped gets shorter, and the rest move up.
  *  - A span with no call of its own adds time to its stack, but no slice.
- *  - A caller that is only a frame gets a slice round each run of its callees.
+ *  - A caller that is only a frame gets a slice around each run of its callees.
  *  - Samples follow one another, as in a flame chart.
  */
 #ifndef PT_CODEC_TIMELINE_LAYOUT_H

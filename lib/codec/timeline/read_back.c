@@ -1,4 +1,4 @@
-/* Reading a timeline's tracks back. */
+/* Reading a timeline's threads back. */
 #include <stdlib.h>
 
 #include "codec/timeline/timeline.h"

@@ -7,10 +7,10 @@
 #include "codec/timeline/chart.h"
 #include "model/attrs.h"
 
-/* About what a track costs with its first records. */
+/* About what a thread costs with its first records. */
 #define TRACK_BYTES 1400
 
-/* A note on a reel. Its three texts follow. */
+/* An event in a spill buffer. Its three texts follow. */
 struct stored_event {
 	int64_t time, duration;
 	uint64_t after, type, text, attrs;
@@ -49,7 +49,7 @@ check_range(const struct pt_timeline *t, int64_t time, int64_t duration,
 	    &(struct pt_layout){.section = t->section, .too_long = true}, e);
 }
 
-/* A function stands at its first line or, failing that, the first seen. */
+/* A function's frame has its start line, or else the first line seen. */
 static uint32_t
 find_function(struct pt_timeline *t, uint32_t id)
 {
@@ -59,7 +59,10 @@ find_function(struct pt_timeline *t, uint32_t id)
 	const uint64_t key = pt_pair(from.name, from.file);
 	uint32_t frame = pt_map_get(&t->function_frames, key);
 
-	/* An instrumented block's place is its identity, as in speedscope. */
+	/*
+	 * An instrumented block is identified by its file and line, as in
+	 * speedscope.
+	 */
 	if (pt_attr_get(attrs, PT_ATTR_COLOR).p != NULL ||
 	    (t->format->samples &&
 		pt_str_is(pt_section_get(s, PT_ATTR_FORMAT), "speedscope")))
@@ -90,7 +93,7 @@ function_of(struct pt_timeline *t, uint32_t node)
 	return pt_ids_get(&t->function_of, frame);
 }
 
-/* The same stack by function, so that a box goes on as the line changes. */
+/* The same stack by function, so that a box continues when the line changes. */
 static uint32_t
 functions_of(struct pt_timeline *t, uint32_t node)
 {

@@ -34,8 +34,8 @@ struct pt_timeline;
 struct pt_timeline_format {
 	int (*write)(struct pt_timeline *, struct pt_error *);
 	bool events;  /* keep counters, waits, bookmarks and marks */
-	bool labels;  /* it writes those of slices */
-	bool lines;   /* it writes those of frames */
+	bool labels;  /* the format can hold the labels of slices */
+	bool lines;   /* the format can hold the lines of stack frames */
 	bool samples; /* leave samples as they are; else they become slices */
 	bool profile; /* keep the metric samples apart, beside that of spans */
 };
@@ -76,7 +76,7 @@ struct pt_sink *pt_timeline_new(const struct pt_timeline_format *,
     const struct pt_encode_opts *, struct pt_error *);
 
 /*
- * Give each track a tid of at most max: its thread's own, unless another has
+ * Give each thread a tid of at most max: its own, unless another thread has
  * that (in the same process, if by_process).
  */
 int pt_timeline_number(
@@ -88,7 +88,10 @@ pt_timeline_rewind(struct pt_timeline *t, const struct pt_spill_buf *buf)
 	return (struct pt_spill_buf_reader){.spool = &t->spool, .buf = buf};
 }
 
-/* A note from a reel. It always has a time, and a wait has a duration. */
+/*
+ * An event from a spill buffer. It always has a time, and a wait has a
+ * duration.
+ */
 struct pt_timeline_event {
 	struct pt_event event;
 	uint64_t after; /* how many of its thread's slices began before it */
@@ -99,7 +102,7 @@ struct pt_timeline_event {
 bool pt_timeline_event(
     struct pt_spill_buf_reader *, struct pt_timeline_event *);
 
-/* A track's slices, as each opens and closes. */
+/* A thread's slices, as each opens and closes. */
 struct pt_edges {
 	struct pt_slice slice;
 	bool opens;

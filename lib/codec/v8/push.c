@@ -1,7 +1,10 @@
 /* From the arrays of a pt_v8 to stacks and samples. */
 #include "codec/v8/v8.h"
 
-/* A walk along a profile's deltas. Time never steps back, though they may. */
+/*
+ * A walk along a profile's time deltas. A negative delta does not move time
+ * back.
+ */
 struct clock {
 	const struct pt_v8_part *part, *end;
 	size_t next;

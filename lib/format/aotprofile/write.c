@@ -137,7 +137,9 @@ write_type(
 	return true;
 }
 
-/* The GINST of the ids from this byte of w->arguments on, which it removes. */
+/*
+ * Write a GINST of the ids in w->arguments from this byte on, and remove them.
+ */
 static uint32_t
 write_arguments(struct writer *w, size_t first)
 {

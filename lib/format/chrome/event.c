@@ -24,7 +24,10 @@ read_time(const struct pt_json *j)
 	return pt_json_parse_time(j->item->text, &time) ? time : BAD_TIME;
 }
 
-/* Events come in runs from one thread, which spares the hashing. */
+/*
+ * Events come in runs from one thread, so compare with the last id before
+ * hashing.
+ */
 static inline uint32_t
 read_id(struct pt_chrome_reader *t, uint32_t *last)
 {
@@ -184,7 +187,10 @@ spell_series(struct pt_chrome_reader *t, const struct series *series)
 	return pt_add_buf(t->s, b);
 }
 
-/* Spelled only once, or an event would cost its name times its args. */
+/*
+ * Cache the name, or each event would cost the length of its name for every
+ * arg.
+ */
 static uint32_t
 series_name(
     struct pt_chrome_reader *t, const struct event *v, struct pt_str arg)

@@ -1,6 +1,6 @@
 /*
- * A trace on its way in. Events come in any order, so each is kept in a few
- * bytes until the end of the input, then sorted and pushed thread by thread.
+ * A trace being read. Events come in any order, so each is kept in a few bytes
+ * until the end of the input, then sorted and pushed thread by thread.
  */
 #ifndef PT_FORMAT_CHROME_READER_H
 #define PT_FORMAT_CHROME_READER_H

@@ -231,7 +231,7 @@ write_counter(struct pt_chrome_writer *w, const struct pt_event *counter)
 	pt_chrome_write_end(w, "}}");
 }
 
-/* An async pair, as a slice would take the time from the span that it is in. */
+/* Write an async pair: a slice would take its time from the enclosing span. */
 static void
 write_wait(struct pt_chrome_writer *w, const struct pt_event *wait)
 {

@@ -1,4 +1,4 @@
-/* The samples that came beside spans go back as DevTools has them. */
+/* Writing a thread's samples as a CPU profile, the way DevTools stores one. */
 #include <inttypes.h>
 
 #include "base/text.h"

@@ -48,7 +48,7 @@ pt_chrome_put_time(char *p, int64_t time)
 	return p + 4;
 }
 
-/* Perfetto drops what is before 0. */
+/* Perfetto drops events before time 0. */
 static inline int64_t
 pt_chrome_shifted(const struct pt_chrome_writer *w, int64_t time)
 {

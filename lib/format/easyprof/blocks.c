@@ -239,7 +239,9 @@ pt_easyprof_read_blocks(
 			status = pt_easyprof_scan(
 			    r, &b->steps[b->nsteps++].chunk, &count);
 	}
-	/* What precedes a fault is sound, though some of it lacks a parent. */
+	/*
+	 * The records before a fault are valid, though some lack their parent.
+	 */
 	if ((status == 0 ||
 		(r->d->opts->keep_going && !r->e->fatal && b->nsteps > 0)) &&
 	    plan_and_emit(b, r->e) == -1)

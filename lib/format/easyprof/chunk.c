@@ -23,8 +23,9 @@ find_fault(const struct pt_easyprof_reader *r, const uint8_t *p, size_t size)
 }
 
 /*
- * The frame of a record of the commonest kind, else 0. Stepping over those by a
- * constant lets the processor start on the next before it has this one's size.
+ * The frame of a record of the commonest kind, else 0. Their size is a
+ * constant, so the processor can start on the next record without loading this
+ * one's size.
  */
 static inline uint32_t
 plain_frame(
@@ -192,9 +193,9 @@ pt_easyprof_load(const struct pt_easyprof_reader *r,
 }
 
 /*
- * A record that begins after one stored later is inside that one. Only the
- * outermost matter to other chunks, and the first of those with all inside it,
- * since they may have children in the chunk before.
+ * A record that begins after one stored later is inside that one. Other chunks
+ * need only the outermost records, plus everything inside the first of them,
+ * whose children may be in the previous chunk.
  */
 static void
 drop_inner_records(const struct pt_clock *clock, struct pt_easyprof_loaded *l)

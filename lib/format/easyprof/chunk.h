@@ -18,7 +18,7 @@ struct pt_easyprof_chunk {
 
 struct pt_easyprof_record {
 	int64_t begin, end;
-	/* 0 if the bytes must say: for a value, or a run-time name. */
+	/* 0 for a value or a run-time name, which need the record's bytes. */
 	uint32_t frame;
 	uint32_t at; /* where they are in the chunk */
 

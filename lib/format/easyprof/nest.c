@@ -27,7 +27,9 @@ pt_easyprof_walk(struct pt_easyprof_walk *w, struct pt_easyprof_record *records,
 			*closed++ = top;
 			top = stack[--height];
 		}
-		/* The repair: cut it where the next begins, or its parent ends.
+		/*
+		 * Repair the overlap: end it where the next begins, or where
+		 * its parent ends.
 		 */
 		if (__builtin_expect(
 			x->end > top->limit || x->begin > x->end, 0)) {

@@ -30,7 +30,7 @@ pt_easyprof_frame(struct pt_easyprof_reader *r, const uint8_t *p)
 	return frame;
 }
 
-/* pt_add_node has a branch that is hard to guess; this one's is easy. */
+/* A direct-mapped cache, because pt_add_node's branch is hard to predict. */
 static inline uint32_t
 node_of(struct pt_easyprof_reader *r, uint32_t caller, uint32_t frame)
 {
@@ -84,8 +84,10 @@ pt_easyprof_push(struct pt_easyprof_reader *r, uint32_t thread, uint32_t *path,
 		uint32_t frame = x->frame, node;
 		struct pt_sample span = {.thread = thread};
 
-		/* Another processor may have them, and they are nearly in
-		 * order. */
+		/*
+		 * Prefetch: they are nearly in order, and may be in another
+		 * core's cache.
+		 */
 		__builtin_prefetch((const char *)x + 2048);
 		__builtin_prefetch(p + 1024);
 		if (frame == 0 &&

@@ -5,7 +5,9 @@
 #include "format/easyprof/reader.h"
 #include "model/attrs.h"
 
-/* No clock that counts from boot has reached 2001. */
+/*
+ * A start after 2001 is a date: no clock that counts from boot is that large.
+ */
 #define EARLIEST_DATE ((int64_t)1000000000 * 1000000000)
 
 struct header {
@@ -138,7 +140,7 @@ read_descriptor(struct pt_easyprof_reader *r)
 	return pt_decoder_check(r->d, r->e);
 }
 
-/* Push the note with the attrs gathered for it. */
+/* Push the event with the attrs gathered for it. */
 static int
 push_event(struct pt_easyprof_reader *r, struct pt_event event)
 {
@@ -226,7 +228,10 @@ read_bookmark(struct pt_easyprof_reader *r)
 		.text = pt_easyprof_string(p + 12, size - 12)});
 }
 
-/* Before 2.1 threads run to the end, and only the count can show a cut. */
+/*
+ * Before 2.1, threads run to the end of the file, so only the count reveals a
+ * cut.
+ */
 static int
 read_old_threads(struct pt_easyprof_reader *r, const struct header *h)
 {
@@ -276,11 +281,11 @@ warn_of_oddities(const struct pt_easyprof_reader *r)
 	if (r->repaired > 0)
 		pt_decoder_warn(r->d,
 		    "%" PRIu64
-		    " record%s overlapped or stood out of order: sorted by end, and cut where the next begins (see pt-formats(7))",
+		    " record%s overlapped or were out of order: sorted by end, and cut where the next begins (see pt-formats(7))",
 		    r->repaired, pt_plural(r->repaired));
 	if (r->blocks == 0)
 		pt_decoder_warn(r->d,
-		    "the capture has no blocks; the usual cause is a block still open at the dump, such as one round all of main(), which is lost with all inside it");
+		    "the capture has no blocks; the usual cause is a block still open at the dump, such as one around all of main(), which is lost with all inside it");
 }
 
 static int

@@ -107,7 +107,7 @@ keep_text(struct writer *w, struct pt_str text, size_t max)
 	return id;
 }
 
-/* Light, and the same for a name wherever it is. */
+/* A light colour that depends only on the name. */
 static uint32_t
 color_of(struct pt_str name)
 {
@@ -198,7 +198,7 @@ put_value(struct writer *w, const struct pt_event *counter, int64_t *now)
 	finish_record(w);
 }
 
-/* At equal times, the order of the stream and the value's stack tell. */
+/* At equal times, the order in the stream and the value's stack decide. */
 static bool
 comes_before(const struct writer *w, const struct pt_timeline_event *value,
     const struct pt_edges *edge)
@@ -414,7 +414,7 @@ warn_of_limits(const struct writer *w, uint64_t bookmarks)
 	if (w->retyped > 0)
 		pt_warn(diag,
 		    "wrote %" PRIu64
-		    " counter%s as text, for want of a type or of room",
+		    " counter%s as text, because they have no matching type or are too long",
 		    w->retyped, pt_plural(w->retyped));
 	if (bookmarks > UINT16_MAX)
 		pt_warn(

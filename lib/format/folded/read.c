@@ -11,7 +11,10 @@ enum {
 /* What a held line costs besides its text. */
 #define HELD_BYTES 96
 
-/* Equal lines that end in two numbers, while the first is in doubt. */
+/*
+ * Equal lines that end in two numbers, held until it is known whether the first
+ * is a count.
+ */
 struct held {
 	uint32_t caller;
 	uint32_t leaf; /* in `leaves`, with the first number */
@@ -20,7 +23,7 @@ struct held {
 
 struct reader {
 	struct pt_decoder *d;
-	unsigned counts; /* on each line: 1, 2, or 0 while in doubt */
+	unsigned counts; /* counts on each line: 1, 2, or 0 until known */
 	struct pt_bad_lines bad_lines;
 	bool any_usable;
 	struct pt_ids frames; /* by name */
@@ -162,7 +165,9 @@ read_line(struct reader *r, struct pt_str line, struct pt_error *e)
 	return (r->counts == 0 ? hold : push)(r, caller, line, counts, e);
 }
 
-/* At the end of the lines, any that are held all had two numbers. */
+/*
+ * If lines are still held at the end of the input, every line had two counts.
+ */
 static int
 conclude(struct reader *r, struct pt_error *e)
 {

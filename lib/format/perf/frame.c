@@ -134,7 +134,10 @@ pt_perf_parse_rest(struct pt_str s, struct pt_perf_frame *f)
 	const char *address = pt_perf_find_address(s);
 	bool leads = address == s.p;
 
-	/* Without the padding, only its marks tell a frame from a payload. */
+	/*
+	 * Without padding, only a module or an offset tells a frame from a
+	 * payload.
+	 */
 	if (address == NULL)
 		return pt_perf_parse_frame(s, f) && f->marked;
 	s = drop_trailers(s);

@@ -64,7 +64,7 @@ is_cpu(struct pt_str s)
 	    (is_number(pt_str(s.p + 1, s.len - 2)) || pt_str_is(s, "[-01]"));
 }
 
-/* The length of the fraction of SECONDS.FRACTION, or 0. */
+/* The number of digits after the point in SECONDS.FRACTION, or 0. */
 static size_t
 time_places(struct pt_str s)
 {
@@ -92,7 +92,7 @@ pt_perf_parse_time(struct pt_str s, int64_t *nanoseconds)
 	return true;
 }
 
-/* Less the columns of -F +tod and +misc, which come just before the time. */
+/* The text without the columns of -F +tod and +misc, which precede the time. */
 static struct pt_str
 drop_extras(struct pt_str s)
 {
@@ -221,7 +221,7 @@ parse_from_time(struct pt_str line, const struct pt_perf_layout *layout,
 			parse_event(h);
 			return true;
 		}
-		/* It is part of a command, and none is long. */
+		/* It is part of a command name, and those are short. */
 		if (w.before.len > PT_PERF_COMMAND_MAX)
 			break;
 	}

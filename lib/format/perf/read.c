@@ -13,7 +13,7 @@ enum {
 	SAMPLES
 };
 
-/* Texts that stand for ids. One mostly comes many times in a row. */
+/* A map from texts to ids. The same text usually comes many times in a row. */
 struct memo {
 	struct pt_strings texts;
 	struct pt_ids ids;
@@ -236,7 +236,7 @@ is_head(
 		return false;
 	if ((h->shape & (PT_PERF_TIME | PT_PERF_EVENT)) || h->rest.len > 0)
 		return true;
-	/* Little marks it but the blank line that came before. */
+	/* Its only sign is the blank line before it. */
 	return !r->record.open && h->command.len <= PT_PERF_COMMAND_MAX;
 }
 
@@ -256,7 +256,7 @@ read_comment(struct reader *r, struct pt_str line)
 		    r->d->section, PT_ATTR_FORMAT_VERSION, pt_trim_start(line));
 }
 
-/* Any line but a frame that has a tab before it and has come before. */
+/* The slow path, for any line but a tab-indented frame that was seen before. */
 static int
 read_line(struct reader *r, struct pt_str text, struct pt_error *e)
 {
@@ -334,7 +334,7 @@ read_lines(struct reader *r, const char *end, struct pt_error *e)
 	return 0;
 }
 
-/* Look further only while there is nothing to go by. */
+/* Read more of the input only while no line shows the layout. */
 static struct pt_perf_layout
 find_layout(struct pt_input *in)
 {

@@ -1,7 +1,8 @@
 /*
- * The lines of perf script. Its columns depend on -F and on the version, and
- * names may hold anything, so a head line is read outward from its most
- * telling column. Each parser takes a line without blanks at its end.
+ * The lines of perf script. A record starts with a head line, whose columns
+ * depend on -F and on the version. Names may hold anything, so a head is parsed
+ * outward from its most distinctive column. Each parser takes a line without
+ * trailing blanks.
  */
 #ifndef PT_FORMAT_PERF_SYNTAX_H
 #define PT_FORMAT_PERF_SYNTAX_H
@@ -21,7 +22,7 @@ enum {
 	PT_PERF_SHAPES = 8
 };
 
-/* What one line leaves in doubt, and a survey of many settles. */
+/* What a single line leaves ambiguous, and a survey of many lines decides. */
 struct pt_perf_layout {
 	unsigned shape;   /* the columns of most heads */
 	bool no_ids;      /* a number after the command is part of it */
@@ -43,7 +44,7 @@ struct pt_perf_frame {
 	uint64_t address;
 	struct pt_str symbol, module;
 	bool inlined;
-	bool marked; /* by a module or an offset, so it is surely a frame */
+	bool marked; /* it has a module or an offset, so it must be a frame */
 };
 
 struct pt_perf_source {
@@ -52,10 +53,10 @@ struct pt_perf_source {
 	bool inlined;
 };
 
-/* Any line gives some head, if only a command: judge it by its shape. */
+/* Every line parses as a head, if only as a command: check its shape. */
 void pt_perf_parse_head(
     struct pt_str, const struct pt_perf_layout *, struct pt_perf_head *);
-/* Whether no line but a head has these columns, whatever the layout. */
+/* Whether only a head can have these columns, whatever the layout. */
 bool pt_perf_head_is_sure(const struct pt_perf_head *);
 bool pt_perf_parse_time(struct pt_str, int64_t *nanoseconds);
 

@@ -4,7 +4,10 @@
 
 #include "base/pattern.h"
 
-/* These come with the input, so they get less patience than a user's own. */
+/*
+ * These patterns come from the input, so their limits are tighter than a
+ * user's.
+ */
 #define STEP_LIMIT "(*LIMIT_MATCH=50000)"
 
 enum {
@@ -40,7 +43,7 @@ compile(struct pt_pprof_drop *p, struct rule *rule, struct pt_str text)
 
 	if (text.len == 0)
 		return;
-	/* In a group, it cannot set a limit of its own. */
+	/* Inside a group, the pattern cannot override the limits. */
 	pt_buf_add(&rule->text, PT_STR(STEP_LIMIT "(?:"));
 	pt_buf_add(&rule->text, text);
 	pt_buf_char(&rule->text, ')');

@@ -1,4 +1,7 @@
-/* drop_frames and keep_frames: the functions that a profile asks to lose. */
+/*
+ * drop_frames and keep_frames: the functions that a profile asks to have
+ * removed.
+ */
 #ifndef PT_FORMAT_PPROF_DROP_H
 #define PT_FORMAT_PPROF_DROP_H
 

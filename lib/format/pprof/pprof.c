@@ -33,7 +33,7 @@ is_typical(const struct pt_wire_field *message)
 	return w.fault == PT_WIRE_OK;
 }
 
-/* Damage after a sound start is left for the reader, which can say where. */
+/* Damage after a valid start is left for the reader, which can say where. */
 static enum pt_bid
 pprof_bid(struct pt_str head, bool whole)
 {

@@ -213,7 +213,7 @@ read_header(struct pt_pprof_reader *r)
 	return 0;
 }
 
-/* Leave the memory of what the samples don't need to their stacks. */
+/* Free the tables that samples do not need, to make room for the stacks. */
 static void
 free_tables(struct pt_pprof_reader *r)
 {

@@ -94,8 +94,8 @@ pt_pprof_string(struct pt_pprof_reader *r, uint64_t index)
 }
 
 /*
- * The buffer r->text, once it is charged for. A few bytes can name a long
- * string, so text counts against the limit each time that it is spelled.
+ * Charge r->text to the section, and return it. A few bytes of input can refer
+ * to a long string, so text counts against the limit each time it is built.
  */
 static inline struct pt_buf *
 pt_pprof_spelled(struct pt_pprof_reader *r)

@@ -34,7 +34,9 @@ struct samples {
 	struct walk *walks;
 	size_t walks_cap;
 
-	/* Samples repeat their labels byte for byte, so each run is read once.
+	/*
+	 * Samples repeat their label fields byte for byte, so each distinct run
+	 * of bytes is parsed once.
 	 */
 	struct pt_strings runs;
 	struct context {
@@ -161,7 +163,10 @@ walk(struct samples *p, struct walk at, uint32_t location)
 	return at;
 }
 
-/* Naming a location takes one byte, so the time must not follow its length. */
+/*
+ * A one-byte id can stand for thousands of inlined frames, so cache the walk
+ * through them.
+ */
 static struct walk
 walk_once(struct samples *p, struct walk at, uint32_t location)
 {
@@ -181,7 +186,7 @@ walk_once(struct samples *p, struct walk at, uint32_t location)
 	return at;
 }
 
-/* The way for any stack. */
+/* The slow path, which handles any stack. */
 static uint32_t
 make_stack(struct samples *p)
 {
@@ -223,8 +228,8 @@ copy_frames(const struct samples *p, uint32_t *room)
 }
 
 /*
- * Each sample spells out its stack, so starting the tree anew costs little;
- * except with long locations, whose walks would have to be taken again.
+ * Each sample lists its whole stack, so restarting the tree costs little. The
+ * exception is long locations, whose cached walks would be lost.
  */
 static int
 keep_tree_small(struct samples *p)

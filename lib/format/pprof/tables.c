@@ -306,7 +306,10 @@ make_frame(
 	    depth == 0 && location[LOCATION_FOLDED] != 0);
 	frame.line = (int64_t)line[LINE_NUMBER];
 	frame.address = location[LOCATION_ADDRESS];
-	/* Locations seldom repeat: seek a twin only if one would matter. */
+	/*
+	 * Locations seldom repeat, so intern the frame only if the sink needs
+	 * that.
+	 */
 	*out = t->r->d->sink->ops->accepts_equal_frames ?
 	    pt_append_frame(t->s, frame) :
 	    pt_add_frame(t->s, frame);

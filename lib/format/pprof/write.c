@@ -19,7 +19,7 @@ struct writer {
 	struct pt_aggregate aggregate;
 };
 
-/* The making of the Profile message from the sums. */
+/* The state of building the Profile message from the aggregate. */
 struct profile {
 	struct pt_section *s;
 	struct pt_pprof_tables tables;
@@ -40,7 +40,10 @@ static int
 write_samples(struct pt_sink *sink, struct pt_section *s,
     struct pt_sample *samples, size_t count, struct pt_error *e)
 {
-	/* One profile on its way back keeps even its repeated stacks. */
+	/*
+	 * When one pprof profile is converted to pprof, repeated stacks are
+	 * kept apart.
+	 */
 	bool apart = s->summed ||
 	    (is_from_pprof(s) && pt_section_get(s, PT_ATTR_RUNS).p == NULL);
 

@@ -20,7 +20,8 @@ struct pt_pprof_frame {
 
 struct pt_pprof_mapping {
 	uint32_t module;
-	unsigned has; /* a bit for each MAPPING_HAS_ that its locations earn */
+	unsigned has; /* a bit for each MAPPING_HAS_ flag that its locations
+	                 justify */
 };
 
 static uint32_t
@@ -88,7 +89,9 @@ function_id(struct pt_pprof_tables *c, const struct pt_frame *f)
 	    string_index(c, f->name) :
 	    pt_pprof_tables_text(c, PT_STR("[unknown]"));
 	m[FUNCTION_SYSTEM_NAME] = attr_index(c, attrs, PT_ATTR_SYSTEM_NAME);
-	/* pprof rewrites a name that is its system name: right only for these.
+	/*
+	 * pprof demangles a name that equals its system name, which is right
+	 * only for mangled ones.
 	 */
 	if (m[FUNCTION_SYSTEM_NAME] == 0 &&
 	    pt_looks_mangled(pt_string(c->section, f->name)))
@@ -142,7 +145,7 @@ is_bare_address(struct pt_pprof_tables *c, const struct pt_frame *f)
 	return pt_str_equal(pt_buf_str(&c->text), pt_string(s, f->name));
 }
 
-/* Returns the MAPPING_HAS_ bits that the line earns. */
+/* Returns the MAPPING_HAS_ bits that the line justifies. */
 static unsigned
 add_line(struct pt_pprof_tables *c, const struct pt_frame *f)
 {

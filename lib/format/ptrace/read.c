@@ -6,7 +6,7 @@
 #include "format/ptrace/layout.h"
 #include "model/attrs.h"
 
-/* In place of a node, while its callers are being looked for. */
+/* Marks a node while its callers are being resolved. */
 #define CLIMBING UINT32_MAX
 
 struct function {
@@ -303,7 +303,10 @@ read_thread(struct reader *r, uint32_t index)
 	return 0;
 }
 
-/* Gather attrs for where a sample's own place is not its innermost frame's. */
+/*
+ * Gather attrs if a sample's own address or function differs from its innermost
+ * frame's.
+ */
 static int
 note_differences(struct reader *r, const uint8_t *sample, uint32_t leaf)
 {

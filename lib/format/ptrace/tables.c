@@ -5,7 +5,10 @@
 #include "base/text.h"
 #include "model/attrs.h"
 
-/* A thread keeps its place, with empty ones before it, only up to here. */
+/*
+ * A thread keeps its original index, padded with empty threads, only up to
+ * this.
+ */
 #define MAX_KEPT_PLACE 4096
 
 #define GUID_DIGITS 32
@@ -166,7 +169,7 @@ tid_of(const struct pt_section *s, uint32_t thread)
 	    pt_string(s, s->threads[thread].attrs), PT_ATTR_TID, UINT64_MAX);
 }
 
-/* A trace's own threads go back to their places, and others fill the gaps. */
+/* A trace's own threads keep their indexes, and others fill the gaps. */
 static void
 place_threads(struct pt_ptrace_tables *t)
 {
@@ -327,7 +330,7 @@ put_module(struct pt_ptrace_tables *t, uint32_t row, char *p)
 	    (char)(pt_attr_int(attrs, PT_ATTR_MANAGED, 0) != 0);
 }
 
-/* A nameless thread whose place is not its tid is named after that. */
+/* A nameless thread whose index is not its tid is named after the tid. */
 static void
 put_thread(struct pt_ptrace_tables *t, uint32_t row, char *p)
 {

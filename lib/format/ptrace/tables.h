@@ -27,7 +27,7 @@ struct pt_ptrace_tables {
 	bool failed;
 };
 
-/* Keep the bytes of a line "code HASH BYTES". Other lines are passed over. */
+/* Keep the bytes of a line "code HASH BYTES". Other lines are skipped. */
 void pt_ptrace_keep_code(struct pt_ptrace_tables *, struct pt_str line);
 
 void pt_ptrace_use_stack(struct pt_ptrace_tables *, uint32_t node);

@@ -14,7 +14,7 @@
 /* Time with no period of its own is divided into at most so many samples. */
 #define RESAMPLED 200000
 
-/* No sampler is quicker: a period below this only stands for "unknown". */
+/* No sampler is faster than this, so a shorter period means "unknown". */
 #define SHORTEST_PERIOD 1000
 
 #define MAX_SAMPLES (INT32_MAX / PT_PTRACE_SAMPLE_SIZE)
@@ -121,7 +121,7 @@ choose_unit(struct writer *w, const struct pt_section *s)
 	    pt_human_time(w->period).text, PT_STR_ARG(pt_default_metric(s)));
 }
 
-/* Call back for each record that comes to any samples. */
+/* Call back for each record that yields at least one sample. */
 static void
 play(struct writer *w,
     void (*take)(struct writer *, const struct record *, int64_t count))

@@ -52,7 +52,7 @@ convert(const struct pt_speedscope_profile *p, pt_weight value, pt_weight *out)
 	return true;
 }
 
-/* The same for a place on the axis, where differences must fit too. */
+/* The same for a position on the axis, where differences must fit too. */
 static inline bool
 convert_place(
     const struct pt_speedscope_profile *p, pt_weight value, pt_weight *out)

@@ -253,7 +253,7 @@ pt_speedscope_decode(struct pt_decoder *d, struct pt_error *e)
 
 	pt_json_open(&f.j, d, e);
 	status = read_file(&f);
-	/* The profiles before a fault are sound, if their frames were read. */
+	/* The profiles before a fault are valid, if their frames were read. */
 	if ((status == 0 || (f.has_frames && pt_json_may_salvage(&f.j))) &&
 	    pt_speedscope_push(&f) == -1)
 		status = -1;

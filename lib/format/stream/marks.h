@@ -8,8 +8,10 @@
 
 #include "base/bytes.h"
 
-/* A bit for each byte, the first lowest. The others are neither tabs nor
- * digits. */
+/*
+ * A bit for each byte, the first lowest. "Others" are bytes that are neither
+ * tabs nor digits.
+ */
 struct pt_marks {
 	uint64_t tabs, others;
 };
@@ -40,7 +42,7 @@ pt_marks_portable(const char *p)
 	return m;
 }
 
-/* What leaves the values of the n <= 8 digits that end a word. */
+/* The mask that keeps the values of the n <= 8 digits that end a word. */
 static inline const void *
 pt_digit_mask(size_t n)
 {

@@ -1,4 +1,6 @@
-/* The quick way to write a stream: runs of S lines that need no definitions. */
+/*
+ * The fast path for writing a stream: runs of S lines that need no definitions.
+ */
 #ifndef PT_FORMAT_STREAM_PRINT_H
 #define PT_FORMAT_STREAM_PRINT_H
 

@@ -86,7 +86,7 @@ duration_field(struct reader *r, int64_t time)
 	return duration;
 }
 
-/* The next key=value, with any empty fields before it passed over. */
+/* The next key=value, with any empty fields before it skipped. */
 static bool
 next_attr(struct reader *r, struct pt_attr *attr)
 {
@@ -212,7 +212,7 @@ read_definition(struct reader *r, struct pt_stream_ids *ids,
 
 	if (!pt_parse_uint(text, &id) || id != ids->count)
 		return pt_fail_at_line(r->e, r->d->in,
-		    "id '%.*s' is out of turn: the next of its kind is %zu",
+		    "id '%.*s' is out of sequence: the next of its kind is %zu",
 		    PT_STR_ARG(text), ids->count);
 	row = fields(r);
 	return check(r) == -1 ? -1 : append_id(r, ids, row);

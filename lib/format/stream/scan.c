@@ -21,7 +21,7 @@ value8(const char *end, size_t n)
 {
 	uint64_t digits = pt_load64(end - 8) & pt_load64(pt_digit_mask(n));
 
-	/* Join neighbours thrice, all of them with one multiply. */
+	/* Combine adjacent digits in three steps, with one multiply each. */
 	digits = digits * (10 << 8 | 1) >> 8 & 0x00ff00ff00ff00ff;
 	digits = digits * (100 << 16 | 1) >> 16 & 0x0000ffff0000ffff;
 	return digits * ((uint64_t)10000 << 32 | 1) >> 32;

@@ -1,4 +1,4 @@
-/* The quick way through a stream: runs of S lines that hold only digits. */
+/* The fast path for reading a stream: runs of S lines that hold only digits. */
 #ifndef PT_FORMAT_STREAM_SCAN_H
 #define PT_FORMAT_STREAM_SCAN_H
 
@@ -15,9 +15,8 @@ struct pt_stream_tables {
 };
 
 /*
- * Consume and push lines up to end, which follows an LF. Stops before the
- * first line that is anything but a plain, valid S; the full parser has the
- * last word on that one.
+ * Consume and push lines up to end, which follows an LF. Stops before the first
+ * line that is not a plain, valid S line, and leaves that to the full parser.
  */
 int pt_stream_scan(struct pt_decoder *, const struct pt_stream_tables *,
     const char *end, struct pt_error *);

@@ -1,7 +1,7 @@
 /*
- * The quickest way through a stream: lines of whole spans that repeat the
- * thread, labels and leading digits of the time from the line before. Without
- * SSE2 it takes none, and they are read like any other.
+ * The fastest path for reading a stream: lines of whole spans that repeat the
+ * thread, labels and leading time digits of the line before. Without SSE2 it
+ * takes no lines, and the other paths read them.
  */
 #ifndef PT_FORMAT_STREAM_SPANS_H
 #define PT_FORMAT_STREAM_SPANS_H

@@ -33,7 +33,7 @@ struct rows {
 	struct pt_buf line, cell, scratch;
 };
 
-/* Readers of CSV take a quote that starts a cell to open a quotation. */
+/* CSV readers take a leading quote to open a quoted field. */
 static void
 add_cell(struct pt_buf *to, struct pt_str escaped, bool is_item)
 {

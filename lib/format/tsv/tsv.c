@@ -48,9 +48,8 @@ writer_end(struct pt_sink *sink, struct pt_section *s, struct pt_error *e)
 	struct writer *w = (struct writer *)sink;
 
 	w->metrics.from = s;
-	for (size_t i = 0; w->spool != NULL && i < s->nmetrics; i++)
-		if (pt_import_metric(&w->metrics, i, e) == -1)
-			return -1;
+	if (w->spool != NULL && pt_import_metrics(&w->metrics, e) == -1)
+		return -1;
 	pt_import_free(&w->metrics);
 	return pt_sink_end(w->next, s, e);
 }

@@ -8,7 +8,7 @@
 #define MAX_RECORDS 200
 
 /* A thread's open spans. */
-struct lane {
+struct thread_clock {
 	int64_t now, ends[MAX_RECORDS];
 	size_t depth;
 };
@@ -75,13 +75,13 @@ add_tables(struct pt_buf *b, struct pt_str *c)
 
 /* Mostly a span that nests, so that the stages that need that get far. */
 static void
-add_times(struct pt_buf *b, struct pt_str *c, struct lane *lane)
+add_times(struct pt_buf *b, struct pt_str *c, struct thread_clock *thread_clock)
 {
 	const unsigned form = choose(c, 64);
 	int64_t end;
 
-	for (unsigned i = 0; i < form % 4 && lane->depth > 0; i++)
-		lane->now = lane->ends[--lane->depth];
+	for (unsigned i = 0; i < form % 4 && thread_clock->depth > 0; i++)
+		thread_clock->now = thread_clock->ends[--thread_clock->depth];
 	if (form == 63) {
 		pt_buf_char(b, '\t');
 		return;
@@ -91,26 +91,27 @@ add_times(struct pt_buf *b, struct pt_str *c, struct lane *lane)
 		return;
 	}
 	if (form == 59)
-		lane->now = choose_number(c);
-	else if (form >= 48 && lane->depth == 0)
-		lane->now = choose_end(c, lane->now);
-	end = choose_end(c, lane->now);
-	if (form < 56 && lane->depth > 0)
-		end =
-		    PT_MAX(lane->now, PT_MIN(end, lane->ends[lane->depth - 1]));
-	lane->ends[lane->depth++] = end;
-	pt_buf_printf(b, "%" PRId64 "\t%" PRId64, lane->now, end - lane->now);
+		thread_clock->now = choose_number(c);
+	else if (form >= 48 && thread_clock->depth == 0)
+		thread_clock->now = choose_end(c, thread_clock->now);
+	end = choose_end(c, thread_clock->now);
+	if (form < 56 && thread_clock->depth > 0)
+		end = PT_MAX(thread_clock->now,
+		    PT_MIN(end, thread_clock->ends[thread_clock->depth - 1]));
+	thread_clock->ends[thread_clock->depth++] = end;
+	pt_buf_printf(b, "%" PRId64 "\t%" PRId64, thread_clock->now,
+	    end - thread_clock->now);
 }
 
 static void
-add_sample(
-    struct pt_buf *b, struct pt_str *c, unsigned node, struct lane *lanes)
+add_sample(struct pt_buf *b, struct pt_str *c, unsigned node,
+    struct thread_clock *clocks)
 {
 	const unsigned thread = choose(c, THREADS + 1);
 	const int64_t weight = choose_number(c);
 
 	pt_buf_printf(b, "S\t%u\t%u\t%u\t", node, thread, choose(c, 3));
-	add_times(b, c, &lanes[thread]);
+	add_times(b, c, &clocks[thread]);
 	pt_buf_printf(
 	    b, "\t%" PRId64 "%s", weight, weight % 16 == 5 ? ".5" : "");
 	pt_buf_printf(b, "\t%" PRId64 "\n", rarely(c) ? choose_number(c) : 1);
@@ -138,7 +139,7 @@ add_event(struct pt_buf *b, struct pt_str *c, unsigned node)
 static void
 add_section(struct pt_buf *b, struct pt_str *c)
 {
-	struct lane lanes[THREADS + 1] = {0};
+	struct thread_clock clocks[THREADS + 1] = {0};
 	unsigned nodes = 0, kind;
 
 	add_tables(b, c);
@@ -148,7 +149,7 @@ add_section(struct pt_buf *b, struct pt_str *c)
 		const unsigned node = nodes - choose(c, nodes + 1);
 
 		if (kind < 20)
-			add_sample(b, c, node, lanes);
+			add_sample(b, c, node, clocks);
 		else if (kind < 28)
 			pt_buf_printf(b, "N\t%u\t%u\t%u\n", ++nodes, node,
 			    1 + choose(c, FRAMES));

@@ -23,12 +23,14 @@ input_of(struct pt_str bytes)
 int
 feed_input(struct pt_input *in, struct pt_sink *sink, struct pt_error *e)
 {
+	struct pt_run_state state = PT_RUN_STATE_EMPTY;
 	const struct pt_source_opts opts = {
-	    .decode.max_memory = (size_t)256 << 20};
+	    .decode = {.max_memory = (size_t)256 << 20, .run_state = &state}};
 	struct pt_source_count count = {0};
 	int status = pt_source_read_input(&opts, in, sink, &count, e);
 
 	pt_input_close(in);
+	pt_run_state_free(&state);
 	return status == -1 ? -1 : pt_sink_finish(sink, e);
 }
 
