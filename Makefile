@@ -43,6 +43,8 @@ $(GENERATORS): $(B)/bench/%: $(B)/obj/scripts/bench/%.o $(B)/libpt.a
 	@mkdir -p $(@D)
 	$(LINK)
 
+generators: $(GENERATORS)
+
 programs: $(TOOLS) $(UNITS) $(GENERATORS)
 
 test: programs
@@ -51,16 +53,32 @@ test: programs
 test-interop: programs
 	PT_BUILD=$(B) tests/run tests/interop/*.bats
 
+# Under the sanitizers: the units, and the tests of the readers and the filters.
+# A format's tests are the .bats files whose names start with its name.
 SANITIZE = -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all
 SANITIZED = B=$(B)/sanitize CC=clang CFLAGS='$(SANITIZE)'
+READ_FORMATS = $(shell $(B)/bin/pt-decode --list-formats | awk '$$2 == "read" { print $$1 }')
 test-sanitize:
-	PT_SANITIZED=1 $(MAKE) $(SANITIZED) test
+	$(MAKE) $(SANITIZED) programs
+	PT_SANITIZED=1 $(MAKE) $(SANITIZED) test-readers
+
+test-readers: programs
+	PT_BUILD=$(B) tests/run $(UNITS) \
+		$(sort $(wildcard $(READ_FORMATS:%=tests/%*.bats) tests/stream.bats tests/filter*.bats))
+
+test-threads:
+	$(MAKE) B=$(B)/threads CC=clang CFLAGS='-O1 -g1 -fsanitize=thread' \
+		all generators
+	PT_SANITIZED=1 PT_BUILD=$(B)/threads tests/run tests/threads*.bats
+
+test-stubs: programs
+	PT_BUILD=$(B) tests/stubs tests/*.bats
 
 bench: $(TOOLS) $(GENERATORS)
 	PT_BUILD=$(B) scripts/bench/run $(WORKLOADS)
 
-lint:
-	PT_FLAGS='$(PT_FLAGS)' scripts/lint $(FILES)
+lint: $(LIB_OBJECTS)
+	PT_BUILD=$(B) PT_FLAGS='$(PT_FLAGS)' scripts/lint $(FILES)
 
 include $(wildcard scripts/*.mk)
 
@@ -69,5 +87,6 @@ clean:
 
 -include $(shell find $(B)/obj -name '*.d' 2>/dev/null)
 
-.PHONY: all bench clean lint programs test test-interop test-sanitize
+.PHONY: all bench clean generators lint programs test test-interop \
+	test-readers test-sanitize test-stubs test-threads
 .DELETE_ON_ERROR:

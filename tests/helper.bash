@@ -10,6 +10,7 @@ PATH=$BUILD/bin:$PATH
 export ROOT BUILD DATA GAME PATH
 # A sanitizer's report must not pass for one of our own exit codes.
 export ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99:print_stacktrace=1
+export TSAN_OPTIONS=exitcode=99
 
 setup() {
 	set -o pipefail
