@@ -7,8 +7,8 @@ B ?= build
 
 WARNINGS = -Wall -Wextra -Wconversion -Wshadow -Wmissing-prototypes -Wvla
 PT_FLAGS = -std=c11 -D_GNU_SOURCE -Ilib -pthread $(WARNINGS)
-PT_LIBS = -Wl,--as-needed -larchive -ldeflate -liberty -lpcre2-8 -lxxhash \
-	-lyajl -lz -lm -pthread
+PT_LIBS = -Wl,--as-needed -larchive -ldeflate -ldw -lelf -liberty -llz4 \
+	-lpcre2-8 -lxxhash -lyajl -lz -lzstd -lm -pthread
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(PT_LIBS) $(LDLIBS)
 
 objects = $(patsubst %.c,$(B)/obj/%.o,$(sort $(wildcard $(1))))

@@ -20,12 +20,15 @@
 #define PT_ATTR_PROGRAM "program"
 #define PT_ATTR_BUILD_ID "build_id"
 #define PT_ATTR_DOC_URL "doc_url"
+#define PT_ATTR_ESTIMATED "estimated"
 #define PT_ATTR_MANGLED "mangled"
 #define PT_ATTR_PID "pid"
 
 /* Threads, which have a pid too. */
 #define PT_ATTR_TID "tid"
 #define PT_ATTR_PROCESS "process"
+#define PT_ATTR_TRACK "track"
+#define PT_ATTR_ASYNC "async"
 
 /* Modules, which have a start and a build_id too. */
 #define PT_ATTR_LIMIT "limit"
@@ -56,6 +59,7 @@
 
 /* Records. */
 #define PT_ATTR_SERIES "series"
+#define PT_ATTR_MAIN "main"
 #define PT_ATTR_TO "to"
 #define PT_ATTR_SAMPLED_ADDRESS "sampled_address"
 #define PT_ATTR_SAMPLED_FUNCTION "sampled_function"

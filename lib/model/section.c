@@ -48,6 +48,9 @@ pt_section_free(struct pt_section *s)
 	pt_keys_free(&s->frames);
 	pt_map_free(&s->node_attrs);
 	pt_map_free(&s->later_callees);
+	pt_ids_free(&s->owners);
+	pt_map_free(&s->owner_by_key);
+	pt_map_free(&s->track_owner_by_key);
 	free(s->nodes);
 	free(s->threads);
 	free(s->metrics);
@@ -259,6 +262,65 @@ pt_set_node_attrs(struct pt_section *s, uint32_t node, uint32_t attrs)
 		fault(s, PT_SECTION_NO_MEMORY);
 }
 
+bool
+pt_thread_is_track(const struct pt_section *s, uint32_t thread)
+{
+	return pt_attr_get(
+		   pt_string(s, s->threads[thread].attrs), PT_ATTR_TRACK)
+		   .p != NULL;
+}
+
+bool
+pt_thread_is_async(const struct pt_section *s, uint32_t thread)
+{
+	return pt_attr_int(pt_string(s, s->threads[thread].attrs),
+		   PT_ATTR_ASYNC, 0) != 0;
+}
+
+/* The id of a list of attrs without those that tell a thread's tracks apart. */
+static uint32_t
+without_track(struct pt_section *s, uint32_t attrs)
+{
+	struct pt_str rest = pt_string(s, attrs);
+	struct pt_buf text = {0};
+	struct pt_attr attr;
+
+	while (pt_attr_next(&rest, &attr))
+		if (!pt_str_is(attr.key, PT_ATTR_TRACK) &&
+		    !pt_str_is(attr.key, PT_ATTR_ASYNC))
+			pt_attrs_append(&text, attr.whole);
+	attrs = pt_add_buf(s, &text);
+	pt_buf_free(&text);
+	return attrs;
+}
+
+/*
+ * A track may be added before its thread, as in a filtered stream, and then it
+ * is the owner. Two alike threads that are not tracks stay apart.
+ */
+static int
+find_owner(struct pt_section *s, uint32_t id)
+{
+	const struct pt_thread thread = s->threads[id];
+	const bool is_track = pt_thread_is_track(s, id);
+	const uint64_t key = pt_pair(thread.name,
+	    is_track ? without_track(s, thread.attrs) : thread.attrs);
+	uint32_t owner = pt_map_get(&s->owner_by_key, key);
+
+	if (!is_track) {
+		/* Only the first such thread joins the tracks before it. */
+		owner =
+		    owner != 0 ? 0 : pt_map_get(&s->track_owner_by_key, key);
+		if (pt_map_put(
+			&s->owner_by_key, key, owner != 0 ? owner : id) == -1)
+			return -1;
+	} else if (owner == 0 &&
+	    (owner = pt_map_get(&s->track_owner_by_key, key)) == 0) {
+		return pt_map_put(&s->track_owner_by_key, key, id);
+	}
+	return owner == 0 ? 0 : pt_ids_set(&s->owners, id, owner);
+}
+
 uint32_t
 pt_add_thread(struct pt_section *s, struct pt_thread thread)
 {
@@ -268,6 +330,8 @@ pt_add_thread(struct pt_section *s, struct pt_thread thread)
 	    PT_GROW(s->threads, s->threads_cap, (size_t)s->nthreads + 2) == -1)
 		return fault(s, PT_SECTION_NO_MEMORY);
 	s->threads[++s->nthreads] = thread;
+	if (find_owner(s, s->nthreads) == -1)
+		return fault(s, PT_SECTION_NO_MEMORY);
 	return s->nthreads;
 }
 

@@ -11,6 +11,7 @@
 #ifndef PT_MODEL_SECTION_H
 #define PT_MODEL_SECTION_H
 
+#include "base/array.h"
 #include "base/buf.h"
 #include "base/hash.h"
 #include "base/unit.h"
@@ -63,6 +64,8 @@ struct pt_section {
 	bool summed; /* no two samples share their stack, thread and labels */
 
 	struct pt_map later_callees;
+	struct pt_ids owners; /* by thread, where that is another thread */
+	struct pt_map owner_by_key, track_owner_by_key;
 	size_t nodes_cap, threads_cap, metrics_cap, attrs_cap;
 	size_t bytes, max_bytes;
 	unsigned holders;
@@ -134,6 +137,23 @@ const char *pt_section_source(const struct pt_section *);
  */
 struct pt_str pt_thread_name(
     const struct pt_section *, uint32_t thread, struct pt_buf *scratch);
+
+/*
+ * Spans that overlap on one thread lie on tracks: further threads of the
+ * section with the same name and attrs, and the attr "track". Each track nests.
+ * This gives one id for a thread and all its tracks: the first that was added.
+ */
+static inline uint32_t
+pt_thread_owner(const struct pt_section *s, uint32_t thread)
+{
+	const uint32_t owner = pt_ids_get(&s->owners, thread);
+
+	return owner != 0 ? owner : thread;
+}
+
+/* Whether it is an extra track, and whether that holds async slices. */
+bool pt_thread_is_track(const struct pt_section *, uint32_t thread);
+bool pt_thread_is_async(const struct pt_section *, uint32_t thread);
 
 /* It has a NUL after it, and lasts as long as the section. */
 static inline struct pt_str
