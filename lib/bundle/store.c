@@ -181,6 +181,7 @@ store_all(struct store *s, struct pt_output *out, struct pt_error *e)
 	const struct pt_manifest *m = &t->manifest;
 	const struct pt_entry *entries = m->at + m->count - t->nadded;
 
+	out->gzip = false;
 	if ((s->writer = pt_writer_open(out, s->opts->container, e)) == NULL ||
 	    store_text(s, PT_MANIFEST_NAME, &m->text, e) == -1 ||
 	    store_text(s, PT_SUMS_NAME, &m->sums, e) == -1 ||

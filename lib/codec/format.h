@@ -15,7 +15,7 @@ struct pt_decoder;
 enum pt_bid {
 	PT_BID_MORE = -1, /* cannot tell yet: ask again with a longer head */
 	PT_BID_NO,
-	PT_BID_WEAK,   /* enough only for a file that the user named */
+	PT_BID_WEAK,   /* it could be, unless the file is a README */
 	PT_BID_LIKELY, /* it has the right shape */
 	PT_BID_SURE,   /* it has the magic number */
 };
@@ -38,13 +38,19 @@ enum {
 	PT_HOLDS_CALLS = 1 << 11,
 	/* Timed samples beside the spans, unless the user chose a metric. */
 	PT_HOLDS_SAMPLES = 1 << 12,
-	PT_HOLDS_ALL = (1 << 13) - 1,
+	/* How many captures a merge summed. */
+	PT_HOLDS_RUNS = 1 << 13,
+	/* The mark that part of the input was lost. */
+	PT_HOLDS_INCOMPLETE = 1 << 14,
+	PT_HOLDS_ALL = (1 << 15) - 1,
 };
 
 struct pt_encode_opts {
 	struct pt_output *out;
 	const struct pt_diag *diag;
 	const char *metric; /* -m, or NULL */
+	/* If not NULL, how many inputs were lost, by the time of finish. */
+	const uint64_t *damaged;
 };
 
 /* An input option of one format. Every tool that reads gets a flag for it. */

@@ -47,12 +47,35 @@ file_close(void *context)
 	free(f);
 }
 
+/* Go's profiles are often named without a scheme: host:6060/debug/pprof/heap.
+ */
+static bool
+is_url(const char *path)
+{
+	const char *colon = path + strcspn(path, ":/");
+	size_t digits;
+
+	if (*colon != ':')
+		return false;
+	digits = strspn(colon + 1, "0123456789");
+	return strncmp(colon, "://", 3) == 0 ||
+	    (digits > 0 && colon[1 + digits] == '/');
+}
+
 struct pt_input *
 pt_input_open(const char *path, const struct pt_diag *diag, struct pt_error *e)
 {
+	int fd;
+
 	if (strcmp(path, "-") == 0)
 		return pt_input_of_fd(STDIN_FILENO, "standard input", diag, e);
-	return pt_input_of_fd(open(path, O_RDONLY | O_CLOEXEC), path, diag, e);
+	if ((fd = open(path, O_RDONLY | O_CLOEXEC)) == -1 && is_url(path)) {
+		pt_fail(e,
+		    "%s: pt does not use the network; fetch it with curl, as in: curl -sf URL | pt-top",
+		    path);
+		return NULL;
+	}
+	return pt_input_of_fd(fd, path, diag, e);
 }
 
 struct pt_input *
@@ -277,6 +300,7 @@ buffer_line(struct pt_input *in, size_t *length, struct pt_error *e)
 			/* The padding has room for it. */
 			*in->end++ = '\n';
 			in->end_offset++;
+			in->unterminated = true;
 		} else if (lf == NULL) {
 			if (pt_input_fill(in, left + 1, e) == -1)
 				return -1;

@@ -21,10 +21,11 @@ struct pt_input_ops {
 };
 
 struct pt_input {
-	char *name;    /* for messages: "a.prof", "night.tar(a.prof)" */
-	char *p, *end; /* the bytes that are buffered and not consumed */
-	bool eof;      /* nothing follows end */
-	uint64_t line; /* lines taken so far */
+	char *name;        /* for messages: "a.prof", "night.tar(a.prof)" */
+	char *p, *end;     /* the bytes that are buffered and not consumed */
+	bool eof;          /* nothing follows end */
+	bool unterminated; /* the last line has been lent, and had no LF */
+	uint64_t line;     /* lines taken so far */
 	int fd;        /* a regular file that holds exactly this input, or -1 */
 	uint64_t size; /* of that file */
 	const struct pt_input *outer; /* what it is unpacked from, or NULL */

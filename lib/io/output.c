@@ -5,13 +5,18 @@
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <zlib.h>
 
 #include "base/array.h"
 #include "io/os.h"
 
 #define BUFFER_SIZE ((size_t)256 << 10)
+
+/* As many symbolic links as Linux follows in one path. */
+#define LINKS_MAX 40
 
 /* The length of the path up to and with its last slash. */
 static int
@@ -45,12 +50,14 @@ open_beside(struct pt_output *out)
 	}
 }
 
-/* Whether the path is a name such as /dev/stdout for an open descriptor. */
-static bool
-names_descriptor(const char *path)
+bool
+pt_output_names_descriptor(const char *path)
 {
-	struct pt_str s = pt_cstr(path);
+	struct pt_str s;
 
+	if (path == NULL || strcmp(path, "-") == 0)
+		return true;
+	s = pt_cstr(path);
 	return pt_str_starts(s, "/dev/std") || pt_str_starts(s, "/dev/fd/") ||
 	    pt_str_starts(s, "/proc/self/fd/");
 }
@@ -67,6 +74,33 @@ inherit(int fd, const struct stat *old)
 	fchmod(fd, old->st_mode & 0777);
 }
 
+/*
+ * The path that a chain of symbolic links ends in, which need not exist. NULL
+ * with errno set on failure.
+ */
+static char *
+follow_links(const char *path)
+{
+	char *at = strdup(path), link[PATH_MAX];
+
+	for (int i = 0; at != NULL && i <= LINKS_MAX; i++) {
+		const ssize_t len = readlink(at, link, sizeof(link));
+		char *next;
+
+		if (len <= 0)
+			return at;
+		if (asprintf(&next, "%.*s%.*s",
+			link[0] == '/' ? 0 : folder_length(at), at, (int)len,
+			link) == -1)
+			next = NULL;
+		free(at);
+		at = next;
+	}
+	errno = at == NULL ? ENOMEM : ELOOP;
+	free(at);
+	return NULL;
+}
+
 /* Returns -1 with errno set. */
 static int
 open_target(struct pt_output *out, const char *path)
@@ -75,15 +109,15 @@ open_target(struct pt_output *out, const char *path)
 	bool exists = stat(path, &st) == 0;
 	int fd;
 
-	if (exists && (!S_ISREG(st.st_mode) || names_descriptor(path)))
+	if (exists &&
+	    (!S_ISREG(st.st_mode) || pt_output_names_descriptor(path)))
 		return open(path,
 		    O_WRONLY | O_CLOEXEC |
 			(S_ISREG(st.st_mode) ? O_APPEND : 0));
 	/* A rename would get round a file's lack of write permission. */
 	if (exists && access(path, W_OK) == -1)
 		return -1;
-	/* Replace what a link points to, not the link. */
-	out->target = exists ? realpath(path, NULL) : strdup(path);
+	out->target = follow_links(path);
 	if (out->target == NULL || (fd = open_beside(out)) == -1)
 		return -1;
 	if (exists)
@@ -126,6 +160,8 @@ pt_output_open(const char *path, struct pt_error *e)
 		return NULL;
 	}
 	out->terminal = isatty(out->fd);
+	out->gzip = !is_stdout && strlen(path) > 3 &&
+	    strcasecmp(path + strlen(path) - 3, ".gz") == 0;
 	pt_os_widen_pipe(out->fd);
 	return out;
 }
@@ -150,6 +186,32 @@ keep_failure(struct pt_output *out, int status)
 		out->failure = errno;
 }
 
+/* Compress the buffer's contents and write them. `mode` is zlib's flush. */
+static void
+write_compressed(struct pt_output *out, int mode)
+{
+	z_stream *z = out->deflater;
+	Bytef packed[16384];
+
+	if (z == NULL &&
+	    ((z = out->deflater = calloc(1, sizeof(*z))) == NULL ||
+		deflateInit2(z, Z_BEST_SPEED, Z_DEFLATED, 16 + MAX_WBITS,
+		    MAX_MEM_LEVEL, Z_DEFAULT_STRATEGY) != Z_OK)) {
+		out->failure = ENOMEM;
+		return;
+	}
+	z->next_in = (Bytef *)out->buffer;
+	z->avail_in = (uInt)(out->p - out->buffer);
+	do {
+		z->next_out = packed;
+		z->avail_out = sizeof(packed);
+		deflate(z, mode);
+		keep_failure(out,
+		    pt_os_write(
+			out->fd, packed, sizeof(packed) - z->avail_out));
+	} while (z->avail_out == 0 && out->failure == 0);
+}
+
 /* Make the rename durable. */
 static void
 sync_folder(struct pt_output *out)
@@ -171,6 +233,8 @@ int
 pt_output_commit(struct pt_output *out, struct pt_error *e)
 {
 	pt_output_flush(out);
+	if (out->gzip && out->failure == 0)
+		write_compressed(out, Z_FINISH);
 	if (out->durable && out->temp != NULL)
 		keep_failure(out, fsync(out->fd));
 	keep_failure(out, close(out->fd));
@@ -195,6 +259,9 @@ pt_output_close(struct pt_output *out)
 		close(out->fd);
 	if (out->temp != NULL && out->temp[0] != '\0')
 		unlink(out->temp);
+	if (out->deflater != NULL)
+		deflateEnd(out->deflater);
+	free(out->deflater);
 	free(out->temp);
 	free(out->target);
 	free(out->buffer);
@@ -215,7 +282,9 @@ pt_output_check(const struct pt_output *out, struct pt_error *e)
 void
 pt_output_flush(struct pt_output *out)
 {
-	if (out->failure == 0)
+	if (out->failure == 0 && out->gzip)
+		write_compressed(out, Z_NO_FLUSH);
+	else if (out->failure == 0)
 		keep_failure(out,
 		    pt_os_write(
 			out->fd, out->buffer, (size_t)(out->p - out->buffer)));

@@ -17,10 +17,17 @@ struct pt_output {
 	char *temp;    /* the file beside the target until commit, or NULL */
 	bool terminal;
 	bool durable; /* set it to have commit fsync the file and its folder */
+	/* The name ends in .gz. A writer that compresses for itself clears it.
+	 */
+	bool gzip;
 
 	char *buffer, *target;
+	struct z_stream_s *deflater;
 	int fd, failure; /* an errno */
 };
+
+/* Whether the path is standard output, or a name for an open descriptor. */
+bool pt_output_names_descriptor(const char *path);
 
 /* NULL or "-" is standard output. */
 struct pt_output *pt_output_open(const char *path, struct pt_error *);

@@ -25,6 +25,7 @@ struct reading {
 	bool optional; /* a member, which need not be a capture */
 	bool stray; /* a member that its bundle does not list, so it must not be
 	               a capture */
+	bool is_output; /* the file is the one that the output will replace */
 	/* Whether a glob names this member, or an archive that it is in. */
 	enum {
 		NO_MEMBER,
@@ -106,18 +107,40 @@ tolerate(
 }
 
 static int
-refuse(const struct reading *r, const struct pt_input *in, struct pt_error *e)
+skip(const struct reading *r, const struct pt_input *in)
 {
-	if (r->optional && r->count->skipped++ == 0)
+	if (!r->is_output && r->count->skipped++ == 0)
 		snprintf(r->count->first_skipped,
 		    sizeof(r->count->first_skipped), "%s", in->name);
+	return 0;
+}
+
+/* Skip a member that is not a capture, or refuse an input that is not. */
+static int
+refuse(const struct reading *r, struct pt_input *in, struct pt_error *e)
+{
+	if (r->optional &&
+	    (!r->opts->strict_members || pt_is_documentation(in->name)))
+		return skip(r, in);
+	return pt_unrecognized(in, e);
+}
+
+/*
+ * The output may replace only a capture of its own format: 1 to read it first,
+ * 0 to pass over it, which keeps a folder's merge out of the next, or -1.
+ */
+static int
+may_read_output(const struct reading *r, const struct pt_input *in,
+    const struct pt_format *format, struct pt_error *e)
+{
+	struct pt_output_guard *guard = r->opts->guard;
+
+	if (guard->format == NULL || strcmp(guard->format, format->name) != 0)
+		return pt_output_guard_refuse(guard, in->name, e);
 	if (r->optional)
-		return 0;
-	if (pt_input_left(in) == 0)
-		return pt_fail(e, "%s: the input is empty", in->name);
-	return pt_fail(e,
-	    "%s: byte 0: not a capture in any format that pt knows (see pt-decode --list-formats)",
-	    in->name);
+		pt_warn(
+		    r->decode.diag, "skipped %s: it is the output", in->name);
+	return !r->optional;
 }
 
 /*
@@ -155,14 +178,16 @@ read_capture(const struct reading *r, struct pt_input *in, struct pt_error *e)
 	pt_input_skip_mark(in);
 	if (pt_input_fill(in, 1, e) == -1)
 		return -1;
+	if (r->optional && is_finder_data(in))
+		return skip(r, in);
 	if (pt_input_left(in) == 0 || is_finder_data(in))
 		return refuse(r, in, e);
-	if (format == NULL &&
-	    pt_recognize(in, r->optional ? PT_BID_LIKELY : PT_BID_WEAK, &format,
-		e) == -1)
+	if (format == NULL && pt_recognize(in, r->optional, &format, e) == -1)
 		return -1;
 	if (format == NULL)
 		return refuse(r, in, e);
+	if (r->is_output && (status = may_read_output(r, in, format, e)) != 1)
+		return status;
 	if (r->stray)
 		return pt_problem_fail(e, PT_UNLISTED, in->name);
 	status = pt_decode(format, in, &r->decode, r->labels, r->sink, e);
@@ -243,6 +268,9 @@ read_member(struct reading r, struct pt_bundle_check *checker,
 	r.layers += m->member.layers;
 	if (m->member.path == NULL)
 		return read_layers(r, m->member.in, e);
+	if (r.is_output)
+		return pt_output_guard_refuse(
+		    r.opts->guard, m->member.in->name, e);
 	members = ++r.count->members;
 	if (!enter(&r, m->member.path, m->entry, m->stray))
 		return 0;
@@ -396,11 +424,21 @@ pt_source_read_path(const struct pt_source_opts *opts,
 	if (path->folder != NULL &&
 	    !enter(&r, pt_path_own_name(path), path->entry, path->stray))
 		return 0;
+	r.is_output = pt_output_guard_matches(opts->guard, path->name);
+	if (r.is_output && opts->guard->in_place && r.optional)
+		return 0;
+	if (r.is_output && (opts->guard->in_place || path->entry != NULL))
+		return pt_output_guard_refuse(opts->guard, path->name, e);
+	if (r.is_output && !r.optional)
+		opts->guard->is_input = true;
 	if ((in = pt_input_open(path->name, r.decode.diag, e)) != NULL)
 		status = path->entry != NULL ?
 		    read_unpacked(&r, path->entry, in, e) :
 		    read_layers(r, in, e);
 	pt_input_close(in);
+	/* An earlier report, such as a flame graph, is there to be replaced. */
+	if (r.is_output && r.optional && status == -1 && !e->fatal)
+		return 0;
 	return tolerate(&r, leave(&r, members, status, e), "; skipped", e);
 }
 

@@ -4,6 +4,7 @@
 
 #include "codec/decoder.h"
 #include "io/paths.h"
+#include "source/output_guard.h"
 
 struct pt_source_opts {
 	struct pt_decode_opts decode;
@@ -12,6 +13,12 @@ struct pt_source_opts {
 	const char **members;
 	size_t nmembers;
 	unsigned layers; /* layers that already enclose the input */
+	/*
+	 * In a folder or archive, a file that is empty or not a capture is an
+	 * error, unless its name shows it to be documentation.
+	 */
+	bool strict_members;
+	struct pt_output_guard *guard; /* or NULL */
 };
 
 /* Counts of what was read. Each thread that reads keeps its own. */

@@ -4,6 +4,7 @@
 #include "format/perf/perf.h"
 #include "format/perf/stack.h"
 #include "model/attrs.h"
+#include "model/private.h"
 
 #define LINES_AHEAD 32
 #define SURVEY_BYTES ((size_t)64 << 10)
@@ -249,8 +250,11 @@ read_comment(struct reader *r, struct pt_str line)
 	pt_str_split(&line, ':', &key);
 	key = pt_trim_end(key);
 	if (line.p != NULL && pt_str_is(key, "# cmdline"))
-		pt_section_set(
-		    r->d->section, PT_ATTR_COMMENT, pt_trim_start(line));
+		pt_section_set_private(
+		    r->d->section, PT_PRIVATE_COMMAND, pt_trim_start(line));
+	if (line.p != NULL && pt_str_is(key, "# hostname"))
+		pt_section_set_private(
+		    r->d->section, PT_PRIVATE_HOST, pt_trim_start(line));
 	if (line.p != NULL && pt_str_is(key, "# perf version"))
 		pt_section_set(
 		    r->d->section, PT_ATTR_FORMAT_VERSION, pt_trim_start(line));

@@ -307,5 +307,6 @@ pt_pprof_writer_new(const struct pt_encode_opts *opts, struct pt_error *e)
 	if (w == NULL)
 		return NULL;
 	w->opts = opts;
+	opts->out->gzip = false;
 	return &w->sink;
 }
