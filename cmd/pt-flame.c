@@ -23,12 +23,11 @@ static const struct tool tool = {
     .about =
 	"Draw a flame graph as one SVG file. In a browser, click to zoom, press / to\n"
 	"search and Esc to reset.\n",
-    .examples =
-	"  pt-flame --threads game.prof -o game.svg\n"
-	"  pt-filter -f Render game.prof | pt-flame --inverted >render.svg\n"
-	"  pt-flame --base before.prof after.prof -o change.svg\n",
+    .examples = "  pt-flame --threads game.prof -o game.svg\n"
+		"  pt-flame -f Render --inverted game.prof >render.svg\n"
+		"  pt-flame --base before.prof after.prof -o change.svg\n",
     .flags = flags,
-    .shared = TOOL_READS | TOOL_METRIC,
+    .shared = TOOL_READS | TOOL_METRIC | TOOL_FILTERS,
 };
 
 static void

@@ -18,7 +18,7 @@ static const struct tool tool = {
     .examples = "  pt-info game.prof\n"
 		"  pt-info --format tsv night.tar.zst | grep -w duration\n",
     .flags = flags,
-    .shared = TOOL_READS | TOOL_METRIC | TOOL_REPORTS,
+    .shared = TOOL_READS | TOOL_METRIC | TOOL_REPORTS | TOOL_FILTERS,
 };
 
 int

@@ -24,12 +24,11 @@ static const struct tool tool = {
     .about =
 	"Show what is hot: self and total for each function. The keys of --by are\n"
 	"function, line, address, file, module, thread, source and label:KEY.\n",
-    .examples =
-	"  pt-top game.prof\n"
-	"  pt-top --by thread,function -n 5 game.prof\n"
-	"  pt-filter -f Render game.prof | pt-top -s total --format tsv\n",
+    .examples = "  pt-top game.prof\n"
+		"  pt-top --by thread,function -n 5 game.prof\n"
+		"  pt-top -f Render -s total --format tsv game.prof\n",
     .flags = flags,
-    .shared = TOOL_READS | TOOL_METRIC | TOOL_REPORTS,
+    .shared = TOOL_READS | TOOL_METRIC | TOOL_REPORTS | TOOL_FILTERS,
 };
 
 int

@@ -37,7 +37,8 @@ static const struct tool tool = {
 		"  pt-tree --inverted --merge-threads --min-pct 5 game.prof\n"
 		"  pt-tree --peek drawMesh game.prof\n",
     .flags = flags,
-    .shared = TOOL_READS | TOOL_METRIC | TOOL_REPORTS | TOOL_PATTERNS,
+    .shared =
+	TOOL_READS | TOOL_METRIC | TOOL_REPORTS | TOOL_PATTERNS | TOOL_FILTERS,
 };
 
 static void

@@ -10,11 +10,11 @@ PAGES := $(notdir $(wildcard man/*.[157]))
 BASH_COMPLETIONS := $(NAMES:%=$(B)/completions/bash/%)
 ZSH_COMPLETIONS := $(NAMES:%=$(B)/completions/zsh/_%)
 
-$(B)/completions/bash/%: $(B)/bin/% $(B)/bin/pt-decode scripts/completions
+$(B)/completions/bash/%: $(B)/bin/% $(B)/bin/pt-decode $(B)/bin/pt-filter scripts/completions
 	@mkdir -p $(@D)
 	scripts/completions bash $< >$@
 
-$(B)/completions/zsh/_%: $(B)/bin/% $(B)/bin/pt-decode scripts/completions
+$(B)/completions/zsh/_%: $(B)/bin/% $(B)/bin/pt-decode $(B)/bin/pt-filter scripts/completions
 	@mkdir -p $(@D)
 	scripts/completions zsh $< >$@
 

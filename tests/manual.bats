@@ -62,25 +62,28 @@ flags_of() {
 	run -0 example 'seq 5' $'1\n...\n5'
 }
 
-@test "every flag is in both --help and the tool's page" {
+# The flags that a page defines, one a line.
+flags_in_page() {
+	awk '/^\.It Fl/ {
+		for (i = 2; i < NF; i++)
+			if ($i == "Fl") print "-" $(i + 1)
+	}' "$ROOT/man/$1" | sort -u
+}
+
+@test "every flag is in the tool's page, or is shared and in pt(7)" {
+	flags_in_page pt.7 >shared
 	for tool in "$BUILD"/bin/pt-*; do
+		echo "$tool"
 		flags_of "$tool" | sort -u >help
-		# The flags that a page defines, and those in its paragraph of shared ones.
-		awk '/describes the .*shared options/ { shared = 1 }
-			/^\.(Pp|S[hs])/ { shared = 0 }
-			/^\.It Fl/ || shared && /^\.Fl/ {
-				for (i = 1; i < NF; i++)
-					if ($i ~ /^\.?Fl$/ || shared && $i == ",")
-						if ($(i + 1) != "Fl") print "-" $(i + 1)
-			}' "$ROOT/man/${tool##*/}.1" | sort -u | diff -u help -
+		grep -qx -e --version help
+		flags_in_page "${tool##*/}.1" >page
+		[[ $(sort -u page shared | comm -13 - help) == "" ]]
+		# A page may say more about a filter, but invents no flag.
+		[[ $(flags_of pt-filter | sort -u - help | comm -13 - page) == "" ]]
 	done
 }
 
-@test "every shared flag and every limit is in pt(7)" {
-	[[ $(flags_of pt-diff) == *--keep-going* && $(flags_of pt-tree) == *--keep-going* ]]
-	for flag in $(comm -12 <(flags_of pt-diff | sort) <(flags_of pt-tree | sort)); do
-		grep -qE "Fl ${flag#-}( |$)" "$ROOT/man/pt.7"
-	done
+@test "every limit is in pt(7)" {
 	limits=$(grep -c '^#define PT_[A-Z_]* ' "$ROOT/lib/base/limits.h")
 	[[ $(sed -n '/^\.Sh LIMITS/,/^\.El/p' "$ROOT/man/pt.7" | grep -c '^\.It [^S]') == "$limits" ]]
 }

@@ -3,6 +3,7 @@
 #include <assert.h>
 
 #include "base/pattern.h"
+#include "filter.h"
 #include "format/registry.h"
 #include "model/attrs.h"
 
@@ -59,24 +60,44 @@ add_format_flags(struct shared *s, size_t count)
 	return count;
 }
 
+/* Put the tables in the order of --help, and those that it omits last. */
+static void
+order_tables(struct shared *s, const struct tool *tool, struct run *run)
+{
+	const struct flag patterns[PT_COUNT(s->pattern_flags)] = {
+	    {'E', "regex", NULL, take_switch, &s->regex,
+		"patterns are regular expressions"},
+	    {'i', "ignore-case", NULL, take_switch, &s->ignore_case,
+		"patterns ignore case"},
+	    {0, "exact", NULL, take_switch, &s->exact,
+		"patterns match whole names"},
+	};
+	size_t count = 0;
+
+	memcpy(s->pattern_flags, patterns, sizeof(patterns));
+	if (tool->flags != NULL)
+		s->tables[count++] = tool->flags;
+	if (tool->shared & TOOL_IS_FILTER)
+		s->tables[count++] = filter_flags(&run->filter_opts);
+	if (tool->shared & TOOL_PATTERNS)
+		s->tables[count++] = s->pattern_flags;
+	s->tables[count++] = s->flags;
+	s->tables_in_help = count;
+	if (!(tool->shared & TOOL_FILTERS))
+		return;
+	s->tables[count++] = filter_flags(&run->filter_opts);
+	if (!(tool->shared & TOOL_PATTERNS))
+		s->tables[count] = s->pattern_flags;
+}
+
 const struct flag *const *
 shared_flags(struct shared *s, const struct tool *tool, struct run *run)
 {
-	static const struct flag none[] = {{0}};
 	struct pt_decode_opts *decode = &run->source.decode;
 	const struct {
 		unsigned needs;
 		struct flag flag;
 	} all[] = {
-	    {TOOL_PATTERNS,
-		{'E', "regex", NULL, take_switch, &s->regex,
-		    "patterns are regular expressions"}},
-	    {TOOL_PATTERNS,
-		{'i', "ignore-case", NULL, take_switch, &s->ignore_case,
-		    "patterns ignore case"}},
-	    {TOOL_PATTERNS,
-		{0, "exact", NULL, take_switch, &s->exact,
-		    "patterns match whole names"}},
 	    {TOOL_METRIC,
 		{'m', "metric", "METRIC", take_text, &run->metric,
 		    "use this metric, not the default one"}},
@@ -104,10 +125,16 @@ shared_flags(struct shared *s, const struct tool *tool, struct run *run)
 	    {TOOL_READS,
 		{0, "no-demangle", NULL, take_switch, &decode->no_demangle,
 		    "leave C++ and Rust linker names as they are"}},
+	    {TOOL_READS,
+		{0, "symbols", "DIR", take_word, &s->symbols,
+		    "find binaries and debug files here; may repeat"}},
+	    {TOOL_READS,
+		{0, "no-inline", NULL, take_switch, &decode->no_inline,
+		    "when naming addresses, leave out inlined calls"}},
 	    {TOOL_READS, {0}}, /* the formats' own options go here */
 	    {TOOL_READS,
 		{0, "max-memory", "SIZE", take_size, &decode->max_memory,
-		    "the memory limit for one capture (2G)"}},
+		    "the memory limit for a capture or report (2G)"}},
 	    {0, {'h', "help", NULL, take_switch, &s->help, "show this help"}},
 	    {0,
 		{0, "version", NULL, take_switch, &s->version,
@@ -126,8 +153,7 @@ shared_flags(struct shared *s, const struct tool *tool, struct run *run)
 		else
 			s->flags[count++] = all[i].flag;
 	}
-	s->tables[0] = tool->flags != NULL ? tool->flags : none;
-	s->tables[1] = s->flags;
+	order_tables(s, tool, run);
 	return s->tables;
 }
 
@@ -139,6 +165,8 @@ shared_apply(struct shared *s, struct run *run)
 	    (s->exact ? PT_PATTERN_EXACT : 0);
 	run->source.members = s->members.at;
 	run->source.nmembers = s->members.count;
+	run->source.decode.symbol_paths = s->symbols.at;
+	run->source.decode.nsymbol_paths = s->symbols.count;
 	run->source.labels = pt_buf_str(&s->labels);
 	for (size_t i = 0; i < s->nformat_flags; i++)
 		if (s->format_flags[i].value != NULL)

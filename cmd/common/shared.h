@@ -7,14 +7,15 @@
 /* Values of those flags that shared_apply converts for struct run. */
 struct shared {
 	bool help, version, regex, ignore_case, exact;
-	struct words members;
+	struct words members, symbols;
 	struct pt_buf labels, format_options;
 	struct format_flag {
 		const char *key, *value;
 	} format_flags[8];
 	size_t nformat_flags;
-	struct flag flags[32];
-	const struct flag *tables[3];
+	struct flag flags[32], pattern_flags[4];
+	const struct flag *tables[5];
+	size_t tables_in_help; /* the first so many */
 };
 
 /* The tables of all the tool's flags. Their targets are in shared and run. */

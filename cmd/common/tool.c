@@ -10,10 +10,12 @@
 #include <unistd.h>
 
 #include "base/limits.h"
+#include "filter.h"
 #include "format/stream/stream.h"
 #include "io/os.h"
 #include "message.h"
 #include "shared.h"
+#include "transform/filter.h"
 #include "version.h"
 
 static const struct tool *this_tool;
@@ -93,12 +95,15 @@ print_usage(FILE *to)
 }
 
 static void
-print_help(const struct flag *const *tables)
+print_help(const struct shared *shared)
 {
 	print_usage(stdout);
 	printf("\n%s\noptions:\n", this_tool->about);
-	for (; *tables != NULL; tables++)
-		flags_print(stdout, *tables);
+	for (size_t i = 0; i < shared->tables_in_help; i++)
+		flags_print(stdout, shared->tables[i]);
+	if (this_tool->shared & TOOL_FILTERS)
+		puts(
+		    "  and all filters of pt-filter, such as -f PAT, -t PAT, -l KEY=VALUE and --since");
 	printf("\nexamples:\n%s\nSee %s(1), and pt(7) for a tour.\n",
 	    this_tool->examples, this_tool->name);
 }
@@ -121,12 +126,13 @@ tool_start(const struct tool *tool, int argc, char *argv[])
 	run->source.decode.max_memory = PT_DEFAULT_MAX_MEMORY;
 	run->source.decode.run_state = &run_state;
 	run->streams = tool->shared & TOOL_STREAMS;
+	run->filter_opts = (struct pt_filter_opts)PT_FILTER_NOTHING;
 	tables = shared_flags(&shared, tool, run);
 	if (argc > 0 &&
 	    flags_parse(tables, argv, &run->operands, &run->e) == -1)
 		tool_misuse(run, "%s", run->e.text);
 	if (shared.help)
-		print_help(tables);
+		print_help(&shared);
 	else if (shared.version)
 		printf("%s " PT_VERSION "\n", tool->name);
 	if (shared.help || shared.version) {
@@ -138,6 +144,10 @@ tool_start(const struct tool *tool, int argc, char *argv[])
 		exit(0);
 	}
 	tool_check(run, shared_apply(&shared, run));
+	filter_check_options(run);
+	pt_output_guard_init(&run->guard, run->output_path);
+	run->guard.format = run->streams ? "pts" : NULL;
+	run->source.guard = &run->guard;
 	return run;
 }
 
@@ -209,8 +219,7 @@ tool_feed(struct run *run, struct pt_sink *sink, const char *const *operands,
 {
 	struct pt_source_count read = {0};
 
-	if (sink == NULL)
-		tool_fail(run);
+	sink = tool_filter(run, sink);
 	tool_paths(run, operands, count);
 	tool_check(run,
 	    pt_source_read(&run->source, &run->paths, sink, &read, &run->e));
@@ -222,7 +231,7 @@ void
 tool_read(struct run *run, struct pt_sink *sink)
 {
 	tool_feed(run, sink, run->operands.at, run->operands.count);
-	tool_check(run, pt_sink_finish(sink, &run->e));
+	tool_check(run, pt_sink_finish(tool_filter(run, sink), &run->e));
 }
 
 uint64_t
@@ -247,7 +256,7 @@ tool_fail(struct run *run)
 
 	message("%s", run->e.text);
 	if (out != NULL && run->streams && out->temp == NULL &&
-	    !out->terminal && out->fd != -1) {
+	    !out->terminal && out->fd != -1 && !run->guard.is_input) {
 		signal(SIGPIPE, SIG_IGN);
 		pt_fail_in(&run->e, "%s", this_tool->name);
 		pt_stream_write_failure(out, run->e.text);
@@ -273,8 +282,19 @@ int
 tool_finish(struct run *run, bool answer)
 {
 	message_end_progress();
-	if (run->report.out != NULL)
+	/* In a pipe, a filter whose output is of use must not fail the pipe. */
+	if (this_tool->shared & TOOL_IS_FILTER)
+		answer &=
+		    run->filter == NULL || pt_filter_left_any(run->filter);
+	else
+		answer &= tool_filter_matched(run);
+	if (run->guard.is_input && (!answer || run->count.damaged > 0)) {
+		message("%s: left as it was, because it is also an input",
+		    run->output_path);
+		remove_temp();
+	} else if (run->report.out != NULL) {
 		tool_check(run, pt_output_commit(run->report.out, &run->e));
+	}
 	done = true;
 	if (run->count.damaged > 0)
 		return 2;

@@ -16,6 +16,7 @@
 #include "flags.h"
 #include "render/report.h"
 #include "source/source.h"
+#include "transform/filter_opts.h"
 
 /* The shared flags that a tool takes, beside -o, -h and --version. */
 enum {
@@ -25,6 +26,8 @@ enum {
 	TOOL_MARKDOWN = 1 << 3, /* --format, with markdown */
 	TOOL_PATTERNS = 1 << 4, /* -E, -i, --exact */
 	TOOL_STREAMS = 1 << 5,  /* it writes the stream, so failure is an ERR */
+	TOOL_FILTERS = 1 << 6,  /* pt-filter's options, in one line of --help */
+	TOOL_IS_FILTER = 1 << 7, /* the same, each with its own line */
 };
 
 struct tool {
@@ -46,6 +49,9 @@ struct run {
 	struct pt_report report; /* whole after tool_output */
 	bool streams;            /* starts as TOOL_STREAMS says */
 	struct pt_paths paths;   /* see tool_paths */
+	struct pt_output_guard guard;
+	struct pt_filter_opts filter_opts;
+	struct pt_sink *filter; /* see tool_filter; NULL if there is none */
 };
 
 /* Parse the command line. */
@@ -60,6 +66,18 @@ void tool_remove_on_signal(const char *path);
 /* Fill run->paths from these operands; none means standard input. */
 const struct pt_paths *tool_paths(
     struct run *, const char *const *operands, size_t count);
+
+/*
+ * Put the run's filter before the sink and return it, or return the sink if no
+ * filter option was given. tool_feed and tool_read do this themselves.
+ */
+struct pt_sink *tool_filter(struct run *, struct pt_sink *);
+
+/*
+ * After all input is read: whether each pattern of the filter matched in some
+ * input, and something was left. If not, this warns, once.
+ */
+bool tool_filter_matched(struct run *);
 
 /* Read these operands into the sink. NULL fails with run->e. */
 void tool_feed(
@@ -79,7 +97,10 @@ _Noreturn void tool_fail(struct run *);
 _Noreturn void tool_misuse(struct run *, const char *format, ...)
     PT_PRINTF(2, 3);
 
-/* Commit the output. Gives 2 if input was lost, else 0 for yes and 1 for no. */
+/*
+ * Commit the output. Gives 2 if input was lost, else 0 for yes and 1 for no.
+ * The answer is also no unless tool_filter_matched.
+ */
 int tool_finish(struct run *, bool answer);
 
 #endif

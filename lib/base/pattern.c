@@ -187,6 +187,15 @@ pt_pattern_replace(struct pt_pattern *p, struct pt_str name, const char *text,
 	return 0;
 }
 
+void
+pt_pattern_join(struct pt_pattern *p, const struct pt_pattern *other)
+{
+	p->matched |= other->matched;
+	for (size_t i = 0; i < other->nearest.count; i++)
+		pt_nearest_offer(&p->nearest, pt_cstr(p->text),
+		    pt_cstr(other->nearest.best[i].name));
+}
+
 static bool
 looks_like_regex(const char *text)
 {

@@ -30,6 +30,9 @@ int pt_pattern_match(struct pt_pattern *, struct pt_str, struct pt_error *);
 int pt_pattern_replace(struct pt_pattern *, struct pt_str name,
     const char *text, struct pt_buf *, struct pt_error *);
 
+/* Add what another pattern of the same text has matched or come near. */
+void pt_pattern_join(struct pt_pattern *, const struct pt_pattern *other);
+
 /*
  * If the pattern has matched no name yet, warn "no NOUN matches ...", suggest
  * -E or the nearest of the names that it was tried on, and return true.

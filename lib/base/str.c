@@ -9,6 +9,53 @@ pt_str_compare(struct pt_str a, struct pt_str b)
 	return order != 0 ? order : (a.len > b.len) - (a.len < b.len);
 }
 
+static bool
+starts_with_digit(struct pt_str s)
+{
+	return s.len > 0 && *s.p >= '0' && *s.p <= '9';
+}
+
+/* Take a run of digits off the text, and return it without leading zeros. */
+static struct pt_str
+take_number(struct pt_str *s)
+{
+	const char *start;
+
+	while (s->len > 0 && *s->p == '0')
+		*s = pt_str_from(*s, 1);
+	for (start = s->p; starts_with_digit(*s);)
+		*s = pt_str_from(*s, 1);
+	return pt_str(start, (size_t)(s->p - start));
+}
+
+int
+pt_str_compare_natural(struct pt_str a, struct pt_str b)
+{
+	struct pt_str x = a, y = b;
+
+	while (x.len > 0 && y.len > 0) {
+		if (starts_with_digit(x) && starts_with_digit(y)) {
+			const struct pt_str m = take_number(&x),
+					    n = take_number(&y);
+			const int order = m.len == n.len ?
+			    pt_str_compare(m, n) :
+			    (m.len < n.len ? -1 : 1);
+
+			if (order != 0)
+				return order;
+		} else if (*x.p != *y.p) {
+			return (unsigned char)*x.p < (unsigned char)*y.p ? -1 :
+									   1;
+		} else {
+			x = pt_str_from(x, 1);
+			y = pt_str_from(y, 1);
+		}
+	}
+	if (x.len != y.len)
+		return x.len < y.len ? -1 : 1;
+	return pt_str_compare(a, b);
+}
+
 const char *
 pt_str_find(struct pt_str haystack, struct pt_str needle)
 {

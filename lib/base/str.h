@@ -66,6 +66,12 @@ pt_str_from(struct pt_str s, size_t n)
 /* Bytewise order, as memcmp gives it. */
 int pt_str_compare(struct pt_str, struct pt_str);
 
+/*
+ * The order for people: as above, but runs of digits compare as numbers, so 9
+ * is before 10. Only equal strings give 0.
+ */
+int pt_str_compare_natural(struct pt_str, struct pt_str);
+
 /* The first place of needle in haystack, or NULL. */
 const char *pt_str_find(struct pt_str haystack, struct pt_str needle);
 

@@ -27,7 +27,10 @@ struct pt_decode_opts {
 	const struct pt_format *from; /* NULL: tell by content */
 	const struct pt_diag *diag;
 	size_t max_memory;
-	bool keep_going, no_demangle;
+	bool keep_going, no_demangle, no_inline;
+	/* Folders or binaries in which to look for the names of addresses. */
+	const char *const *symbol_paths;
+	size_t nsymbol_paths;
 	/* The formats' own options, as attrs: see pt_decoder_option. */
 	struct pt_str format_options;
 	struct pt_run_state *run_state;

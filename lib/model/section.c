@@ -424,6 +424,23 @@ pt_section_set_int(struct pt_section *s, const char *key, int64_t n)
 	    s, key, pt_str(text, (size_t)(pt_put_int(text, n) - text)));
 }
 
+int64_t
+pt_section_runs(const struct pt_section *s)
+{
+	const int64_t runs = pt_section_get_int(s, PT_ATTR_RUNS, 1);
+
+	return runs < 0 ? 1 : runs;
+}
+
+int64_t
+pt_section_time(const struct pt_section *s)
+{
+	const int64_t time = pt_section_get_int(
+	    s, PT_ATTR_WINDOW, pt_section_get_int(s, PT_ATTR_DURATION, 0));
+
+	return PT_MAX(time, 0);
+}
+
 const char *
 pt_section_source(const struct pt_section *s)
 {

@@ -129,6 +129,10 @@ void pt_section_put(
     struct pt_section *, struct pt_str key, struct pt_str value);
 void pt_section_set(struct pt_section *, const char *key, struct pt_str value);
 void pt_section_set_int(struct pt_section *, const char *key, int64_t);
+/* How many runs it holds: 0 if a filter deselected it by its labels. */
+int64_t pt_section_runs(const struct pt_section *);
+/* The time that it covers: what time filters left, else its duration, or 0. */
+int64_t pt_section_time(const struct pt_section *);
 /* The attr "source", for messages. */
 const char *pt_section_source(const struct pt_section *);
 

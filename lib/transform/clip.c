@@ -9,6 +9,7 @@
 #include <stdlib.h>
 
 #include "base/array.h"
+#include "model/frame_mark.h"
 #include "transform/record_queue.h"
 #include "transform/stage.h"
 
@@ -45,6 +46,7 @@ struct clip {
 	struct pt_window_cursor loose;      /* for all but spans */
 	struct thread_state *thread_states; /* by thread */
 	size_t nthread_states, thread_states_cap;
+	int64_t latest; /* the last time of any sample */
 	size_t open_cuts;
 	bool holding; /* records go to the queue */
 	struct pt_record_queue queue;
@@ -341,6 +343,8 @@ clip_samples(struct pt_sink *sink, struct pt_section *s,
 			open_cut(c, &c->thread_states[r->thread], s, r, e) ==
 			    -1))
 			return -1;
+		c->latest =
+		    PT_MAX(c->latest, pt_is_span(r) ? end_of(r) : r->time);
 		c->holding |= place == ACROSS;
 		if (place == INSIDE && c->holding)
 			pt_record_queue_sample(&c->queue, r, s->nmetrics, 0);
@@ -390,7 +394,7 @@ clip_event(struct pt_sink *sink, struct pt_section *s,
 {
 	struct clip *c = (struct clip *)sink;
 
-	if (event->kind == PT_EXTRA)
+	if (event->kind == PT_EXTRA || pt_event_is_frame_mark(event, NULL))
 		return keep_event(c, s, event, e);
 	if (event->time == PT_NO_TIME)
 		return 0;
@@ -413,6 +417,36 @@ free_thread_states(struct clip *c)
 	}
 }
 
+/* Record how much of the capture's time is left, for rates per second. */
+static int
+note_window(struct clip *c, struct pt_section *s, struct pt_error *e)
+{
+	const int64_t duration =
+	    pt_section_get_int(s, PT_ATTR_DURATION, c->latest);
+	const int64_t end = pt_section_get_int(s, PT_ATTR_WINDOW_END, duration);
+	int64_t time =
+	    PT_MAX(pt_section_get_int(s, PT_ATTR_WINDOW_START, 0), 0);
+	int64_t first = time, length = 0;
+	struct pt_window_cursor cursor = {0};
+
+	while (time < end) {
+		pt_windows_seek(c->windows, &cursor, time);
+		if (cursor.window.start >= end)
+			break;
+		time = PT_MAX(time, cursor.window.start);
+		if (length == 0)
+			first = time;
+		length += PT_MIN(end, cursor.window.end) - time;
+		time = PT_MIN(end, cursor.window.end);
+	}
+	pt_section_set_int(s, PT_ATTR_WINDOW,
+	    PT_MIN(length, pt_section_get_int(s, PT_ATTR_WINDOW, length)));
+	pt_section_set_int(s, PT_ATTR_WINDOW_START, first);
+	pt_section_set_int(s, PT_ATTR_WINDOW_END, time);
+	c->latest = 0;
+	return pt_stage_check(s, e);
+}
+
 static int
 clip_end(struct pt_sink *sink, struct pt_section *s, struct pt_error *e)
 {
@@ -422,7 +456,9 @@ clip_end(struct pt_sink *sink, struct pt_section *s, struct pt_error *e)
 		advance(c, &c->thread_states[i], INT64_MAX);
 	free_thread_states(c);
 	c->loose = (struct pt_window_cursor){0};
-	return release(c, s, e) == -1 ? -1 : pt_stage_end(sink, s, e);
+	if (note_window(c, s, e) == -1 || release(c, s, e) == -1)
+		return -1;
+	return pt_stage_end(sink, s, e);
 }
 
 static void

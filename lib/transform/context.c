@@ -1,5 +1,6 @@
 #include "transform/context.h"
 
+#include "model/frame_mark.h"
 #include "transform/stage.h"
 
 struct context {
@@ -52,7 +53,8 @@ context_event(struct pt_sink *sink, struct pt_section *s,
     const struct pt_event *event, struct pt_error *e)
 {
 	struct context *c = (struct context *)sink;
-	int chosen = event->kind == PT_EXTRA ?
+	int chosen =
+	    event->kind == PT_EXTRA || pt_event_is_frame_mark(event, NULL) ?
 	    1 :
 	    is_chosen(c->threads, s, event->thread, e);
 

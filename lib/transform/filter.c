@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "model/frame_mark.h"
 #include "transform/clip.h"
 #include "transform/context.h"
 #include "transform/during.h"
@@ -9,9 +10,10 @@
 #include "transform/rules.h"
 #include "transform/slow.h"
 #include "transform/stage.h"
+#include "transform/whole_labels.h"
 
 /* Room for one for each option with patterns, and for all the others. */
-#define MAX_STAGES (PT_FILTER_OPTIONS + 8)
+#define MAX_STAGES (PT_FILTER_OPTIONS + 16)
 
 /* The last stage, which counts what is left. */
 struct outlet {
@@ -28,7 +30,9 @@ struct filter {
 	struct pt_sink *stages[MAX_STAGES];
 	size_t nstages;
 	struct outlet *outlet;
-	int64_t longest;       /* of the sections' durations */
+	int64_t longest;           /* of the sections' durations */
+	struct pt_buf description; /* for the attr "filter" */
+	bool warned;
 	const char *described; /* the section's attr, as this filter set it */
 };
 
@@ -46,7 +50,8 @@ static int
 outlet_event(struct pt_sink *sink, struct pt_section *s,
     const struct pt_event *event, struct pt_error *e)
 {
-	((struct outlet *)sink)->has_events |= event->kind != PT_EXTRA;
+	((struct outlet *)sink)->has_events |=
+	    event->kind != PT_EXTRA && !pt_event_is_frame_mark(event, NULL);
 	return pt_stage_event(sink, s, event, e);
 }
 
@@ -188,6 +193,18 @@ prepend_window(struct filter *f, struct pt_error *e)
 	return prepend(f, pt_clip_stage(&f->window, f->stage.next, e));
 }
 
+/* This stage is first, so that it sees the samples that the others drop. */
+static int
+prepend_whole_labels(struct filter *f, struct pt_error *e)
+{
+	const struct pt_choice labels = {
+	    &f->matches[PT_FILTER_LABEL], &f->matches[PT_FILTER_EXCLUDE_LABEL]};
+
+	if (!has_patterns(f, PT_FILTER_LABEL, PT_FILTER_EXCLUDE_LABEL))
+		return 0;
+	return prepend(f, pt_whole_labels_stage(labels, f->stage.next, e));
+}
+
 static int
 compile_patterns(struct filter *f, struct pt_error *e)
 {
@@ -223,9 +240,11 @@ build(struct filter *f, struct pt_error *e)
 	if (compile_patterns(f, e) == -1 || prepend_outlet(f, e) == -1 ||
 	    prepend_rewrites(f, e) == -1 || prepend_slow(f, e) == -1 ||
 	    prepend_stack_selection(f, e) == -1 ||
-	    prepend_context(f, e) == -1 || prepend_during(f, e) == -1)
+	    prepend_context(f, e) == -1 || prepend_during(f, e) == -1 ||
+	    prepend_window(f, e) == -1)
 		return -1;
-	return prepend_window(f, e);
+	pt_filter_opts_spell(f->opts, &f->description);
+	return f->description.failed ? pt_nomem(e) : prepend_whole_labels(f, e);
 }
 
 /* Add to the attr "filter", unless it is still as this filter left it. */
@@ -235,14 +254,14 @@ describe(struct filter *f, struct pt_section *s, struct pt_error *e)
 	struct pt_str earlier = pt_section_get(s, PT_ATTR_FILTER);
 	struct pt_buf text = {0};
 
-	if (f->opts->description.len == 0 ||
+	if (f->description.len == 0 ||
 	    (earlier.p != NULL && earlier.p == f->described))
 		return 0;
 	if (earlier.len > 0) {
 		pt_buf_add(&text, earlier);
 		pt_buf_add(&text, PT_STR(" | "));
 	}
-	pt_buf_add(&text, f->opts->description);
+	pt_buf_add(&text, pt_buf_str(&f->description));
 	pt_section_set(s, PT_ATTR_FILTER, pt_string(s, pt_add_buf(s, &text)));
 	pt_buf_free(&text);
 	f->described = pt_section_get(s, PT_ATTR_FILTER).p;
@@ -283,12 +302,15 @@ filter_end(struct pt_sink *sink, struct pt_section *s, struct pt_error *e)
 	return 0;
 }
 
-static int
-filter_finish(struct pt_sink *sink, struct pt_error *e)
+void
+pt_filter_warn(struct pt_sink *sink)
 {
 	struct filter *f = (struct filter *)sink;
 	bool warned = false;
 
+	if (f->warned)
+		return;
+	f->warned = true;
 	for (size_t i = 0; i < PT_FILTER_OPTIONS; i++)
 		warned |= pt_match_warn(&f->matches[i], f->opts->diag);
 	if (pt_filter_left_any(sink))
@@ -299,6 +321,12 @@ filter_finish(struct pt_sink *sink, struct pt_error *e)
 		    pt_human_time(f->longest).text);
 	else if (!warned)
 		pt_warn(f->opts->diag, "nothing is left");
+}
+
+static int
+filter_finish(struct pt_sink *sink, struct pt_error *e)
+{
+	pt_filter_warn(sink);
 	return pt_stage_finish(sink, e);
 }
 
@@ -314,20 +342,27 @@ filter_free(struct pt_sink *sink)
 	pt_namer_free(&f->namer);
 	pt_windows_free(&f->window);
 	pt_windows_free(&f->during);
+	pt_buf_free(&f->description);
 	free(f);
 }
+
+static const struct pt_sink_ops with_events = {.begin = filter_begin,
+    .samples = filter_samples,
+    .event = pt_stage_event,
+    .end = filter_end,
+    .finish = filter_finish,
+    .free = filter_free};
+static const struct pt_sink_ops without_events = {.begin = filter_begin,
+    .samples = filter_samples,
+    .end = filter_end,
+    .finish = filter_finish,
+    .free = filter_free};
 
 struct pt_sink *
 pt_filter_new(
     const struct pt_filter_opts *opts, struct pt_sink *next, struct pt_error *e)
 {
-	static const struct pt_sink_ops ops = {.begin = filter_begin,
-	    .samples = filter_samples,
-	    .event = pt_stage_event,
-	    .end = filter_end,
-	    .finish = filter_finish,
-	    .free = filter_free};
-	struct filter *f = pt_stage_new(&ops, sizeof(*f), next, e);
+	struct filter *f = pt_stage_new(&with_events, sizeof(*f), next, e);
 
 	if (f == NULL)
 		return NULL;
@@ -336,7 +371,48 @@ pt_filter_new(
 		filter_free(&f->stage.sink);
 		return NULL;
 	}
+	pt_filter_redirect(&f->stage.sink, next);
 	return &f->stage.sink;
+}
+
+void
+pt_filter_redirect(struct pt_sink *sink, struct pt_sink *next)
+{
+	((struct filter *)sink)->outlet->stage.next = next;
+	sink->ops = next->ops->event != NULL ? &with_events : &without_events;
+}
+
+struct pt_sink *
+pt_filter_fork(
+    const struct pt_sink *sink, struct pt_sink *next, struct pt_error *e)
+{
+	return pt_filter_new(((const struct filter *)sink)->opts, next, e);
+}
+
+void
+pt_filter_join(struct pt_sink *sink, struct pt_sink *fork)
+{
+	struct filter *f = (struct filter *)sink;
+	const struct filter *other = (const struct filter *)fork;
+
+	for (size_t i = 0; i < PT_FILTER_OPTIONS; i++)
+		pt_match_join(&f->matches[i], &other->matches[i]);
+	pt_namer_join(&f->namer, &other->namer);
+	f->outlet->has_samples |= other->outlet->has_samples;
+	f->outlet->has_events |= other->outlet->has_events;
+	f->longest = PT_MAX(f->longest, other->longest);
+	filter_free(fork);
+}
+
+bool
+pt_filter_all_matched(const struct pt_sink *sink)
+{
+	const struct filter *f = (const struct filter *)sink;
+
+	for (size_t i = 0; i < PT_FILTER_OPTIONS; i++)
+		if (!pt_match_all_matched(&f->matches[i]))
+			return false;
+	return true;
 }
 
 bool

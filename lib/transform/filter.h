@@ -2,51 +2,32 @@
 #ifndef PT_TRANSFORM_FILTER_H
 #define PT_TRANSFORM_FILTER_H
 
-#include "model/record.h"
-#include "transform/match.h"
-
-/* The options that take patterns. */
-enum pt_filter_option {
-	PT_FILTER_DURING,
-	PT_FILTER_THREAD,
-	PT_FILTER_EXCLUDE_THREAD,
-	PT_FILTER_LABEL,
-	PT_FILTER_EXCLUDE_LABEL,
-	PT_FILTER_EXCLUDE,
-	PT_FILTER_MODULE,
-	PT_FILTER_FILE,
-	PT_FILTER_EXCLUDE_MODULE,
-	PT_FILTER_FUNCTION,
-	PT_FILTER_HIDE,
-	PT_FILTER_HIDE_MODULE,
-	PT_FILTER_ONLY_MODULE,
-	PT_FILTER_PRUNE,
-	PT_FILTER_OPTIONS
-};
-
-/* Start from PT_FILTER_NOTHING. pt-filter(1) says what each does. */
-struct pt_filter_opts {
-	struct pt_texts patterns[PT_FILTER_OPTIONS], renames;
-	unsigned pattern_flags;
-	int64_t since, until, slower_than; /* or PT_NO_TIME */
-	uint64_t max_depth;                /* or 0 */
-	bool keep_callers, collapse_recursion, simplify;
-	struct pt_str description; /* for the attr "filter", unless empty */
-	const struct pt_diag *diag;
-};
-
-#define PT_FILTER_NOTHING \
-	{ \
-		.since = PT_NO_TIME, .until = PT_NO_TIME, \
-		.slower_than = PT_NO_TIME \
-	}
+#include "transform/filter_opts.h"
 
 /*
- * The options must outlive the sink. At finish it warns of patterns that
- * matched nothing.
+ * The options must outlive the sink. It declines events if the next sink does,
+ * so that readers need not make them. At finish it calls pt_filter_warn.
  */
 struct pt_sink *pt_filter_new(
     const struct pt_filter_opts *, struct pt_sink *next, struct pt_error *);
+
+/* Send the sections that follow to another sink. */
+void pt_filter_redirect(struct pt_sink *filter, struct pt_sink *next);
+
+/*
+ * A filter serves one thread. pt_filter_fork makes another with the same
+ * options, and pt_filter_join adds what that has matched to the first and frees
+ * it. Calls of pt_filter_join on one filter must not overlap.
+ */
+struct pt_sink *pt_filter_fork(
+    const struct pt_sink *filter, struct pt_sink *next, struct pt_error *);
+void pt_filter_join(struct pt_sink *filter, struct pt_sink *fork);
+
+/* Warn, once, of patterns that matched nothing, or that nothing is left. */
+void pt_filter_warn(struct pt_sink *filter);
+
+/* Whether each pattern has matched something. */
+bool pt_filter_all_matched(const struct pt_sink *filter);
 
 /*
  * Whether any selected record remains. After selecting by label, stack or

@@ -237,8 +237,8 @@ pt_match(struct pt_match *m, const struct pt_section *s, uint32_t id,
 	return found;
 }
 
-static bool
-all_matched(const struct pt_match *m)
+bool
+pt_match_all_matched(const struct pt_match *m)
 {
 	for (size_t i = 0; i < m->count; i++)
 		if (!m->terms[i].matched)
@@ -257,11 +257,38 @@ pt_match_end(struct pt_match *m, const struct pt_section *s, struct pt_error *e)
 		last = s->nthreads;
 	else if (is_of_labels(m))
 		last = s->labels.count;
-	for (uint32_t id = 1; id <= last && !all_matched(m); id++)
+	for (uint32_t id = 1; id <= last && !pt_match_all_matched(m); id++)
 		if (pt_match(m, s, id, e) == -1)
 			return -1;
 	pt_ids_free(&m->answers);
 	return 0;
+}
+
+const char *
+pt_match_key(const struct pt_match *m, size_t term)
+{
+	return m->terms[term].key;
+}
+
+int
+pt_match_label(struct pt_match *m, const struct pt_section *s, uint32_t labels,
+    const char *key, struct pt_error *e)
+{
+	return try_terms(m, s, labels, e) == -1 ? -1 : some_term_holds(m, key);
+}
+
+void
+pt_match_join(struct pt_match *m, const struct pt_match *other)
+{
+	for (size_t i = 0; i < m->count; i++) {
+		struct pt_term *t = &m->terms[i];
+
+		t->matched |= other->terms[i].matched;
+		pt_pattern_join(t->pattern, other->terms[i].pattern);
+		if (t->key_pattern != NULL)
+			pt_pattern_join(
+			    t->key_pattern, other->terms[i].key_pattern);
+	}
 }
 
 static void
@@ -291,5 +318,5 @@ pt_match_warn(const struct pt_match *m, const struct pt_diag *diag)
 			pt_pattern_warn_unmatched(
 			    t->pattern, nouns[m->subject], diag);
 	}
-	return !all_matched(m);
+	return !pt_match_all_matched(m);
 }

@@ -48,6 +48,17 @@ int pt_match(struct pt_match *, const struct pt_section *, uint32_t id,
 int pt_match_end(
     struct pt_match *, const struct pt_section *, struct pt_error *);
 
+/* For labels: the key of a pattern, and pt_match for the patterns of one key.
+ */
+const char *pt_match_key(const struct pt_match *, size_t term);
+int pt_match_label(struct pt_match *, const struct pt_section *,
+    uint32_t labels, const char *key, struct pt_error *);
+
+/* Add what another match of the same patterns has found. */
+void pt_match_join(struct pt_match *, const struct pt_match *other);
+
+bool pt_match_all_matched(const struct pt_match *);
+
 /* Warn of each pattern that matched nothing, and say whether there was one. */
 bool pt_match_warn(const struct pt_match *, const struct pt_diag *);
 

@@ -97,6 +97,14 @@ pt_namer_end(struct pt_namer *n)
 }
 
 void
+pt_namer_join(struct pt_namer *n, const struct pt_namer *other)
+{
+	for (size_t i = 0; i < n->count; i++)
+		pt_pattern_join(n->substitutions[i].pattern,
+		    other->substitutions[i].pattern);
+}
+
+void
 pt_namer_warn(const struct pt_namer *n, const struct pt_diag *diag)
 {
 	for (size_t i = 0; i < n->count; i++)

@@ -21,8 +21,9 @@ int pt_namer_init(struct pt_namer *, const struct pt_texts *, bool simplify,
     unsigned pattern_flags, struct pt_error *);
 void pt_namer_free(struct pt_namer *);
 
-/* As pt_match_end and pt_match_warn. */
+/* As pt_match_end, pt_match_join and pt_match_warn. */
 void pt_namer_end(struct pt_namer *);
+void pt_namer_join(struct pt_namer *, const struct pt_namer *other);
 void pt_namer_warn(const struct pt_namer *, const struct pt_diag *);
 
 /* The step of a rule that has a namer. */

@@ -1,0 +1,22 @@
+#include "model/budget.h"
+
+int
+pt_budget_charge(struct pt_budget *b, const struct pt_section *s, size_t bytes,
+    struct pt_error *e)
+{
+	if (__builtin_add_overflow(b->used, bytes, &b->used))
+		b->used = SIZE_MAX;
+	return pt_budget_check(s, b->used, e);
+}
+
+int
+pt_budget_check(const struct pt_section *s, size_t held, struct pt_error *e)
+{
+	if (held <= s->max_bytes)
+		return 0;
+	return pt_fatal(e,
+	    "%s: the report needs more than the memory limit of %s; raise it with --max-memory",
+	    pt_section_source(s),
+	    pt_human((pt_weight)s->max_bytes * PT_WEIGHT_ONE, PT_UNIT_BYTES)
+		.text);
+}

@@ -1,0 +1,249 @@
+#include "transform/filter_opts.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "base/shell.h"
+
+#define VALUE(kind, field) \
+	PT_FLAG_##kind, offsetof(struct pt_filter_opts, field)
+#define PATTERNS(option) VALUE(TEXTS, patterns[PT_FILTER_##option])
+
+const struct pt_filter_flag pt_filter_flags[] = {
+    {0, "since", "TIME", VALUE(TIME, since),
+	"keep what is at TIME or later, as in 1.5s"},
+    {0, "until", "TIME", VALUE(TIME, until), "keep what is before TIME"},
+    {0, "during", "PAT", PATTERNS(DURING),
+	"keep what ran while a matching span was open"},
+    {'t', "thread", "PAT", PATTERNS(THREAD),
+	"keep these threads, by name or tid"},
+    {0, "exclude-thread", "PAT", PATTERNS(EXCLUDE_THREAD),
+	"drop these threads"},
+    {'l', "label", "KEY=PAT", PATTERNS(LABEL),
+	"keep samples with a matching label"},
+    {0, "exclude-label", "KEY=PAT", PATTERNS(EXCLUDE_LABEL),
+	"drop samples with a matching label"},
+    {'x', "exclude", "PAT", PATTERNS(EXCLUDE),
+	"drop stacks with a matching function"},
+    {0, "module", "PAT", PATTERNS(MODULE),
+	"keep stacks with a frame in a matching module"},
+    {0, "file", "PAT", PATTERNS(FILE),
+	"keep stacks with a frame in a matching source file"},
+    {0, "exclude-module", "PAT", PATTERNS(EXCLUDE_MODULE),
+	"drop stacks with a frame in a matching module"},
+    {'f', "function", "PAT", PATTERNS(FUNCTION),
+	"keep the subtrees under matching functions"},
+    {'k', "keep-callers", NULL, VALUE(SWITCH, keep_callers),
+	"with -f, keep the frames above them too"},
+    {0, "slower-than", "TIME", VALUE(TIME, slower_than),
+	"keep longer top-level spans, and all in them"},
+    {0, "hide", "PAT", PATTERNS(HIDE),
+	"charge matching functions to their callers"},
+    {0, "hide-module", "PAT", PATTERNS(HIDE_MODULE),
+	"hide the frames in matching modules"},
+    {0, "only-module", "PAT", PATTERNS(ONLY_MODULE),
+	"hide the frames in all other modules"},
+    {0, "prune", "PAT", PATTERNS(PRUNE),
+	"fold their callees into matching functions"},
+    {0, "collapse-recursion", NULL, VALUE(SWITCH, collapse_recursion),
+	"make one frame of a function calling itself"},
+    {0, "max-depth", "N", VALUE(DEPTH, max_depth),
+	"fold deeper frames into the Nth"},
+    {0, "rename", "/REGEX/TEXT/", VALUE(TEXTS, renames),
+	"replace in functions' names; $1 is a group"},
+    {0, "simplify", NULL, VALUE(SWITCH, simplify),
+	"strip parameters, templates and build suffixes"},
+    {0},
+};
+
+static void *
+value_of(struct pt_filter_opts *opts, const struct pt_filter_flag *f)
+{
+	return (char *)opts + f->offset;
+}
+
+static const void *
+const_value_of(
+    const struct pt_filter_opts *opts, const struct pt_filter_flag *f)
+{
+	return (const char *)opts + f->offset;
+}
+
+/*
+ * Keep the values sorted and unique, so the order of options changes no output.
+ */
+static int
+add_text(struct pt_texts *list, const char *text, struct pt_error *e)
+{
+	size_t i = 0;
+
+	while (i < list->count && strcmp(list->at[i], text) < 0)
+		i++;
+	if (i < list->count && strcmp(list->at[i], text) == 0)
+		return 0;
+	if (PT_GROW(list->at, list->cap, list->count + 1) == -1)
+		return pt_nomem(e);
+	memmove(list->at + i + 1, list->at + i,
+	    (list->count++ - i) * sizeof(*list->at));
+	list->at[i] = text;
+	return 0;
+}
+
+/* If the option is repeated, the widest limit is used. */
+static int
+take_time(struct pt_filter_opts *opts, int64_t *limit, const char *text,
+    struct pt_error *e)
+{
+	int64_t time;
+
+	if (!pt_parse_amount(pt_cstr(text), PT_UNIT_TIME, &time))
+		return pt_fail(e,
+		    "'%s' is not a time with a unit, such as 1.5s or 200ms",
+		    text);
+	if (time == PT_NO_TIME || (limit == &opts->slower_than && time < 0))
+		return pt_fail(e, "'%s' is too far below 0", text);
+	if (*limit == PT_NO_TIME ||
+	    (limit == &opts->until ? time > *limit : time < *limit))
+		*limit = time;
+	return 0;
+}
+
+static int
+take_depth(uint64_t *deepest, const char *text, struct pt_error *e)
+{
+	uint64_t depth;
+
+	if (!pt_parse_uint(pt_cstr(text), &depth) || depth == 0)
+		return pt_fail(
+		    e, "'%s' is not a whole number, 1 or more", text);
+	*deepest = PT_MAX(*deepest, depth);
+	return 0;
+}
+
+int
+pt_filter_opts_take(struct pt_filter_opts *opts, const char *name,
+    const char *text, struct pt_error *e)
+{
+	const struct pt_filter_flag *f = pt_filter_flags;
+
+	while (f->name != NULL && strcmp(f->name, name) != 0)
+		f++;
+	if (f->name == NULL)
+		return pt_fail(e, "unknown option --%s", name);
+	switch (f->kind) {
+	case PT_FLAG_SWITCH:
+		*(bool *)value_of(opts, f) = true;
+		break;
+	case PT_FLAG_TEXTS:
+		return add_text(value_of(opts, f), text, e);
+	case PT_FLAG_TIME:
+		return take_time(opts, value_of(opts, f), text, e);
+	case PT_FLAG_DEPTH:
+		return take_depth(value_of(opts, f), text, e);
+	}
+	return 0;
+}
+
+/* How many times the flag appears when the options are spelled. */
+static size_t
+uses_of(const struct pt_filter_opts *opts, const struct pt_filter_flag *f)
+{
+	const void *value = const_value_of(opts, f);
+
+	switch (f->kind) {
+	case PT_FLAG_SWITCH:
+		return *(const bool *)value;
+	case PT_FLAG_TEXTS:
+		return ((const struct pt_texts *)value)->count;
+	case PT_FLAG_TIME:
+		return *(const int64_t *)value != PT_NO_TIME;
+	case PT_FLAG_DEPTH:
+		return *(const uint64_t *)value > 0;
+	}
+	return 0;
+}
+
+bool
+pt_filter_opts_empty(const struct pt_filter_opts *opts)
+{
+	for (const struct pt_filter_flag *f = pt_filter_flags; f->name != NULL;
+	     f++)
+		if (uses_of(opts, f) > 0)
+			return false;
+	return true;
+}
+
+static void
+spell_flag(const struct pt_filter_opts *opts, const struct pt_filter_flag *f,
+    size_t use, struct pt_buf *line)
+{
+	const void *value = const_value_of(opts, f);
+
+	pt_buf_repeat(line, ' ', line->len > 0);
+	if (f->letter != 0)
+		pt_buf_printf(line, "-%c", f->letter);
+	else
+		pt_buf_printf(line, "--%s", f->name);
+	switch (f->kind) {
+	case PT_FLAG_SWITCH:
+		break;
+	case PT_FLAG_TEXTS:
+		pt_shell_word(line, ((const struct pt_texts *)value)->at[use]);
+		break;
+	case PT_FLAG_TIME:
+		pt_shell_word(
+		    line, pt_exact_time(*(const int64_t *)value).text);
+		break;
+	case PT_FLAG_DEPTH:
+		pt_buf_printf(line, " %" PRIu64, *(const uint64_t *)value);
+		break;
+	}
+}
+
+void
+pt_filter_opts_spell(const struct pt_filter_opts *opts, struct pt_buf *line)
+{
+	if (pt_filter_opts_empty(opts))
+		return;
+	for (const struct pt_filter_flag *f = pt_filter_flags; f->name != NULL;
+	     f++)
+		for (size_t use = 0; use < uses_of(opts, f); use++)
+			spell_flag(opts, f, use, line);
+	if (opts->pattern_flags & PT_PATTERN_REGEX)
+		pt_shell_word(line, "-E");
+	if (opts->pattern_flags & PT_PATTERN_IGNORE_CASE)
+		pt_shell_word(line, "-i");
+	if (opts->pattern_flags & PT_PATTERN_EXACT)
+		pt_shell_word(line, "--exact");
+}
+
+int
+pt_filter_opts_copy(struct pt_filter_opts *to,
+    const struct pt_filter_opts *from, struct pt_error *e)
+{
+	int status = 0;
+
+	*to = *from;
+	for (const struct pt_filter_flag *f = pt_filter_flags; f->name != NULL;
+	     f++) {
+		const struct pt_texts *list = const_value_of(from, f);
+		struct pt_texts *copy = value_of(to, f);
+
+		if (f->kind != PT_FLAG_TEXTS)
+			continue;
+		*copy = (struct pt_texts){0};
+		for (size_t i = 0; status == 0 && i < list->count; i++)
+			status = add_text(copy, list->at[i], e);
+	}
+	return status;
+}
+
+void
+pt_filter_opts_free(struct pt_filter_opts *opts)
+{
+	for (const struct pt_filter_flag *f = pt_filter_flags; f->name != NULL;
+	     f++)
+		if (f->kind == PT_FLAG_TEXTS)
+			free(((struct pt_texts *)value_of(opts, f))->at);
+	*opts = (struct pt_filter_opts)PT_FILTER_NOTHING;
+}
