@@ -56,7 +56,7 @@ sort_frames(struct pt_loop *loop)
 
 /* The last mark only ends a frame, and a repeated mark starts none. */
 static void
-run_to_next_marks(struct pt_loop *loop)
+run_to_next_marks(struct pt_loop *loop, int64_t since, int64_t until)
 {
 	size_t kept = 0;
 
@@ -68,6 +68,10 @@ run_to_next_marks(struct pt_loop *loop)
 			    (frame.duration = period_of(&loop->frames[i])) == 0)
 				continue;
 		}
+		if (frame.start < since || frame.start >= until)
+			continue;
+		frame.duration =
+		    PT_MIN(frame.duration, time_between(frame.start, until));
 		loop->frames[kept++] = frame;
 	}
 	loop->count = kept;
@@ -136,13 +140,13 @@ count_long_gaps(struct pt_loop *loop, struct pace pace)
 }
 
 void
-pt_loop_settle(struct pt_loop *loop)
+pt_loop_settle(struct pt_loop *loop, int64_t since, int64_t until)
 {
 	const struct pt_loop_frame *last;
 	struct pace pace = {0};
 
 	sort_frames(loop);
-	run_to_next_marks(loop);
+	run_to_next_marks(loop, since, until);
 	if (loop->count == 0)
 		return;
 	if (loop->count > 1)

@@ -34,9 +34,10 @@ struct pt_loop {
 
 /*
  * For the finder: put the frames in order, run those whose duration is
- * PT_NO_TIME to the next, count long gaps, and set the other members.
+ * PT_NO_TIME to the next, keep those that start from since up to until (marks
+ * outlive time filters), count long gaps, and set the other members.
  */
-void pt_loop_settle(struct pt_loop *);
+void pt_loop_settle(struct pt_loop *, int64_t since, int64_t until);
 void pt_loop_free(struct pt_loop *);
 
 /*

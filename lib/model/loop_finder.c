@@ -51,6 +51,7 @@ struct pt_loop_finder {
 	uint32_t *order;
 	size_t nranked;
 	uint32_t main_thread;
+	int64_t since, until; /* what a time filter kept */
 	struct pt_loop main;
 };
 
@@ -214,7 +215,7 @@ add_span(struct pt_loop_finder *f, struct pt_section *s,
 		t->idle_until = PT_NO_TIME;
 		f->unpaid += sizeof(*t);
 	}
-	if (t->is_track || (!is_call && span->duration == 0))
+	if (t->is_track)
 		return 0;
 	if (!facts->known) {
 		facts->is_instant = pt_str_is(
@@ -227,6 +228,8 @@ add_span(struct pt_loop_finder *f, struct pt_section *s,
 	}
 	if (facts->is_instant)
 		return add_instant(f, span->thread, span->time, facts, e);
+	if (!is_call && span->duration == 0)
+		return 0;
 	if (facts->hint != PT_HINT_IDLE)
 		t->busy += (double)span->duration;
 	if (f->pattern == NULL)
@@ -343,6 +346,8 @@ pt_loop_finder_end(
 	if (pt_loop_series_rank(f->series, f->nseries, s, f->pattern != NULL,
 		f->order, &f->nranked, e) == -1)
 		return NULL;
+	f->since = pt_section_get_int(s, PT_ATTR_WINDOW_START, INT64_MIN);
+	f->until = pt_section_get_int(s, PT_ATTR_WINDOW_END, INT64_MAX);
 	f->main_thread = find_main_thread(f, s);
 	if (f->nranked == 0 || !f->series[f->order[0]].may_be_main ||
 	    f->opts.count_only)
@@ -377,6 +382,10 @@ pt_loop_finder_get(const struct pt_loop_finder *f, size_t index,
 {
 	if (pt_loop_series_expand(f->series, f->order[index], loop, e) == -1)
 		return -1;
+	if (loop->kind == PT_LOOP_OF_MARKS)
+		pt_loop_settle(loop, f->since, f->until);
+	else
+		pt_loop_settle(loop, INT64_MIN, INT64_MAX);
 	loop->thread = pt_loop_finder_info(f, index).thread;
 	return 0;
 }

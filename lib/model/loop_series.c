@@ -195,6 +195,5 @@ pt_loop_series_expand(const struct pt_loop_series *all, uint32_t id,
 				    (int64_t)(duration - 1)};
 		}
 	}
-	pt_loop_settle(loop);
 	return 0;
 }

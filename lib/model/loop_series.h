@@ -47,7 +47,7 @@ int pt_loop_series_rank(struct pt_loop_series *, uint32_t count,
     const struct pt_section *, bool by_pattern, uint32_t *order, size_t *ranked,
     struct pt_error *);
 
-/* The frames of a ranked series. */
+/* The frames of a ranked series, for pt_loop_settle. */
 int pt_loop_series_expand(const struct pt_loop_series *, uint32_t id,
     struct pt_loop *, struct pt_error *);
 
