@@ -27,7 +27,7 @@ static const struct tool tool = {
 		"  pt-flame -f Render --inverted game.prof >render.svg\n"
 		"  pt-flame --base before.prof after.prof -o change.svg\n",
     .flags = flags,
-    .shared = TOOL_READS | TOOL_METRIC | TOOL_FILTERS,
+    .shared = TOOL_READS | TOOL_METRIC | TOOL_DRAWS | TOOL_FILTERS,
 };
 
 static void

@@ -28,6 +28,17 @@ take_label(const struct flag *f, const char *text, struct pt_error *e)
 	return labels->failed ? pt_nomem(e) : 0;
 }
 
+static int
+take_style(const struct flag *f, const char *text, struct pt_error *e)
+{
+	struct shared *s = f->target;
+	struct flag choice = *f;
+
+	s->has_style = true;
+	choice.target = &s->style;
+	return take_choice(&choice, text, e);
+}
+
 /* The target is a format_flag. If the flag is repeated, the last one wins. */
 static int
 take_format_option(const struct flag *f, const char *text, struct pt_error *e)
@@ -102,11 +113,8 @@ shared_flags(struct shared *s, const struct tool *tool, struct run *run)
 		{'m', "metric", "METRIC", take_text, &run->metric,
 		    "use this metric, not the default one"}},
 	    {TOOL_REPORTS,
-		{0, "format", "text|tsv|csv|json", take_choice,
-		    &run->report.style, "the form of the report (text)"}},
-	    {TOOL_MARKDOWN,
-		{0, "format", "text|tsv|csv|json|markdown", take_choice,
-		    &run->report.style, "the form of the report (text)"}},
+		{0, "format", "text|tsv|csv|json|markdown", take_style, s,
+		    "the form of the report (by -o's ending, or text)"}},
 	    {0,
 		{'o', "output", "FILE", take_text, &run->output_path,
 		    "write FILE, whole or not at all"}},
@@ -163,6 +171,7 @@ shared_apply(struct shared *s, struct run *run)
 	run->pattern_flags = (s->regex ? PT_PATTERN_REGEX : 0) |
 	    (s->ignore_case ? PT_PATTERN_IGNORE_CASE : 0) |
 	    (s->exact ? PT_PATTERN_EXACT : 0);
+	run->report.style = s->style;
 	run->source.members = s->members.at;
 	run->source.nmembers = s->members.count;
 	run->source.decode.symbol_paths = s->symbols.at;

@@ -6,7 +6,8 @@
 
 /* Values of those flags that shared_apply converts for struct run. */
 struct shared {
-	bool help, version, regex, ignore_case, exact;
+	bool help, version, regex, ignore_case, exact, has_style;
+	enum pt_style style;
 	struct words members, symbols;
 	struct pt_buf labels, format_options;
 	struct format_flag {

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "base/limits.h"
+#include "ending.h"
 #include "filter.h"
 #include "format/stream/stream.h"
 #include "io/os.h"
@@ -145,6 +146,8 @@ tool_start(const struct tool *tool, int argc, char *argv[])
 	}
 	tool_check(run, shared_apply(&shared, run));
 	filter_check_options(run);
+	if (!shared.has_style)
+		ending_choose_style(run, tool);
 	pt_output_guard_init(&run->guard, run->output_path);
 	run->guard.format = run->streams ? "pts" : NULL;
 	run->source.guard = &run->guard;
@@ -252,9 +255,13 @@ tool_check(struct run *run, int status)
 void
 tool_fail(struct run *run)
 {
+	void (*const on_failure)(struct run *) = run->on_failure;
 	struct pt_output *out = run->report.out;
 
 	message("%s", run->e.text);
+	run->on_failure = NULL;
+	if (on_failure != NULL)
+		on_failure(run);
 	if (out != NULL && run->streams && out->temp == NULL &&
 	    !out->terminal && out->fd != -1 && !run->guard.is_input) {
 		signal(SIGPIPE, SIG_IGN);

@@ -20,10 +20,11 @@
 
 /* The shared flags that a tool takes, beside -o, -h and --version. */
 enum {
-	TOOL_READS = 1 << 0,    /* --from, --keep-going, --member... */
-	TOOL_METRIC = 1 << 1,   /* -m */
-	TOOL_REPORTS = 1 << 2,  /* --format */
-	TOOL_MARKDOWN = 1 << 3, /* --format, with markdown */
+	TOOL_READS = 1 << 0,   /* --from, --keep-going, --member... */
+	TOOL_METRIC = 1 << 1,  /* -m */
+	TOOL_REPORTS = 1 << 2, /* --format */
+	TOOL_MARKDOWN = TOOL_REPORTS,
+	TOOL_DRAWS = 1 << 3,    /* -o may end in .svg */
 	TOOL_PATTERNS = 1 << 4, /* -E, -i, --exact */
 	TOOL_STREAMS = 1 << 5,  /* it writes the stream, so failure is an ERR */
 	TOOL_FILTERS = 1 << 6,  /* pt-filter's options, in one line of --help */
@@ -50,6 +51,9 @@ struct run {
 	bool streams;            /* starts as TOOL_STREAMS says */
 	struct pt_paths paths;   /* see tool_paths */
 	struct pt_output_guard guard;
+	/* If set, tool_fail calls it once, before it removes the unfinished
+	 * output. */
+	void (*on_failure)(struct run *);
 	struct pt_filter_opts filter_opts;
 	struct pt_sink *filter; /* see tool_filter; NULL if there is none */
 };

@@ -140,7 +140,10 @@ match_printed(struct pt_pattern *p, struct pt_str name, struct pt_error *e)
 	    strstr(p->text, PT_ELLIPSIS) == NULL)
 		return 0;
 	p->printed.len = 0;
-	pt_escape(&p->printed, name);
+	if (strstr(p->text, "\\x22") != NULL)
+		pt_escape_tsv(&p->printed, name);
+	else
+		pt_escape(&p->printed, name);
 	if (p->printed.failed)
 		return pt_nomem(e);
 	name = pt_buf_str(&p->printed);

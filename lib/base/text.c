@@ -58,10 +58,14 @@ pt_utf8_cut(struct pt_str s, size_t max)
 	return pt_str(s.p, max);
 }
 
+/* Beside C0 and C1: line separators, and the controls that reorder a line. */
 static bool
 is_control(uint32_t c)
 {
-	return c < 0x20 || (c >= 0x7f && c < 0xa0);
+	if (c < 0xa0)
+		return c < 0x20 || c >= 0x7f;
+	return (c >= 0x2028 && c <= 0x202e) || (c >= 0x2066 && c <= 0x2069) ||
+	    c == 0x200e || c == 0x200f || c == 0x61c;
 }
 
 /* How many bytes at the start need no escape. */
@@ -119,6 +123,16 @@ void
 pt_escape_key(struct pt_buf *b, struct pt_str s)
 {
 	escape(b, s, CONTROLS | BACKSLASH | KEY_MARKS);
+}
+
+void
+pt_escape_tsv(struct pt_buf *b, struct pt_str s)
+{
+	if (pt_str_starts(s, "\"")) {
+		escape_byte(b, '"');
+		s = pt_str_from(s, 1);
+	}
+	pt_escape(b, s);
 }
 
 void

@@ -260,6 +260,20 @@ pt_decoder_start(struct pt_decoder *d, struct pt_error *e)
 	return size_values(d, 0, e);
 }
 
+/* With no sample to carry the user's labels, the section carries them. */
+static void
+keep_labels(struct pt_decoder *d)
+{
+	struct pt_section *s = d->section;
+	struct pt_buf text = {0};
+
+	if (d->labels.len == 0 || d->relabelled.cap > 0)
+		return;
+	pt_attrs_override(&text, pt_section_get(s, PT_ATTR_LABELS), d->labels);
+	pt_section_set(s, PT_ATTR_LABELS, pt_string(s, pt_add_buf(s, &text)));
+	pt_buf_free(&text);
+}
+
 int
 pt_decoder_end(struct pt_decoder *d, struct pt_error *e)
 {
@@ -271,6 +285,7 @@ pt_decoder_end(struct pt_decoder *d, struct pt_error *e)
 	for (size_t i = 0; i < s->nmetrics; i++)
 		if (!d->columns[i].total_given)
 			s->metrics[i].total = d->columns[i].total;
+	keep_labels(d);
 	status = from_sink(pt_sink_end(d->sink, s, e), e);
 	discard(d);
 	return status;

@@ -98,10 +98,18 @@ pt_metric_choice_end(
 
 	if (find_columns(p, s, e) == -1)
 		return -1;
+	if (pt_section_runs(s) == 0) {
+		p->filtered = true;
+		if (p->column != -1)
+			p->capture += s->metrics[p->column].total;
+		return 0;
+	}
 	if (p->column != -1) {
 		p->capture += s->metrics[p->column].total;
 		p->filtered |= pt_section_get(s, PT_ATTR_FILTER).p != NULL;
-	} else if (s->nmetrics > 0 &&
+		return pt_overview_add(&p->overview, s, e);
+	}
+	if (s->nmetrics > 0 &&
 	    pt_strings_add(&p->left_out, pt_cstr(pt_section_source(s)), &id) ==
 		-1) {
 		return pt_nomem(e);
@@ -133,6 +141,7 @@ void
 pt_metric_choice_free(struct pt_metric_choice *p)
 {
 	pt_buf_free(&p->name);
+	pt_overview_free(&p->overview);
 	pt_strings_free(&p->choices);
 	pt_strings_free(&p->left_out);
 }

@@ -2,7 +2,7 @@
 #ifndef PT_MODEL_METRIC_CHOICE_H
 #define PT_MODEL_METRIC_CHOICE_H
 
-#include "model/section.h"
+#include "model/overview.h"
 
 /* Set wanted and diag; the rest starts as zeros. */
 struct pt_metric_choice {
@@ -19,7 +19,11 @@ struct pt_metric_choice {
 	 * Sums of absolute values. Whoever reads the values adds them to seen.
 	 */
 	pt_weight seen, capture;
+	/* In a profile that pprof -diff_base made, the part of seen that is the
+	 * base. */
+	pt_weight diff_base;
 	bool filtered;
+	struct pt_overview overview; /* of the inputs that have the metric */
 
 	struct pt_strings choices, left_out;
 	size_t known_metrics;

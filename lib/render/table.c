@@ -28,7 +28,8 @@ struct pt_table {
 	const char *overflow; /* the first column with a value too large */
 	enum pt_color color;
 	struct pt_buf prefix, cell, line;
-	struct pt_grid grid; /* for PT_TEXT */
+	struct pt_buf row_end; /* the cells that are the same in every row */
+	struct pt_grid grid;   /* for PT_TEXT */
 	size_t nshown;
 	struct pt_column shown[];
 };
@@ -83,8 +84,10 @@ add_words(struct pt_table *t, struct pt_buf *to, struct pt_str text)
 	t->cell.len = 0;
 	switch (t->report->style) {
 	case PT_TEXT:
-	case PT_TSV:
 		pt_escape(to, text);
+		break;
+	case PT_TSV:
+		pt_escape_tsv(to, text);
 		break;
 	case PT_CSV:
 		pt_sanitize(&t->cell, text);
@@ -128,13 +131,30 @@ write_titles(struct pt_table *t)
 				PT_STR(":--|") :
 				PT_STR("--:|"));
 	}
+	if (t->row_end.len > 0)
+		pt_buf_printf(
+		    to, "%smetric%sunit", between[style], between[style]);
 	if (style != PT_TEXT)
 		pt_buf_char(to, '\n');
 }
 
-struct pt_table *
-pt_table_new(const struct pt_report *report, const struct pt_column *columns,
-    size_t count, struct pt_error *e)
+static void
+add_constant(struct pt_table *t, const char *column, struct pt_str value)
+{
+	if (t->report->style == PT_JSON)
+		pt_buf_printf(&t->row_end, ",\"%s\":", column);
+	else
+		pt_buf_char(
+		    &t->row_end, t->report->style == PT_TSV ? '\t' : ',');
+	add_words(t, &t->row_end, value);
+	t->line.failed |= t->row_end.failed;
+}
+
+/* The metric is NULL for a table without one. */
+static struct pt_table *
+new_table(const struct pt_report *report, const struct pt_column *columns,
+    size_t count, const struct pt_str *metric, enum pt_unit unit,
+    struct pt_error *e)
 {
 	struct pt_table *t = calloc(1, sizeof(*t) + count * sizeof(*columns));
 
@@ -148,10 +168,29 @@ pt_table_new(const struct pt_report *report, const struct pt_column *columns,
 	for (size_t i = 0; i < count; i++)
 		if (is_shown(report, &columns[i]))
 			t->shown[t->nshown++] = columns[i];
+	if (metric != NULL && !pt_report_is_human(report)) {
+		add_constant(t, "metric", *metric);
+		add_constant(t, "unit", pt_cstr(pt_unit_name(unit)));
+	}
 	t->titled = report->style == PT_JSON;
 	if (report->style == PT_TSV || report->style == PT_CSV)
 		write_titles(t);
 	return t;
+}
+
+struct pt_table *
+pt_table_new(const struct pt_report *report, const struct pt_column *columns,
+    size_t count, struct pt_error *e)
+{
+	return new_table(report, columns, count, NULL, PT_UNIT_COUNT, e);
+}
+
+struct pt_table *
+pt_table_of_metric(const struct pt_report *report,
+    const struct pt_column *columns, size_t count, struct pt_str metric,
+    enum pt_unit unit, struct pt_error *e)
+{
+	return new_table(report, columns, count, &metric, unit, e);
 }
 
 /* The buffer for the next cell's text, or NULL if it is not shown. */
@@ -215,6 +254,7 @@ close_cell(struct pt_table *t, const struct pt_buf *opened)
 	t->column = t->cells = 0;
 	t->rows++;
 	t->in_rows = true;
+	pt_buf_add(&t->line, pt_buf_str(&t->row_end));
 	pt_buf_add(&t->line, pt_cstr(ends[t->report->style]));
 	pt_output_drain(t->report->out, &t->line);
 	if (t->report->style == PT_TEXT &&
@@ -430,11 +470,17 @@ pt_table_end(struct pt_table *t, struct pt_error *e)
 	return status;
 }
 
-int
-pt_table_end_with(struct pt_table *t, struct pt_buf *text, struct pt_error *e)
+void
+pt_table_free_text(struct pt_table *t, struct pt_buf *text)
 {
 	t->line.failed |= text->failed;
 	pt_buf_free(text);
+}
+
+int
+pt_table_end_with(struct pt_table *t, struct pt_buf *text, struct pt_error *e)
+{
+	pt_table_free_text(t, text);
 	return pt_table_end(t, e);
 }
 
@@ -445,6 +491,7 @@ pt_table_free(struct pt_table *t)
 		return;
 	pt_grid_free(&t->grid);
 	pt_buf_free(&t->prefix);
+	pt_buf_free(&t->row_end);
 	pt_buf_free(&t->cell);
 	pt_buf_free(&t->line);
 	free(t);

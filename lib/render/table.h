@@ -55,6 +55,15 @@ pt_heat(double percent)
 /* The report and the columns must outlive the table. */
 struct pt_table *pt_table_new(const struct pt_report *,
     const struct pt_column *, size_t count, struct pt_error *);
+/*
+ * The same, but machine formats get two more columns at the end, metric and
+ * unit, which the table fills itself.
+ */
+struct pt_table *pt_table_of_metric(const struct pt_report *,
+    const struct pt_column *, size_t count, struct pt_str metric, enum pt_unit,
+    struct pt_error *);
+/* Free a buffer that text was made in. If it had failed, so does the table. */
+void pt_table_free_text(struct pt_table *, struct pt_buf *);
 /* Write what is held back, and free the table. */
 int pt_table_end(struct pt_table *, struct pt_error *);
 /* The same, and free the buffer that its text was made in, and check that. */

@@ -106,14 +106,15 @@ write_table(
     const struct top *t, const struct pt_report *report, struct pt_error *e)
 {
 	struct pt_column columns[PT_MAX_KEYS + 7];
-	struct pt_table *table =
-	    pt_table_new(report, columns, list_columns(t, columns), e);
+	struct pt_table *table = pt_table_of_choice(
+	    report, columns, list_columns(t, columns), t->choice, e);
 	const size_t shown = pt_rows_shown(t->order.ngroups, t->opts->tables);
 	pt_weight rest = 0;
 
 	if (table == NULL)
 		return -1;
-	pt_table_heading(table, t->choice, t->opts->of_capture);
+	pt_table_heading(
+	    table, t->choice, t->opts->of_capture ? PT_HEADING_OF_CAPTURE : 0);
 	for (size_t i = 0; i < shown; i++)
 		write_group(t, table, &t->order.groups[i]);
 	for (size_t i = shown; i < t->order.ngroups; i++)

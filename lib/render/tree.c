@@ -273,10 +273,12 @@ pt_tree_write(const struct pt_report *report, struct pt_tree *tree,
 	int status;
 
 	list_columns(&w);
-	w.table = pt_table_new(report, w.columns, PT_COUNT(w.columns), e);
+	w.table = pt_table_of_choice(
+	    report, w.columns, PT_COUNT(w.columns), choice, e);
 	if (w.table == NULL)
 		return -1;
-	pt_table_heading(w.table, choice, opts->of_capture);
+	pt_table_heading(w.table, choice,
+	    PT_HEADING_STACKS | (opts->of_capture ? PT_HEADING_OF_CAPTURE : 0));
 	status = opts->peek != NULL ? write_peek(&w, tree, e) :
 				      write_tree(&w, tree, e);
 	if (status == -1) {

@@ -6,6 +6,7 @@
 #include "transform/clip.h"
 #include "transform/context.h"
 #include "transform/during.h"
+#include "transform/matched.h"
 #include "transform/rename.h"
 #include "transform/rules.h"
 #include "transform/slow.h"
@@ -19,6 +20,8 @@
 struct outlet {
 	struct pt_stage stage;
 	bool has_samples, has_events;
+	bool section_has_samples;
+	const struct pt_sink *whole_labels; /* that stage */
 };
 
 struct filter {
@@ -42,7 +45,7 @@ outlet_samples(struct pt_sink *sink, struct pt_section *s,
 {
 	struct outlet *o = (struct outlet *)sink;
 
-	o->has_samples = true;
+	o->has_samples = o->section_has_samples = true;
 	return pt_sink_samples(o->stage.next, s, samples, count, e);
 }
 
@@ -53,6 +56,19 @@ outlet_event(struct pt_sink *sink, struct pt_section *s,
 	((struct outlet *)sink)->has_events |=
 	    event->kind != PT_EXTRA && !pt_event_is_frame_mark(event, NULL);
 	return pt_stage_event(sink, s, event, e);
+}
+
+/* A capture that has lost all its samples keeps its labels in an attr. */
+static int
+outlet_end(struct pt_sink *sink, struct pt_section *s, struct pt_error *e)
+{
+	struct outlet *o = (struct outlet *)sink;
+
+	if (!o->section_has_samples && pt_whole_labels(o->whole_labels).len > 0)
+		pt_section_set(
+		    s, PT_ATTR_LABELS, pt_whole_labels(o->whole_labels));
+	o->section_has_samples = false;
+	return pt_stage_check(s, e) == -1 ? -1 : pt_stage_end(sink, s, e);
 }
 
 /* Put a new stage, whose next is the first so far, before the others. */
@@ -71,7 +87,7 @@ prepend_outlet(struct filter *f, struct pt_error *e)
 	static const struct pt_sink_ops ops = {.begin = pt_stage_begin,
 	    .samples = outlet_samples,
 	    .event = outlet_event,
-	    .end = pt_stage_end,
+	    .end = outlet_end,
 	    .finish = pt_stage_finish,
 	    .free = pt_stage_free};
 
@@ -138,6 +154,11 @@ prepend_stack_selection(struct filter *f, struct pt_error *e)
 		.match = &m[PT_FILTER_FUNCTION]},
 	};
 
+	if (m[PT_FILTER_FUNCTION].count > 0 &&
+	    prepend(f,
+		pt_matched_stage(&m[PT_FILTER_FUNCTION], f->stage.next, e)) ==
+		-1)
+		return -1;
 	return prepend_rules(f, rules, PT_COUNT(rules), e);
 }
 
@@ -200,9 +221,10 @@ prepend_whole_labels(struct filter *f, struct pt_error *e)
 	const struct pt_choice labels = {
 	    &f->matches[PT_FILTER_LABEL], &f->matches[PT_FILTER_EXCLUDE_LABEL]};
 
-	if (!has_patterns(f, PT_FILTER_LABEL, PT_FILTER_EXCLUDE_LABEL))
-		return 0;
-	return prepend(f, pt_whole_labels_stage(labels, f->stage.next, e));
+	if (prepend(f, pt_whole_labels_stage(labels, f->stage.next, e)) == -1)
+		return -1;
+	f->outlet->whole_labels = f->stage.next;
+	return 0;
 }
 
 static int
@@ -290,6 +312,10 @@ filter_end(struct pt_sink *sink, struct pt_section *s, struct pt_error *e)
 {
 	struct filter *f = (struct filter *)sink;
 
+	if (pt_section_get(s, PT_ATTR_ESTIMATED).p != NULL &&
+	    (has_patterns(f, PT_FILTER_EXCLUDE, PT_FILTER_PRUNE) ||
+		f->opts->max_depth > 0))
+		pt_section_set_int(s, PT_ATTR_BY_CALLERS, 1);
 	/* A stream's END may have replaced the attr. */
 	if (describe(f, s, e) == -1 || pt_stage_end(sink, s, e) == -1)
 		return -1;

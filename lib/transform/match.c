@@ -26,7 +26,7 @@ split_key(struct pt_term *t, struct pt_error *e)
 	const char *equals = strchr(t->text, '=');
 
 	if (equals == NULL || equals == t->text)
-		return pt_fatal(e, "label '%s' is not KEY=PATTERN", t->text);
+		return pt_fatal(e, "label '%s' is not KEY=VALUE", t->text);
 	if ((t->key = strndup(t->text, (size_t)(equals - t->text))) == NULL)
 		return pt_nomem(e);
 	t->text = equals + 1;
@@ -39,6 +39,9 @@ pt_match_init(struct pt_match *m, enum pt_subject subject,
     const struct pt_texts *texts, unsigned flags, struct pt_error *e)
 {
 	*m = (struct pt_match){.subject = subject};
+	/* night=1 must not keep night 10. */
+	if (is_of_labels(m) && !(flags & PT_PATTERN_REGEX))
+		flags |= PT_PATTERN_EXACT;
 	if ((m->terms = calloc(texts->count + 1, sizeof(*m->terms))) == NULL)
 		return pt_nomem(e);
 	while (m->count < texts->count) {
@@ -108,17 +111,31 @@ try_module(struct pt_term *t, const struct pt_section *s, uint32_t id,
 	    t, pt_string(s, module->path), PT_STR("[no module]"), e);
 }
 
+/* Whether the text is "PID/TID" for this thread, or "PID/" for its process. */
+static bool
+is_in_process(struct pt_str attrs, const char *text)
+{
+	const struct pt_str pid = pt_attr_get(attrs, PT_ATTR_PID);
+	struct pt_str rest = pt_cstr(text), first;
+
+	pt_str_split(&rest, '/', &first);
+	return pid.p != NULL && rest.p != NULL && pt_str_equal(first, pid) &&
+	    (rest.len == 0 ||
+		pt_str_equal(rest, pt_attr_get(attrs, PT_ATTR_TID)));
+}
+
 static int
 try_thread(struct pt_match *m, struct pt_term *t, const struct pt_section *s,
     uint32_t id, struct pt_error *e)
 {
 	struct pt_str name = pt_thread_name(s, id, &m->scratch);
-	struct pt_str tid =
-	    pt_attr_get(pt_string(s, s->threads[id].attrs), PT_ATTR_TID);
+	struct pt_str attrs = pt_string(s, s->threads[id].attrs);
+	struct pt_str tid = pt_attr_get(attrs, PT_ATTR_TID);
 
 	if (id == 0)
 		return try_absent(t, name, e);
-	if (tid.p != NULL && pt_str_is(tid, t->text))
+	if ((tid.p != NULL && pt_str_is(tid, t->text)) ||
+	    is_in_process(attrs, t->text))
 		return 1;
 	/* A number is a whole tid: 12 must not find "[thread 123]". */
 	if (s->threads[id].name == 0 && t->text[0] != '\0' &&
@@ -262,6 +279,15 @@ pt_match_end(struct pt_match *m, const struct pt_section *s, struct pt_error *e)
 			return -1;
 	pt_ids_free(&m->answers);
 	return 0;
+}
+
+bool
+pt_match_has_text(const struct pt_match *m, struct pt_str text)
+{
+	for (size_t i = 0; i < m->count; i++)
+		if (pt_str_is(text, m->terms[i].text))
+			return true;
+	return false;
 }
 
 const char *

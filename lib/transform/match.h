@@ -57,6 +57,8 @@ int pt_match_label(struct pt_match *, const struct pt_section *,
 /* Add what another match of the same patterns has found. */
 void pt_match_join(struct pt_match *, const struct pt_match *other);
 
+/* Whether one of the patterns is spelled so. */
+bool pt_match_has_text(const struct pt_match *, struct pt_str);
 bool pt_match_all_matched(const struct pt_match *);
 
 /* Warn of each pattern that matched nothing, and say whether there was one. */

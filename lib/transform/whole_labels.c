@@ -6,6 +6,8 @@
 #include "model/attrs.h"
 #include "transform/stage.h"
 
+#define COMMON_MAX 64
+
 struct whole_labels {
 	struct pt_stage stage;
 	struct pt_choice choice;
@@ -14,7 +16,7 @@ struct whole_labels {
 	struct pt_ids seen; /* by label set */
 	/* By the terms of choice.keep, then those of choice.drop. */
 	bool *varies;
-	struct pt_buf key;
+	struct pt_buf key, common;
 };
 
 static const char *
@@ -52,6 +54,47 @@ same_values(
 	return true;
 }
 
+static bool
+has_label(struct pt_str list, struct pt_str wanted)
+{
+	struct pt_attr label;
+
+	while (pt_attr_next(&list, &label))
+		if (pt_str_equal(label.whole, wanted))
+			return true;
+	return false;
+}
+
+/* Remove from the common labels those that this list lacks. */
+static void
+narrow_common(struct whole_labels *w, struct pt_str list)
+{
+	struct pt_str rest = pt_buf_str(&w->common);
+	struct pt_buf kept = {.failed = w->common.failed};
+	struct pt_attr label;
+
+	while (pt_attr_next(&rest, &label))
+		if (has_label(list, label.whole))
+			pt_attrs_append(&kept, label.whole);
+	pt_buf_free(&w->common);
+	w->common = kept;
+}
+
+/* A list may be megabytes long, and comparing two is quadratic. */
+static void
+start_common(struct whole_labels *w, struct pt_str list)
+{
+	struct pt_attr label;
+	size_t count = 0;
+
+	for (struct pt_str rest = list; pt_attr_next(&rest, &label);)
+		count++;
+	/* The labels that a user or a bundle sets come last. */
+	for (; pt_attr_next(&list, &label); count--)
+		if (count <= COMMON_MAX)
+			pt_attrs_append(&w->common, label.whole);
+}
+
 static int
 whole_samples(struct pt_sink *sink, struct pt_section *s,
     struct pt_sample *samples, size_t count, struct pt_error *e)
@@ -59,14 +102,17 @@ whole_samples(struct pt_sink *sink, struct pt_section *s,
 	struct whole_labels *w = (struct whole_labels *)sink;
 	const size_t terms = w->choice.keep->count + w->choice.drop->count;
 
-	if (!w->has_samples)
+	if (!w->has_samples) {
 		w->first = samples->labels;
+		start_common(w, pt_labels(s, w->first));
+	}
 	w->has_samples = true;
 	for (const struct pt_sample *r = samples; r < samples + count; r++) {
 		if (r->labels == w->first || pt_ids_get(&w->seen, r->labels))
 			continue;
 		if (pt_ids_set(&w->seen, r->labels, 1) == -1)
 			return pt_nomem(e);
+		narrow_common(w, pt_labels(s, r->labels));
 		for (size_t i = 0; i < terms; i++)
 			w->varies[i] = w->varies[i] ||
 			    !same_values(w, pt_labels(s, w->first),
@@ -102,18 +148,27 @@ static int
 whole_end(struct pt_sink *sink, struct pt_section *s, struct pt_error *e)
 {
 	struct whole_labels *w = (struct whole_labels *)sink;
-	const int deselected = w->has_samples ? is_deselected(w, s, e) : 0;
+	const struct pt_str recorded = pt_section_get(s, PT_ATTR_LABELS);
+	int deselected = 0;
 
-	if (deselected == -1)
+	if (!w->has_samples && recorded.len > 0) {
+		pt_buf_add(&w->common, recorded);
+		w->first = pt_add_labels(s, &w->common);
+	}
+	if ((w->has_samples || recorded.len > 0) &&
+	    (deselected = is_deselected(w, s, e)) == -1)
 		return -1;
-	if (w->key.failed)
+	if (w->key.failed || w->common.failed)
 		return pt_nomem(e);
 	if (deselected)
 		pt_section_set_int(s, PT_ATTR_RUNS, 0);
+	if (pt_stage_check(s, e) == -1 || pt_stage_end(sink, s, e) == -1)
+		return -1;
 	w->has_samples = false;
+	w->common.len = 0;
 	pt_ids_free(&w->seen);
 	memset(w->varies, 0, w->choice.keep->count + w->choice.drop->count);
-	return pt_stage_check(s, e) == -1 ? -1 : pt_stage_end(sink, s, e);
+	return 0;
 }
 
 static void
@@ -123,6 +178,7 @@ whole_free(struct pt_sink *sink)
 
 	pt_ids_free(&w->seen);
 	pt_buf_free(&w->key);
+	pt_buf_free(&w->common);
 	free(w);
 }
 
@@ -144,4 +200,10 @@ pt_whole_labels_stage(
 	w->choice = labels;
 	w->varies = (bool *)(w + 1);
 	return &w->stage.sink;
+}
+
+struct pt_str
+pt_whole_labels(const struct pt_sink *sink)
+{
+	return pt_buf_str(&((const struct whole_labels *)sink)->common);
 }

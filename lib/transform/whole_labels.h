@@ -13,4 +13,7 @@
 struct pt_sink *pt_whole_labels_stage(
     struct pt_choice labels, struct pt_sink *next, struct pt_error *);
 
+/* The labels that all samples of the current section have had, as a list. */
+struct pt_str pt_whole_labels(const struct pt_sink *stage);
+
 #endif

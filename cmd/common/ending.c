@@ -1,0 +1,63 @@
+#include "ending.h"
+
+#include <strings.h>
+
+#include "format/registry.h"
+
+static bool
+has_ending(struct pt_str path, const char *ending)
+{
+	const size_t n = strlen(ending);
+
+	return path.len >= n &&
+	    strncasecmp(path.p + path.len - n, ending, n) == 0;
+}
+
+/* Whether the ending promises a kind of file that is no text report. */
+static bool
+is_foreign(const char *path, struct pt_str stem)
+{
+	static const char *const endings[] = {".bz2", ".htm", ".html", ".jpeg",
+	    ".jpg", ".lz4", ".pdf", ".png", ".svg", ".tar", ".tgz", ".xls",
+	    ".xlsx", ".xml", ".xz", ".yaml", ".yml", ".zip", ".zst"};
+
+	for (size_t i = 0; i < PT_COUNT(endings); i++)
+		if (has_ending(stem, endings[i]))
+			return true;
+	return !has_ending(stem, ".txt") && pt_format_of_path(path) != NULL;
+}
+
+void
+ending_choose_style(struct run *run, const struct tool *tool)
+{
+	static const struct {
+		const char *ending;
+		enum pt_style style;
+	} styles[] = {{".tsv", PT_TSV}, {".csv", PT_CSV}, {".json", PT_JSON},
+	    {".md", PT_MARKDOWN}, {".markdown", PT_MARKDOWN}};
+	const bool reports = tool->shared & TOOL_REPORTS,
+		   draws = tool->shared & TOOL_DRAWS;
+	const char *path = run->output_path;
+	struct pt_str stem;
+	size_t i = 0;
+
+	if (path == NULL || (!reports && !draws))
+		return;
+	/* The output compresses a file of such a name. */
+	stem = pt_cstr(path);
+	stem.len -= pt_str_ends(stem, ".gz") ? strlen(".gz") : 0;
+	while (i < PT_COUNT(styles) && !has_ending(stem, styles[i].ending))
+		i++;
+	if (draws && has_ending(stem, ".svg"))
+		return;
+	if (reports && i < PT_COUNT(styles) &&
+	    !has_ending(stem, ".speedscope.json"))
+		run->report.style = styles[i].style;
+	else if (reports && is_foreign(path, stem))
+		tool_misuse(run,
+		    "cannot write %s: a report ends in .txt, .tsv, .csv, .json%s, or needs --format",
+		    path, draws ? ", .md or .svg" : " or .md");
+	else if (i < PT_COUNT(styles) || is_foreign(path, stem))
+		tool_misuse(
+		    run, "cannot write %s: the picture is an .svg file", path);
+}

@@ -1,0 +1,14 @@
+/* The form of a report, from the ending of -o. Only tool.c needs this. */
+#ifndef CMD_COMMON_ENDING_H
+#define CMD_COMMON_ENDING_H
+
+#include "tool.h"
+
+/*
+ * Set run->report.style, or fail if the ending names a kind of file that the
+ * tool cannot write. An unknown ending, such as .log, leaves the style as it
+ * is.
+ */
+void ending_choose_style(struct run *, const struct tool *);
+
+#endif
