@@ -31,7 +31,7 @@ tree() {
 @test "traces from clang, cmake and node give their self, total and calls" {
 	pt-top --format tsv "$CHROME/clang14.json.gz" >top
 	[[ $(grep $'^Source\t' top | cut -f2,4,6) == $'298423000\t436429000\t111' ]]
-	[[ $(sum self <top) == 4996252000 ]]
+	[[ $(sum self <top) == 909701000 ]]
 	pt-top --format tsv "$CHROME/cmake.json.gz" >top
 	[[ $(cell include total <top) == 20061000 ]]
 	[[ $(sum self <top) == 48352000 ]]
@@ -79,7 +79,7 @@ tree() {
 	EOF
 }
 
-@test "an E closes the innermost B of its name, or of any, or is ignored" {
+@test "an E closes the innermost B of its name, or else of any name" {
 	trace >t <<-'EOF'
 		E 0 -
 		B 0 a
@@ -88,16 +88,28 @@ tree() {
 		E 3 z
 		E 4 b
 		B 5 c
-		E 6 -
-		E 7 b
-		E 8 a
+		B 6 never
+		E 7 c
+		E 8 -
 	EOF
-	same_as records t <<-'EOF'
-		a|0|8000|4000|1
-		a;b|1000|3000|1000|1
-		a;b;(unnamed)|2000|2000|2000|1
-		a;c|5000|1000|1000|1
+	same_as records t 2>warning <<-'EOF'
+		a|0|8000|3000|1
+		a;b|1000|3000|2000|1
+		a;b;(unnamed)|2000|1000|1000|1
+		a;c|5000|2000|1000|1
+		a;c;never|6000|1000|1000|1
 	EOF
+	grep -q 'left out 1 end with no begin' warning
+}
+
+@test "a B written before the E that ends at its time keeps its length" {
+	for pairs in 'B 4 b,E 9 b,B 0 a,E 4 a' 'B 4 b,E 9 -,B 0 a,E 4 -' 'B 0 a,B 4 b,E 4 a,E 9 b'; do
+		tr , '\n' <<<"$pairs" | trace >t
+		same_as records t <<-'EOF'
+			a|0|4000|4000|1
+			b|4000|5000|5000|1
+		EOF
+	done
 }
 
 @test "an E just before its own B, at the same time, makes a slice of no length" {
@@ -108,7 +120,6 @@ tree() {
 		E 2 c
 		B 2 c
 		E 4 c
-		E 5 d
 		B 6 d
 		E 8 a
 		E 9 e
@@ -138,14 +149,46 @@ tree() {
 	EOF
 }
 
-@test "a slice that outlasts its parent is cut, with a warning" {
-	printf 'X 0 a 5\nX 3 b 9\nX 6 c 1\n' | trace >t
-	same_as records t 2>warning <<-'EOF'
-		a|0|5000|3000|1
-		a;b|3000|2000|2000|1
-		c|6000|1000|1000|1
+@test "slices that overlap keep their length, on tracks of their thread" {
+	for events in 'X 0 a 5,X 3 b 9,X 4 c 1,X 6 d 7' \
+		'B 0 a,B 3 b,X 4 c 1,E 5 a,B 6 d,E 12 b,E 13 d'; do
+		tr , '\n' <<<"$events" | trace >t
+		same_as records t 2>warning <<-'EOF'
+			a|0|5000|5000|1
+			d|6000|7000|7000|1
+			b|3000|9000|8000|1
+			b;c|4000|1000|1000|1
+		EOF
+		[[ ! -s warning ]]
+		same_as lines_of T t <<-'EOF'
+			1||tid=0|pid=0
+			2||tid=0|pid=0|track=1
+		EOF
+	done
+}
+
+@test "with a thousand slices in flight, each keeps its length and tracks are reused" {
+	awk 'BEGIN { for (i = 0; i < 5000; i++) print "X", i, "r", 1000 }' | trace >t
+	[[ $(pt-top --format tsv t | cell r self) == 5000000000 ]]
+	[[ $(lines_of T t | wc -l) == 1000 ]]
+}
+
+@test "clang's headers are calls, its later slice is outer, and its totals are no work" {
+	same_as records "$CHROME/clang19.json" 2>warning <<-'EOF'
+		ExecuteCompiler|0|100000|10000|1
+		ExecuteCompiler;Frontend|10000|90000|20000|1
+		ExecuteCompiler;Frontend;ParseClass|15000|5000|5000|1
+		ExecuteCompiler;Frontend;Source|20000|60000|30000|1
+		ExecuteCompiler;Frontend;Source;Source|20000|30000|20000|1
+		ExecuteCompiler;Frontend;Source;Source;ParseClass|40000|10000|10000|1
+		ExecuteCompiler;Frontend;Outer|90000|5000|0|1
+		ExecuteCompiler;Frontend;Outer;Inner|90000|5000|5000|1
 	EOF
-	grep -q 'cut 1 slice short' warning
+	[[ ! -s warning ]]
+	same_as lines_of L "$CHROME/clang19.json" <<-'EOF'
+		1|cat=Source|detail=cart.h
+		2|cat=Source|detail=money.h
+	EOF
 }
 
 @test "a thread is a pid and a tid, which may be words or very large" {
@@ -166,7 +209,44 @@ tree() {
 	echo '[{"ph":"B","ts":0,"cat":"gfx","args":{"n":1,"state":"new","list":["x"],
 		"data":{"url":"a=b","deep":{"no":"x"}}}},
 		{"ph":"E","ts":1,"args":{"state":"done"}}]' >t
-	same_as lines_of L t <<<'1|cat=gfx|data.url=a=b|state=done'
+	same_as lines_of L t 2>warning <<<'1|cat=gfx|data.url=a=b|n#=1|state=done'
+	grep -q 'left out 2 nested args' warning
+}
+
+# numbered COUNT: slices with a number that repeats, and two that never do.
+numbered() {
+	awk -v count="$1" 'BEGIN {
+		for (i = 0; i < count; i++)
+			printf "%s{\"ph\":\"X\",\"name\":\"op\",\"ts\":%d,\"dur\":1,\"args\":{\"device\":%d,\"id\":%d,\"rate\":%d.5}}\n",
+			    i ? "," : "[", i, i % 2, i, i
+		print "]"
+	}'
+}
+
+@test "a numeric arg is a label only if it has few values in the whole trace" {
+	numbered 1000 >t
+	same_as lines_of L t <<-'EOF'
+		1|device#=0
+		2|device#=1
+	EOF
+	[[ $(lines_of S t | sed -n '1p;$p' | cut -f8-) == $'arg.id=0\targ.rate=0.5\narg.id=999\targ.rate=999.5' ]]
+}
+
+@test "numbers that differ in every span take no memory in a report" {
+	numbered 30000 >t
+	[[ $(pt-top --format tsv --max-memory 2MB t | cell op calls) == 30000 ]]
+	[[ $(pt-decode t | pt-top --format tsv --max-memory 200KB | cell op calls) == 30000 ]]
+}
+
+@test "command lines, hosts and users stay out of the stream" {
+	echo '{"host_name":"secret","metadata":{"command_line":"secret","user":"secret"},"traceEvents":[
+		{"ph":"M","name":"process_name","args":{"name":"train.py --token=secret"}},
+		{"ph":"M","name":"process_labels","args":{"labels":"secret"}},
+		{"ph":"X","ts":0,"dur":1,"args":{"cmdline":"db -p secret","k":"v"}}]}' >t
+	pt-decode t >stream 2>warning
+	grep -q 'process=train.py$' stream
+	run -1 grep secret stream
+	grep -q 'left out 1 command line' warning
 }
 
 @test "an arg too long for a label is left out" {
@@ -176,10 +256,11 @@ tree() {
 
 @test "an instant is a span of no length and no call, or else a bookmark" {
 	echo '[{"ph":"X","ts":0,"dur":9,"name":"a"},{"ph":"i","ts":1,"name":"hit"},
-		{"ph":"I","ts":2,"name":"level 2","s":"g"}]' >t
+		{"ph":"R","ts":3,"name":"paint"},{"ph":"I","ts":2,"name":"level 2","s":"g"}]' >t
 	same_as records t <<-'EOF'
 		a|0|9000|9000|1
 		a;hit|1000|0|0
+		a;paint|3000|0|0
 	EOF
 	same_as lines_of K t <<<'0|2000|level 2'
 }
@@ -207,19 +288,51 @@ tree() {
 	[[ $(lines_of C t | wc -l) == 100000 ]]
 }
 
-@test "async events add nothing, which a trace of only those is told" {
-	printf 'b 0 a\ne 5 a\ns 1 flow\n' | trace >t
-	same_as records t 2>warning </dev/null
-	grep -q 'no slices' warning
+@test "async slices pair and nest by id, and add nothing to wall" {
+	echo '[{"ph":"X","ts":0,"dur":5,"name":"boot"},
+		{"ph":"b","ts":1,"id":1,"name":"get"},{"ph":"b","ts":2,"id":2,"name":"put"},
+		{"ph":"b","ts":3,"id":1,"name":"db"},{"ph":"e","ts":4,"id":1},
+		{"ph":"e","ts":6,"id":2,"name":"put","pid":7},{"ph":"e","ts":9,"id":1,"name":"get","tid":2},
+		{"ph":"S","ts":7,"id2":{"local":1},"name":"open"},{"ph":"F","ts":8,"id2":{"local":1},"name":"open","pid":7},
+		{"ph":"s","ts":1,"id":1}]' >t
+	same_as records t 2>warning <<-'EOF'
+		boot|0|5000|5000|1
+		get|1000|8000|0|1|7000
+		get;db|3000|1000|0|1|1000
+		put|2000|4000|0|1|4000
+		open|7000|2000|0|1|2000
+	EOF
+	same_as lines_of T t <<-'EOF'
+		1||tid=0|pid=0
+		2||tid=0|pid=0|track=1|async=1
+		3||tid=0|pid=0|track=2|async=1
+	EOF
+	[[ $(<warning) == *'left out 1 flow event, 1 end with no begin' ]]
+}
+
+@test "async is the default metric where no slice has a length" {
+	printf 'b 0 a\ne 5 a\n' | trace >t
+	[[ $(pt-top --format tsv t | cell a self) == 5000 ]]
+}
+
+@test "a CPU profile starts at its event's time, whatever its own clock says" {
+	echo '[{"ph":"X","name":"task","ts":5000,"dur":9},
+		{"ph":"P","name":"Profile","id":1,"ts":5000,"args":{"data":{"startTime":9e8}}},
+		{"ph":"P","name":"ProfileChunk","id":1,"ts":5009,"args":{"data":{"timeDeltas":[2],
+		"cpuProfile":{"nodes":[{"id":1,"callFrame":{"functionName":"f"}}],"samples":[1]}}}}]' >t
+	same_as records t <<-'EOF'
+		task|0|9000|9000|1
+		f|2000||0|0|1
+	EOF
 }
 
 @test "CPU profiles are joined from their chunks, and add nothing to wall" {
 	same_as records "$CHROME/profiles.json" <<-'EOF'
 		Task|0|50000|50000|1
 		work|107000||0|0|1
-		main|5000||0|0|1
-		main;draw|15000||0|0|1
-		main|25000||0|0|1
+		main|6000||0|0|1
+		main;draw|16000||0|0|1
+		main|26000||0|0|1
 	EOF
 	pt-top --format tsv -m samples --by thread "$CHROME/profiles.json" >top
 	[[ $(cell Main self <top) == 3 ]]
@@ -242,7 +355,7 @@ tree() {
 @test "an ftrace log inside a trace is left out, with a warning" {
 	echo '{"traceEvents":[],"systemTraceEvents":"# tracer: nop"}' >t
 	same_as records t 2>warning </dev/null
-	grep -q 'left out its systemTraceEvents' warning
+	grep -q 'left out 1 system log (systemTraceEvents)' warning
 	echo '{"traceEvents":[],"systemTraceEvents":""}' >t
 	same_as records t 2>warning </dev/null
 	[[ ! -s warning ]]
@@ -257,10 +370,11 @@ tree() {
 	done
 }
 
-@test "the array form cut inside an event keeps the whole ones, and warns" {
+@test "the array form cut inside an event fails" {
 	printf '[{"ph":"X","ts":0,"dur":1,"name":"a"},{"ph":"X","ts":5,"dur":1' >t
-	same_as records t 2>warning <<<'a|0|1000|1000|1'
-	grep -q 'byte 62: cut short inside an event' warning
+	refused 'byte 62: cut short' <t
+	run -2 --separate-stderr pt-top --keep-going --format tsv t
+	[[ $(cell a self <<<"$output") == 1000 ]]
 }
 
 @test "the object form cut short fails, and --keep-going uses what is whole" {

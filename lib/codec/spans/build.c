@@ -3,123 +3,13 @@
 #include <stdlib.h>
 
 #include "codec/spans/sort.h"
+#include "codec/track.h"
 #include "model/attrs.h"
 
-/*
- * pt_attrs_override is quadratic, so an end's longer labels are just appended.
- */
-#define MAX_OVERRIDE 1024
-
 struct pt_open_slice {
-	size_t at; /* an index of events */
+	size_t at; /* an index of items */
 	uint32_t node;
-	bool follows_end; /* an E of its name and time came first */
 };
-
-/* An E's args add to its B's, and replace those with the same key. */
-static uint32_t
-unite_labels(struct pt_span_builder *b, uint32_t begin, uint32_t end)
-{
-	const struct pt_str first = pt_labels(b->d->section, begin);
-	const struct pt_str second = pt_labels(b->d->section, end);
-
-	if (begin == 0 || end == 0 || begin == end)
-		return end != 0 ? end : begin;
-	if (second.len <= MAX_OVERRIDE) {
-		pt_attrs_override(&b->scratch, first, second);
-	} else {
-		pt_attrs_append(&b->scratch, first);
-		pt_attrs_append(&b->scratch, second);
-	}
-	return pt_add_labels(b->d->section, &b->scratch);
-}
-
-static int
-open_slice(struct pt_span_builder *b, struct pt_span_item *items, size_t at,
-    size_t *height)
-{
-	struct pt_span_item *begin = &items[at];
-	const bool follows_end =
-	    pt_ids_get(&b->lone_ends, begin->name) == b->moment;
-
-	if (PT_DECODER_GROW(b->d, b->stack, b->stack_cap, *height + 1, b->e) ==
-	    -1)
-		return -1;
-	if (pt_ids_set(&b->open_count, begin->name,
-		pt_ids_get(&b->open_count, begin->name) + 1) == -1)
-		return pt_nomem(b->e);
-	b->stack[(*height)++] =
-	    (struct pt_open_slice){.at = at, .follows_end = follows_end};
-	begin->kind = PT_ITEM_SLICE;
-	/*
-	 * A zero-length slice may have its end sorted before its begin: assume
-	 * so until another end arrives.
-	 */
-	if (follows_end)
-		begin->end = begin->time;
-	return 0;
-}
-
-/*
- * An end closes the innermost begin of its name, and all inside that. Without a
- * name it closes the innermost begin. open_count avoids a search that would
- * find nothing.
- */
-static int
-close_slices(struct pt_span_builder *b, struct pt_span_item *items,
-    const struct pt_span_item *end, size_t *height)
-{
-	if (end->name != 0 && pt_ids_get(&b->open_count, end->name) == 0)
-		return pt_ids_set(&b->lone_ends, end->name, b->moment) == -1 ?
-		    pt_nomem(b->e) :
-		    0;
-	while (*height > 0) {
-		const struct pt_open_slice *top = &b->stack[--*height];
-		struct pt_span_item *begin = &items[top->at];
-
-		b->open_count.at[begin->name]--;
-		if (end->name == 0 || begin->name == end->name) {
-			begin->end = end->time;
-			begin->labels =
-			    unite_labels(b, begin->labels, end->labels);
-			break;
-		}
-		if (!top->follows_end)
-			begin->end = end->time;
-	}
-	return 0;
-}
-
-/* Give each slice its end, and drop the E events. */
-static int
-pair(struct pt_span_builder *b, struct pt_span_list *list)
-{
-	struct pt_span_item *items = list->items;
-	size_t height = 0, kept = 0;
-	int64_t now = PT_NO_TIME;
-
-	for (size_t i = 0; i < list->count; i++) {
-		struct pt_span_item x = items[i];
-
-		b->moment += x.time != now;
-		now = x.time;
-		if (x.kind == PT_ITEM_END) {
-			if (close_slices(b, items, &x, &height) == -1)
-				return -1;
-			continue;
-		}
-		if (x.end == PT_SPAN_RUNNING)
-			x.end = list->latest;
-		items[kept++] = x;
-		if (x.kind == PT_ITEM_BEGIN &&
-		    open_slice(b, items, kept - 1, &height) == -1)
-			return -1;
-	}
-	while (height > 0)
-		b->open_count.at[items[b->stack[--height].at].name]--;
-	list->count = kept;
-	return 0;
-}
 
 /* The height of the stack once the slices that end by this time are off it. */
 static inline size_t
@@ -131,26 +21,24 @@ unwind(const struct pt_span_builder *b, const struct pt_span_item *items,
 	return height;
 }
 
-/* Cut each slice to fit its parent, and find its self time. */
+/* Find each slice's self time. Returns 1, 0 if they do not nest, or -1. */
 static int
-nest(struct pt_span_builder *b, struct pt_span_list *list)
+nest(struct pt_span_builder *b, const struct pt_span_item *items, size_t count)
 {
-	struct pt_span_item *items = list->items;
 	size_t height = 0;
 
-	if (PT_DECODER_GROW(b->d, b->self, b->self_cap, list->count, b->e) ==
-	    -1)
+	if (PT_DECODER_GROW(b->d, b->self, b->self_cap, count, b->e) == -1)
 		return -1;
-	for (size_t i = 0; i < list->count; i++) {
-		struct pt_span_item *x = &items[i];
+	for (size_t i = 0; i < count; i++) {
+		const struct pt_span_item *x = &items[i];
 
 		if (x->kind != PT_ITEM_SLICE)
 			continue;
 		if ((height = unwind(b, items, height, x->time)) > 0) {
 			const size_t parent = b->stack[height - 1].at;
 
-			b->cut += x->end > items[parent].end;
-			x->end = PT_MIN(x->end, items[parent].end);
+			if (x->end > items[parent].end)
+				return 0;
 			b->self[parent] -= x->end - x->time;
 		}
 		b->self[i] = x->end - x->time;
@@ -159,7 +47,7 @@ nest(struct pt_span_builder *b, struct pt_span_list *list)
 			return -1;
 		b->stack[height++].at = i;
 	}
-	return 0;
+	return 1;
 }
 
 static uint32_t
@@ -191,6 +79,16 @@ node_of(
 	    b->d->section, caller, frame != 0 ? frame : new_frame(b, x));
 }
 
+/* The item's label set. Its attrs are left in b->attrs. */
+static inline uint32_t
+describe(struct pt_span_builder *b, const struct pt_span_item *x)
+{
+	b->attrs.len = 0;
+	if (b->describe == NULL || x->labels == 0)
+		return x->labels;
+	return b->describe(b->context, x->labels, &b->attrs);
+}
+
 static int
 push_event(
     struct pt_span_builder *b, uint32_t thread, const struct pt_span_item *x)
@@ -205,20 +103,24 @@ push_event(
 		event.thread = thread;
 		b->counter_value(b->context, x->labels, &event);
 	} else {
+		const uint32_t labels = describe(b, x);
+
+		pt_attrs_append(&b->attrs, pt_labels(b->d->section, labels));
 		event.text = pt_string(b->d->section, x->name);
-		event.attrs = pt_labels(b->d->section, x->labels);
+		event.attrs = pt_buf_str(&b->attrs);
 	}
 	return pt_decoder_event(b->d, &event, b->e);
 }
 
+/* Push items whose self times are known. */
 static int
-push_items(
-    struct pt_span_builder *b, const struct pt_span_list *list, uint32_t thread)
+push_items(struct pt_span_builder *b, const struct pt_span_item *items,
+    size_t count, uint32_t thread, int column)
 {
 	size_t height = 0;
 
-	for (size_t i = 0; i < list->count; i++) {
-		const struct pt_span_item *x = &list->items[i];
+	for (size_t i = 0; i < count; i++) {
+		const struct pt_span_item *x = &items[i];
 		struct pt_sample *span;
 
 		if (x->kind > PT_ITEM_INSTANT) {
@@ -226,16 +128,18 @@ push_items(
 				return -1;
 			continue;
 		}
-		height = unwind(b, list->items, height, x->time);
+		height = unwind(b, items, height, x->time);
 		span = pt_decoder_sample(b->d);
 		span->node =
 		    node_of(b, height > 0 ? b->stack[height - 1].node : 0, x);
 		span->thread = thread;
-		span->labels = x->labels;
+		span->labels = describe(b, x);
+		if (b->attrs.len > 0)
+			span->attrs = pt_buf_cstr(&b->attrs);
 		span->time = x->time - b->origin;
 		span->duration = x->end - x->time;
 		if (x->kind == PT_ITEM_SLICE) {
-			span->values[PT_WALL] = pt_weight_of(b->self[i]);
+			span->values[column] = pt_weight_of(b->self[i]);
 			span->values[PT_CALLS] = PT_WEIGHT_ONE;
 			b->stack[height++] =
 			    (struct pt_open_slice){.at = i, .node = span->node};
@@ -243,20 +147,61 @@ push_items(
 		if (pt_decoder_push(b->d, b->e) == -1)
 			return -1;
 	}
-	return 0;
+	return b->attrs.failed ? pt_nomem(b->e) : 0;
+}
+
+int
+pt_span_builder_push_nested(struct pt_span_builder *b,
+    const struct pt_span_item *items, size_t count, uint32_t thread, int column)
+{
+	if (nest(b, items, count) == -1)
+		return -1;
+	return push_items(b, items, count, thread, column);
+}
+
+uint32_t
+pt_span_builder_track(struct pt_span_builder *b, uint32_t thread, bool async)
+{
+	const uint32_t owner = pt_thread_owner(b->d->section, thread);
+	const uint32_t number = pt_ids_get(&b->ntracks, owner) + 1;
+
+	if (pt_ids_set(&b->ntracks, owner, number) == -1)
+		b->d->section->fault = PT_SECTION_NO_MEMORY;
+	return pt_decoder_track(b->d, owner, number, async);
 }
 
 static int
-order(struct pt_span_builder *b, struct pt_span_list *list)
+push_tracks(
+    struct pt_span_builder *b, const struct pt_span_list *list, uint32_t thread)
 {
-	if (PT_DECODER_GROW(
-		b->d, b->spare, b->spare_cap, list->count / 2, b->e) == -1)
+	struct pt_span_placement *p = &b->placement;
+	uint32_t from = 0;
+
+	if (pt_span_place(b->d, p, list->items, list->count, b->e) == -1)
 		return -1;
-	if (list->needs_pairing) {
-		pt_span_sort_by_time(list->items, list->count, b->spare);
-		if (pair(b, list) == -1)
+	for (uint32_t k = 0; k < p->ntracks; from = p->ends[k++])
+		if (pt_span_builder_push_nested(b, p->placed + from,
+			p->ends[k] - from,
+			k == 0 ? thread :
+				 pt_span_builder_track(b, thread, false),
+			PT_WALL) == -1)
 			return -1;
-	}
+	return 0;
+}
+
+int
+pt_span_builder_order(struct pt_span_builder *b, struct pt_span_list *list)
+{
+	struct pt_span_pairing *p = &b->pairing;
+
+	p->d = b->d;
+	p->e = b->e;
+	p->unite = b->unite;
+	p->context = b->context;
+	if (PT_DECODER_GROW(
+		b->d, b->spare, b->spare_cap, list->count / 2, b->e) == -1 ||
+	    (list->needs_pairing && pt_span_pair(p, list, b->spare) == -1))
+		return -1;
 	pt_span_sort_parents_first(list->items, list->count, b->spare);
 	return 0;
 }
@@ -272,27 +217,26 @@ int
 pt_span_builder_push(
     struct pt_span_builder *b, struct pt_span_list *list, uint32_t thread)
 {
-	const bool failed = order(b, list) == -1 || nest(b, list) == -1 ||
-	    push_items(b, list, thread) == -1;
+	int status = pt_span_builder_order(b, list);
 
+	if (status == 0 && (status = nest(b, list->items, list->count)) != -1)
+		status = status == 1 ?
+		    push_items(b, list->items, list->count, thread, PT_WALL) :
+		    push_tracks(b, list, thread);
 	pt_span_list_free(list);
-	return failed ? -1 : 0;
+	return status;
 }
 
 void
 pt_span_builder_close(struct pt_span_builder *b)
 {
-	if (b->cut > 0)
-		pt_decoder_warn(b->d,
-		    "cut %" PRIu64
-		    " slice%s short, at the end of the enclosing one",
-		    b->cut, pt_plural(b->cut));
+	pt_span_pairing_free(&b->pairing);
+	pt_span_placement_free(&b->placement);
 	free(b->spare);
 	free(b->self);
 	free(b->stack);
-	pt_ids_free(&b->open_count);
-	pt_ids_free(&b->lone_ends);
 	for (size_t i = 0; i < PT_COUNT(b->frames); i++)
 		pt_ids_free(&b->frames[i]);
-	pt_buf_free(&b->scratch);
+	pt_ids_free(&b->ntracks);
+	pt_buf_free(&b->attrs);
 }

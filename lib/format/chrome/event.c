@@ -6,7 +6,10 @@
 
 struct event {
 	int64_t ts, dur, tdur;
-	uint32_t name, pid, tid, id; /* strings */
+	uint32_t name, pid, tid, id, track; /* strings */
+	/* Async slices have many ids, so these are only hashes. */
+	uint64_t category, async_id, id_scope;
+	bool id_is_local;
 	char phase, scope;
 };
 
@@ -51,6 +54,45 @@ may_use_id(char phase)
 	return phase == 0 || phase == 'P' || phase == 'C';
 }
 
+static bool
+may_be_async(char phase)
+{
+	return phase == 0 || phase == 'b' || phase == 'e' || phase == 'S' ||
+	    phase == 'F';
+}
+
+static uint64_t
+read_hash(const struct pt_json *j)
+{
+	return pt_hash(j->item->text.p, j->item->text.len);
+}
+
+static void
+read_category(struct pt_chrome_reader *t, struct event *v)
+{
+	pt_chrome_add_label(&t->args, PT_STR("cat"));
+	if (may_be_async(v->phase))
+		v->category = read_hash(&t->j);
+}
+
+/* An id2 is {"local": ID}, which holds within a process, or {"global": ID}. */
+static void
+read_event_id(struct pt_json *j, struct event *v)
+{
+	const uint32_t level = j->item->level + 1;
+
+	if (!pt_json_is(j, PT_JSON_OBJECT)) {
+		v->async_id = read_hash(j);
+		if (may_use_id(v->phase))
+			v->id = pt_json_string(j);
+		return;
+	}
+	while (pt_json_next(j, level)) {
+		v->async_id = read_hash(j);
+		v->id_is_local = pt_json_at(j, "local");
+	}
+}
+
 static inline void
 read_member(struct pt_chrome_reader *t, struct event *v)
 {
@@ -69,15 +111,19 @@ read_member(struct pt_chrome_reader *t, struct event *v)
 	else if (pt_json_at(j, "name"))
 		v->name = pt_json_string(j);
 	else if (pt_json_at(j, "args"))
-		pt_chrome_read_args(t, v->phase);
+		pt_chrome_read_args(&t->args, v->phase);
 	else if (pt_json_at(j, "cat") && j->item->text.len > 0)
-		pt_chrome_add_label(t, PT_STR("cat"));
+		read_category(t, v);
 	else if (pt_json_at(j, "tdur") && v->dur == PT_NO_TIME)
 		v->tdur = read_time(j);
 	else if (pt_json_at(j, "s"))
 		v->scope = read_letter(j);
-	else if (pt_json_at(j, "id") && may_use_id(v->phase))
-		v->id = pt_json_string(j);
+	else if (pt_json_at(j, "id") || pt_json_at(j, "id2"))
+		read_event_id(j, v);
+	else if (pt_json_at(j, "scope"))
+		v->id_scope = read_hash(j);
+	else if (pt_json_at(j, PT_CHROME_TRACK))
+		v->track = pt_json_string(j);
 }
 
 static bool
@@ -86,8 +132,18 @@ has_time(struct pt_chrome_reader *t, const struct event *v)
 	if (v->ts == BAD_TIME)
 		pt_json_fail(&t->j,
 		    "an event's ts is not microseconds, at most 146 years of them");
-	t->untimed += v->ts == PT_NO_TIME;
+	t->left_out[PT_CHROME_UNTIMED] += v->ts == PT_NO_TIME;
 	return v->ts != BAD_TIME && v->ts != PT_NO_TIME;
+}
+
+static inline struct pt_span_item
+item_of(struct pt_chrome_reader *t, const struct event *v,
+    enum pt_span_item_kind kind, int64_t end, uint32_t labels)
+{
+	if (v->name > PT_SPAN_MAX_NAME)
+		pt_json_fail(&t->j, "too many names");
+	return (struct pt_span_item){
+	    v->ts, end, v->name & PT_SPAN_MAX_NAME, kind & 7, labels};
 }
 
 /* Add the event to its thread's list. */
@@ -95,16 +151,35 @@ static void
 append(struct pt_chrome_reader *t, const struct event *v,
     enum pt_span_item_kind kind, int64_t end, uint32_t labels)
 {
-	const uint32_t index = pt_chrome_thread(t, v->pid, v->tid);
-	const struct pt_span_item item = {
-	    v->ts, end, v->name & PT_SPAN_MAX_NAME, kind & 7, labels};
+	const struct pt_span_item item = item_of(t, v, kind, end, labels);
+	uint32_t index = pt_chrome_thread(t, v->pid, v->tid);
 
-	if (v->name > PT_SPAN_MAX_NAME)
-		pt_json_fail(&t->j, "too many names");
+	if (v->track != 0)
+		index = pt_chrome_track(t, index, v->track);
 	if (t->j.fault == PT_JSON_OK &&
 	    pt_span_list_add(t->j.d, &t->threads[index].spans, item, t->j.e) ==
 		-1)
 		pt_json_check(&t->j, -1);
+}
+
+static void
+keep_async(struct pt_chrome_reader *t, const struct event *v,
+    enum pt_span_item_kind kind)
+{
+	const uint64_t id[] = {v->category, v->async_id, v->id_scope,
+	    v->id_is_local ? v->pid + 1 : 0};
+	struct pt_async_item x = {
+	    .id = pt_hash(id, sizeof(id)), .process = v->pid};
+
+	if (!has_time(t, v))
+		return;
+	x.item =
+	    item_of(t, v, kind, PT_SPAN_RUNNING, pt_chrome_keep_args(&t->args));
+	x.thread = pt_chrome_thread(t, v->pid, v->tid);
+	if (t->j.fault == PT_JSON_OK)
+		pt_json_check(
+		    &t->j, pt_async_list_add(t->j.d, &t->async, x, t->j.e));
+	pt_chrome_reach(t, v->ts);
 }
 
 static void
@@ -124,8 +199,13 @@ keep_slice(struct pt_chrome_reader *t, const struct event *v,
 		    "an event's dur is not microseconds that end within 146 years");
 		return;
 	}
+	/* Before version 11, only its summaries show that clang wrote a trace.
+	 */
+	if (t->args.has_average)
+		t->from_clang |=
+		    pt_str_starts(pt_string(t->s, v->name), "Total ");
 	append(t, v, kind, complete ? reach : PT_SPAN_RUNNING,
-	    pt_add_labels(t->s, &t->args.labels));
+	    pt_chrome_keep_args(&t->args));
 	t->slices += kind != PT_ITEM_END;
 	t->has_wall |= kind != PT_ITEM_END && (!complete || dur > 0);
 	pt_chrome_reach(t, v->ts);
@@ -141,7 +221,7 @@ keep_instant(struct pt_chrome_reader *t, const struct event *v)
 	if (!has_time(t, v))
 		return;
 	append(t, v, wide ? PT_ITEM_BOOKMARK : PT_ITEM_INSTANT, v->ts,
-	    pt_add_labels(t->s, &t->args.labels));
+	    pt_chrome_keep_args(&t->args));
 	t->instants += !wide;
 	pt_chrome_reach(t, v->ts);
 }
@@ -282,7 +362,8 @@ keep_chunk(struct pt_chrome_reader *t, const struct event *v)
 		return false;
 	if (!has_time(t, v))
 		return true;
-	if (chunk.part.start == PT_NO_TIME)
+	/* The startTime of a Profile event may be on another clock. */
+	if (chunk.part.start == PT_NO_TIME || chunk.role == PT_CHROME_OPENS)
 		chunk.part.start = v->ts;
 	chunk.thread = pt_chrome_thread(t, v->pid, v->tid);
 	if (t->j.fault == PT_JSON_OK &&
@@ -309,6 +390,10 @@ keep(struct pt_chrome_reader *t, const struct event *v)
 		if (!keep_chunk(t, v))
 			keep_instant(t, v);
 		break;
+	case 'R':
+	case 'n':
+		keep_instant(t, v);
+		break;
 	case 'C':
 		keep_counter(t, v);
 		break;
@@ -316,13 +401,25 @@ keep(struct pt_chrome_reader *t, const struct event *v)
 		keep_metadata(t, v);
 		break;
 	case 'P':
-		keep_chunk(t, v);
+		t->left_out[PT_CHROME_OTHER_PHASES] += !keep_chunk(t, v);
 		break;
 	case 'b':
 	case 'S':
-		t->async++;
+		keep_async(t, v, PT_ITEM_BEGIN);
+		break;
+	case 'e':
+	case 'F':
+		keep_async(t, v, PT_ITEM_END);
+		break;
+	case 's':
+	case 't':
+	case 'f':
+		t->left_out[PT_CHROME_FLOWS]++;
 		break;
 	default:
+		/* Some tracers end the array with an empty object. */
+		t->left_out[PT_CHROME_OTHER_PHASES] +=
+		    v->phase != 0 || v->ts != PT_NO_TIME;
 		break;
 	}
 }
@@ -331,17 +428,13 @@ void
 pt_chrome_read_event(struct pt_chrome_reader *t)
 {
 	struct pt_json *j = &t->j;
-	struct pt_chrome_args *args = &t->args;
 	const uint32_t level = pt_json_enter(j, PT_JSON_OBJECT);
 	struct event v = {
 	    .ts = PT_NO_TIME, .dur = PT_NO_TIME, .tdur = PT_NO_TIME};
 
-	args->labels.len = args->scalars.len = 0;
-	args->part = pt_v8_part(&t->v8);
+	pt_chrome_args_start_event(&t->args);
 	while (pt_json_next(j, level))
 		read_member(t, &v);
-	if (args->scalars.failed || args->key.failed)
-		pt_json_check(j, pt_nomem(j->e));
 	if (j->fault == PT_JSON_OK)
 		keep(t, &v);
 }

@@ -5,12 +5,13 @@
 #ifndef PT_FORMAT_CHROME_READER_H
 #define PT_FORMAT_CHROME_READER_H
 
-#include "codec/spans/build.h"
-#include "codec/v8/v8.h"
+#include "codec/spans/async.h"
+#include "format/chrome/args.h"
 
 struct pt_chrome_thread {
 	uint32_t pid, tid, name; /* strings */
 	uint32_t id;             /* in the section, once a record needs it */
+	uint32_t owner; /* for a track, its thread's index plus 1; else 0 */
 	struct pt_span_list spans;
 };
 
@@ -40,11 +41,18 @@ struct pt_chrome_sample {
 	uint32_t thread, frame_id; /* the id is a string */
 };
 
-/* What an event's args hold, since they may come before its `ph`. */
-struct pt_chrome_args {
-	struct pt_buf labels, key;
-	struct pt_buf scalars; /* see pt_chrome_next_scalar */
-	struct pt_v8_part part;
+/* The kinds of things that the reader leaves out, and counts. */
+enum pt_chrome_omission {
+	PT_CHROME_UNTIMED,
+	PT_CHROME_FLOWS,
+	PT_CHROME_OTHER_PHASES,
+	PT_CHROME_LONE_ENDS,
+	PT_CHROME_LONE_CHUNKS,
+	PT_CHROME_NESTED_ARGS,
+	PT_CHROME_LONG_ARGS,
+	PT_CHROME_COMMAND_LINES,
+	PT_CHROME_SYSTEM_TRACES,
+	PT_CHROME_OMISSIONS,
 };
 
 struct pt_chrome_reader {
@@ -56,8 +64,12 @@ struct pt_chrome_reader {
 	struct pt_chrome_thread *threads;
 	size_t nthreads, threads_cap;
 	struct pt_map thread_at;     /* a pid and tid to an index, plus 1 */
+	struct pt_map track_at;      /* the same, for an index and a track */
 	struct pt_ids process_names; /* by pid */
 	uint32_t zero, last_pid, last_tid;
+
+	struct pt_async_list
+	    async; /* its threads are indexes until it is pushed */
 
 	struct pt_keys series; /* of the counters */
 	struct pt_ids series_names;
@@ -71,7 +83,9 @@ struct pt_chrome_reader {
 	size_t nchunks, chunks_cap, parts_cap, nsamples, samples_cap;
 
 	int64_t first, last; /* of all times; first is the section's origin */
-	uint64_t slices, instants, async, untimed;
+	uint64_t slices, instants;
+	uint64_t left_out[PT_CHROME_OMISSIONS];
+	bool from_clang;
 	bool has_wall; /* some slice may have a length */
 	int samples_column;
 };
@@ -83,6 +97,8 @@ int pt_chrome_decode(struct pt_decoder *, struct pt_error *);
 /* The index of a thread. Strings 0 stand for "0". Look at j.fault after. */
 uint32_t pt_chrome_thread(
     struct pt_chrome_reader *, uint32_t pid, uint32_t tid);
+/* The index of a track that events name, of the thread with this index. */
+uint32_t pt_chrome_track(struct pt_chrome_reader *, uint32_t, uint32_t track);
 /* The thread with that index, as one of the section's. */
 uint32_t pt_chrome_thread_id(struct pt_chrome_reader *, uint32_t);
 
@@ -96,11 +112,12 @@ pt_chrome_reach(struct pt_chrome_reader *t, int64_t time)
 /* event.c: read the current item as an event, and keep what matters of it. */
 void pt_chrome_read_event(struct pt_chrome_reader *);
 
-/* args.c. The phase is 0 if it is still to come. */
-void pt_chrome_read_args(struct pt_chrome_reader *, char phase);
-void pt_chrome_add_label(struct pt_chrome_reader *, struct pt_str key);
-/* Take one of the args that is no array or object; false after the last. */
-bool pt_chrome_next_scalar(struct pt_str *scalars, struct pt_json_item *);
+/* push.c: push all that was read, and say what was left out. */
+int pt_chrome_push(struct pt_chrome_reader *);
+
+/* clang.c: make the events of -ftime-trace the calls that they stand for. */
+int pt_chrome_prepare_clang(
+    struct pt_chrome_reader *, struct pt_span_builder *);
 
 /* samples.c: CPU profiles, of V8's kind or in `samples` and `stackFrames`. */
 void pt_chrome_read_samples(struct pt_chrome_reader *);

@@ -127,12 +127,14 @@ pt_chrome_prepare_samples(struct pt_chrome_reader *t)
 		return -1;
 	for (size_t i = 0; i < t->nchunks; i++)
 		t->parts[i] = t->chunks[i].part;
+	t->left_out[PT_CHROME_LONE_CHUNKS] = t->nchunks;
 	for (size_t i = 0; (profile = find_profile(t, &i)).nparts > 0;
 	     i += profile.nparts) {
 		if (pt_v8_last_time(&t->v8, profile, &last) == -1)
 			return -1;
 		pt_chrome_reach(t, profile.parts->start);
 		pt_chrome_reach(t, last);
+		t->left_out[PT_CHROME_LONE_CHUNKS] -= profile.nparts;
 	}
 	return 0;
 }
