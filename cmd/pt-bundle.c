@@ -135,10 +135,20 @@ add(struct run *run, const char *const *words, size_t count)
 	return store(run, words, count, true);
 }
 
+static void
+open_report(struct run *run, const char *const *bundles, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		tool_check(run,
+		    pt_output_guard_check(
+			run->source.guard, bundles[i], &run->e));
+	tool_output(run, NULL);
+}
+
 static int
 list(struct run *run, const char *const *words, size_t count)
 {
-	tool_output(run, NULL);
+	open_report(run, words, count);
 	return pt_bundle_list(&run->report, &run->source, words, count,
 		   &run->count, &run->e) == -1 ?
 	    -1 :
@@ -148,7 +158,7 @@ list(struct run *run, const char *const *words, size_t count)
 static int
 verify(struct run *run, const char *const *words, size_t count)
 {
-	tool_output(run, NULL);
+	open_report(run, words, count);
 	return pt_bundle_verify(
 	    &run->report, &run->source, words, count, &run->count, &run->e);
 }

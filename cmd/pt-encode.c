@@ -21,7 +21,7 @@ static const struct tool tool = {
 		"  pt-encode --to chrome game.prof >perfetto.json\n"
 		"  perf script | pt-encode --to folded\n",
     .flags = flags,
-    .shared = TOOL_READS | TOOL_METRIC,
+    .shared = TOOL_READS | TOOL_METRIC | TOOL_FILTERS,
 };
 
 static const struct pt_format *
@@ -48,10 +48,13 @@ main(int argc, char *argv[])
 {
 	struct run *run = tool_start(&tool, argc, argv);
 	const struct pt_format *format = choose_format(run);
-	struct pt_encode_opts opts = {.diag = run->diag, .metric = run->metric};
+	struct pt_encode_opts opts = {.diag = run->diag,
+	    .metric = run->metric,
+	    .damaged = &run->count.damaged};
 	struct pt_sink *encoder;
 
 	run->streams = strcmp(format->name, "pts") == 0;
+	run->guard.format = format->name;
 	opts.out = tool_output(run, NULL);
 	encoder = pt_encode_new(format, &opts, &run->e);
 	tool_read(run, encoder);

@@ -57,7 +57,7 @@ static const struct tool tool = {
 	"  pt-merge --by function --drop threads run*.prof | pt-flame >all.svg\n"
 	"  find . -name '*.pb.gz' | pt-merge --files-from - -o week.pts\n",
     .flags = flags,
-    .shared = TOOL_READS | TOOL_METRIC | TOOL_STREAMS,
+    .shared = TOOL_READS | TOOL_METRIC | TOOL_STREAMS | TOOL_FILTERS,
 };
 
 static const struct pt_format *
@@ -72,6 +72,7 @@ choose_format(struct run *run)
 	if (format == NULL)
 		tool_fail(run);
 	run->streams = strcmp(format->name, "pts") == 0;
+	run->guard.format = format->name;
 	return format;
 }
 
@@ -80,9 +81,12 @@ gather_paths(struct run *run)
 {
 	if (lists.count == 0 || run->operands.count > 0)
 		tool_paths(run, run->operands.at, run->operands.count);
-	for (size_t i = 0; i < lists.count; i++)
+	for (size_t i = 0; i < lists.count; i++) {
+		tool_check(run,
+		    pt_output_guard_check(&run->guard, lists.at[i], &run->e));
 		tool_check(
 		    run, pt_paths_add_from(&run->paths, lists.at[i], &run->e));
+	}
 	if (run->paths.count == 0)
 		tool_check(run,
 		    pt_fail(&run->e, "--files-from %s: the list is empty",
@@ -106,9 +110,10 @@ main(int argc, char *argv[])
 	if ((encoder = pt_encode_new(format, &encode, &run->e)) == NULL ||
 	    (merge = pt_merge_new(&opts, &run->e)) == NULL)
 		tool_fail(run);
+	tool_filter(run, pt_merge_sink(merge));
 	gather_paths(run);
 	tool_check(run,
-	    pt_merge_read(merge, &run->source, &run->paths,
+	    pt_merge_read(merge, &run->source, &run->paths, run->filter,
 		(unsigned)PT_MIN(jobs, JOBS_MAX), &run->count, &run->e));
 	message_end_progress();
 	if (run->metric == NULL)

@@ -205,12 +205,10 @@ paths() {
 	done
 }
 
-@test "add needs a bundle, in a file" {
+@test "add refuses what is not a bundle in a file" {
 	tar -cf plain.tar -C "$DATA" game.prof
 	run -2 pt-bundle add plain.tar "$GAME"
 	[[ $output == *"plain.tar: not a bundle"* ]]
-	run -2 pt-bundle add absent.tar "$GAME"
-	[ "$output" = "pt-bundle: absent.tar: No such file or directory" ]
 	run -2 pt-bundle add - "$GAME"
 	[ "$output" = "pt-bundle: standard output: can add only to a file" ]
 }
@@ -382,4 +380,26 @@ paths() {
 		extract b.tar out|extract takes one bundle
 	EOF
 	cmp a.prof "$GAME"
+}
+
+@test "add makes a missing bundle, and jobs that race to do so lose nothing" {
+	mkdir store
+	for i in 1 2 3 4 5 6; do
+		{ sleep 0.1 && echo "main;job$i $i"; } | pt-bundle add store/n.tar - 2>/dev/null &
+	done
+	wait
+	[ "$(pt-top --format tsv store/n.tar | sum self)" = 21 ]
+	[ "$(ls -A store)" = n.tar ]
+}
+
+@test "list shows each of several joined bundles, and fails if one is cut" {
+	echo 'main;a 1' >a.folded
+	echo 'main;b 2' >b.folded
+	pt-bundle create 1.tar.zst a.folded
+	pt-bundle create 2.tar.zst b.folded a.folded
+	cat 1.tar.zst 2.tar.zst >both.tar.zst
+	run -0 pt-bundle list --format tsv both.tar.zst
+	[ "$(cut -f 1 <<<"$output" | xargs)" = "path captures/a.folded captures/b.folded captures/a.folded" ]
+	truncate -s -9 both.tar.zst
+	run -2 pt-bundle list both.tar.zst
 }

@@ -415,7 +415,7 @@ rename_in() {
 	[ "$(sources --member a.prof d)" = d/a.prof ]
 }
 
-@test "a folder is read in order, without dot files and links to folders" {
+@test "a folder is read in order, without dot files, loops or second names" {
 	two_captures
 	mkdir d/B d/.git
 	cp "$GAME" d/B/x.prof
@@ -427,7 +427,6 @@ rename_in() {
 		d/B/x.prof
 		d/a.prof
 		d/b.prof
-		d/latest
 	EOF
 }
 

@@ -56,13 +56,13 @@ folds() {
 }
 
 @test "names are kept byte for byte, and an empty one is [unknown]" {
-	folds 'a; b  c_[k];\xff_ZN1a1bEv 1\n;x; ; 2\n' < <(
+	folds 'a; b  c_[k];\xff_ZN1a1bEv 1\n;x; ;  2\n' < <(
 		printf '[unknown];x;[unknown];[unknown] 2\na; b  c_[k];\xff_ZN1a1bEv 1\n'
 	)
 }
 
 @test "lines without a stack and a count get one warning" {
-	printf 'a;b 1\nno count\na;b -2\n17\na;b 1e3\na;c 2\n' >in
+	printf 'a;b 1\nno count\na;b -2\n17\na;b 1e\na;c 2\n' >in
 	run -0 --separate-stderr pt-top --format tsv in
 	[[ $(sum self <<<"$output") == 3 ]]
 	[[ $stderr == "pt-top: in: skipped 4 lines that are not a stack and a count (the first is line 2)" ]]
@@ -176,4 +176,34 @@ folds() {
 	same_as pt-encode --to folded d <<<'main;La/B:f 3'
 	printf 'main;a\t1\t2\n' >tabbed
 	same_as pt-encode --to folded tabbed <<<'main;a 2'
+}
+
+@test "a count may have an exponent, a ';' before it, or no frames at all" {
+	folds 'a;b 2.5e+06\na;c 1E3\na;d; 4\n 10\n' <<-EOF
+		[no stack] 10
+		a;b 2500000
+		a;c 1000
+		a;d 4
+	EOF
+	printf 'a;d; 3 4\n 9 10\n' >two
+	same_as pt-encode --to folded two <<-EOF
+		[no stack] 10
+		a;d 4
+	EOF
+}
+
+@test "a last line without a newline needs its count" {
+	folds 'a;b 1\na;c 2' <<<$'a;b 1\na;c 2'
+	printf 'a;b 1\na;long_na' >short
+	run -2 pt-top short
+	[[ $output == *"short: line 2: cut short"* ]]
+}
+
+@test "the stacks of many captures are held within --max-memory" {
+	for i in $(seq 20); do
+		seq 2000 | sed "s/.*/main;f${i}_& 1/" >"$i.folded"
+	done
+	pt-encode --to folded --max-memory 1M 1.folded >/dev/null
+	run -2 pt-encode --to folded --max-memory 1M ./*.folded
+	[[ $output == *"memory limit of 1"* ]]
 }

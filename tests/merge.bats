@@ -289,7 +289,8 @@ table() {
 	head -c 500 "${RUNS[0]}" >bad
 	run -2 --separate-stderr pt-merge --keep-going -j 3 -o out bad "${RUNS[@]}" missing
 	[[ $stderr == *'bad: '* && $stderr == *'missing: '* ]]
-	pt-merge "${RUNS[@]}" | cmp - out
+	head -n 1 out | grep -q 'incomplete=1'
+	pt-merge "${RUNS[@]}" | cmp - <(sed 's/\tincomplete=1//' out)
 }
 
 # large SEED: a pprof profile of some 300,000 nodes, and its stacks in SEED.txt.
@@ -359,4 +360,63 @@ large() {
 	pt-merge --max-memory 60k -j 1 in/10 >/dev/null
 	run -2 --separate-stderr pt-merge --max-memory 60k -j 1 in
 	[[ $stderr == *'the merge so far: needs more than the memory limit'* ]]
+}
+
+@test "the number of runs survives pprof, and folded says that it is lost" {
+	pt-merge "$GAME" "$GAME" -o two.pb.gz
+	pt-merge two.pb.gz "$GAME" | head -n 1 | grep -q $'\truns=3'
+	run -0 pt-merge two.pb.gz -o two.folded
+	[[ $output == *"the number of runs"* ]]
+}
+
+@test "the mark of lost input survives conversion, or is said to be lost" {
+	for out in a.pb.gz a.folded; do
+		run -2 pt-encode --keep-going "$GAME" missing -o "$out"
+		pt-decode "$out" | grep -q 'incomplete=1'
+		pt-encode "$out" -o "again.$out"
+		pt-decode "again.$out" | grep -q 'incomplete=1'
+	done
+	run -0 pt-encode a.pb.gz -o a.tsv
+	[[ $output == *"the capture is incomplete"* ]]
+}
+
+@test "a filter option gives the pipeline's bytes on any number of threads" {
+	for i in $(seq 12); do
+		printf 'main;Render;draw%s %s\nmain;Update 5\n' "$i" "$i" >"$i.folded"
+	done
+	echo 'main;Rare 100' >z.folded
+	pt-filter -f Render -f Rare ./*.folded | pt-merge >want
+	[[ $(pt-top --format tsv want | sum self) == 178 ]]
+	for jobs in 1 4; do
+		pt-merge -j "$jobs" -f Render -f Rare ./*.folded 2>&1 | cmp - want
+	done
+	run -1 pt-merge -j 4 -f Absent ./*.folded
+	same_as pt-encode --to folded -f Rare ./*.folded <<<'Rare 100'
+}
+
+@test "the tracks of a thread merge into that thread, and frame marks go" {
+	tabs >in.pts <<-'STREAM'
+		PT|1
+		V|wall|nanoseconds
+		F|1|f
+		N|1|0|1
+		T|1|gpu|tid=7|track=1
+		T|2|gpu|tid=7|track=2
+		S|1|1|0|0|5|5
+		S|1|2|0|2|6|6
+		K|0|0|Frame|kind=frame
+		END
+	STREAM
+	pt-merge in.pts >merged
+	same_as grep '^[TSK]' merged <<-EOF
+		T|1|gpu|tid=7
+		S|1|1|0|||11
+	EOF
+	[[ $(pt-encode --to pprof in.pts | pt-decode | awk '/^S/ { print $NF }') == 11 ]]
+}
+
+@test "--files-from skips blank lines, and blanks around a path" {
+	echo 'main;a 3' >'a b'
+	printf ' \t\n a b \r\n\n' >list
+	same_as pt-merge --files-from list --to folded <<<'main;a 3'
 }

@@ -67,7 +67,6 @@ split_layouts() {
 	[[ $(cell LoadAssets self <<<"$output") == 13448 ]]
 	pt-decode "$DATA/perf/arena-two-events.perf.txt" >out.pts
 	grep -q 'format_version=6.1.187' out.pts
-	grep -q 'comment=/usr/bin/perf record -N' out.pts
 }
 
 @test "a command may hold blanks, digits, brackets and colons, and may change" {
@@ -271,4 +270,60 @@ split_layouts() {
 			printf "g 1 %d.000001: %d cycles: \n\t1 f%d (g)\n\t2 main (g)\n\n", i, i, i % 7
 	}' | pt-top --max-memory 64K --format tsv >top
 	[[ $(cell main total <top) == 300000 ]]
+}
+
+@test "page sizes, named branches and tracing data are no part of a stack" {
+	while read -r file want; do
+		run -0 --separate-stderr pt-encode --to folded "$DATA/perf/$file"
+		[[ $output == "$want" && $stderr != *skipped* ]]
+		sed 's| 4K$| N/A 2M|' "$DATA/perf/$file" >more
+		[[ $(pt-encode --to folded more) == "$want" ]]
+	done <<-EOF
+		spec-page-size.txt hot 3
+		spec-page-size-g.txt main;hot 3
+		branch-stack.txt hot 2
+		spec-branch-stack.txt hot 2
+		simpleperf-tracing.txt main;load 1
+	EOF
+}
+
+@test "off-CPU time is in nanoseconds, and its stamp is no time" {
+	pt-decode "$DATA/perf/offcpu.txt" >out.pts
+	grep -q $'^V\toffcpu-time\tnanoseconds' out.pts
+	grep -q $'\tduration=0\t' out.pts
+	[[ $(pt-top -m offcpu-time --format tsv out.pts | cell wait_for_job self) == 20123456 ]]
+}
+
+@test "text cut inside a line is refused, unless only the newline is missing" {
+	text=$(<"$DATA/perf/offcpu.txt")
+	for end in 'spi' 'main+0x2' '(/opt/ser' '184467' 'offcpu-time:' 'wait_for'; do
+		printf %s "${text%%"$end"*}$end" >short
+		run -2 pt-top short
+		[[ $output == *"cut short"* ]]
+	done
+	printf %s "$text" >whole
+	run -0 --separate-stderr pt-top --format tsv whole
+	[[ $(cell main total <<<"$output") == 2 && -z $stderr ]]
+}
+
+@test "samples that perf lost are counted" {
+	cat "$DATA/perf/offcpu.txt" - >in <<-EOF
+		server  4100 [000]   812.200000: PERF_RECORD_LOST lost 12
+		server  4100 [000]   812.300000: PERF_RECORD_LOST lost 5
+	EOF
+	run -0 --separate-stderr pt-top in
+	[[ $stderr == "pt-top: in: perf lost 17 samples while it recorded" ]]
+}
+
+@test "the recorded command line is in nothing that is written" {
+	cp "$DATA/perf/cmdline.txt" in
+	pt-info in | grep -q 'password=EXAMPLE'
+	for to in pts pprof chrome speedscope tsv; do
+		pt-merge --to "$to" in
+		pt-encode --to "$to" in
+	done 2>/dev/null >all
+	pt-merge in -o default.pgo
+	gzip -dc <default.pgo >>all
+	grep -aq main all
+	run -1 grep -a EXAMPLE all
 }

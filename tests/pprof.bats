@@ -304,7 +304,7 @@ refuses() {
 		V|a|count
 		V|b|widgets
 		M|1|/lib/c.so|start=0x1000|limit=0x2000|offset=0x0|has=inlining
-		F|1|f\xff|1|f.c|-3|0xffffffffffffffff|start_line=2|system_name=g|column=4|folded=1
+		F|1|f\x01|1|f.c|-3|0xffffffffffffffff|start_line=2|system_name=g|column=4|folded=1
 		N|1|0|1
 		L|1|empty=|zero#=0
 		S|1|0|1|||-9223372036854775808|9223372036854775807
@@ -347,4 +347,36 @@ refuses() {
 	[[ $(grep '^S' stream | cut -f2 | sort -u | wc -l) == 60000 ]]
 	[[ $(pt-top -m samples --format tsv stream | sum self) == "$samples" ]]
 	pt-encode --to pprof stream | cmp - <(pt-encode --to pprof large.pb.gz)
+}
+
+@test "a function without a name takes its system name" {
+	same_as pt-encode --to folded "$PPROF/system-name-only.pb" <<<'main;compute 7'
+}
+
+@test "drop_frames matches a template without its arguments and return type" {
+	same_as pt-encode --to folded "$PPROF/spec-drop-template.pb" <<<'main 5'
+}
+
+@test "the percentages of a comparison are of its base" {
+	pt-decode "$PPROF/diff-base.pb" | tail -n 1 | grep -q '=200$'
+}
+
+@test "the default is the last column that has data" {
+	printf '%b' "$(numbers 1 1 2)$(numbers 1 3 2)" \
+		"$(message 2 "$(number 1 1 && number 2 7 && number 2 0)")" \
+		"$(location 1 1)$(numbers 5 1 4)" \
+		'\x32\x00\x32\x03cpu\x32\x05count\x32\x04idle\x32\x01f' >in.pb
+	same_as pt-encode --to folded in.pb <<<'f 7'
+}
+
+@test "strings are written as UTF-8, even if a pprof profile's were not" {
+	printf 'PT|1|format=pprof\nV|n|count\nL|1|k=\\x80\\xfe\nS|0|0|1|||1\nEND\n' | tabs >in.pts
+	pt-encode --to pprof in.pts | gzip -d >out
+	grep -aqF '\x80\xfe' out
+	LC_ALL=C run -1 grep -a $'\x80\xfe' out
+}
+
+@test "fractions are rounded so that the total stays" {
+	printf 'main;%s 0.4\n' a b c d e >in
+	[[ $(pt-encode --to pprof in | pt-top --format tsv | sum self) == 2 ]]
 }

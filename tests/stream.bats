@@ -163,3 +163,16 @@ refused() {
 	[[ $(cell f self <<<"$output") == 2 ]]
 	[[ $stderr == *"line 5"* ]]
 }
+
+@test "a stream whose tabs became spaces is refused, and not read as folded" {
+	echo 'main;a 3' | pt-decode | expand >in
+	run -2 pt-top in
+	[[ $output == *"tabs have become spaces"* ]]
+}
+
+@test "a stream cut inside its last total is refused" {
+	echo 'main;a 300' | pt-decode >in
+	[[ $(head -c -1 in | pt-top --format tsv | sum self) == 300 ]]
+	run -2 pt-top <(head -c -2 in)
+	[[ $output == *"cut short"* ]]
+}

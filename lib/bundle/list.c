@@ -77,15 +77,51 @@ add_rows(struct listing *l, const char *name, const struct pt_manifest *m)
 		    pt_human_count(m->count - picked).text);
 }
 
+/* A capture that is missing or unlisted is for pt_bundle_verify to find. */
+static int
+found_problem(void *context, enum pt_problem problem, const char *path,
+    struct pt_error *e)
+{
+	(void)context, (void)e;
+	return problem == PT_UNLISTED || strstr(path, PT_CAPTURES) != NULL ? 0 :
+									     -1;
+}
+
+/* Go through the rest of the archive, for bundles that were joined to it. */
+static int
+list_joined(struct listing *l, struct pt_bundle_reader *r, struct pt_error *e)
+{
+	uint64_t listed = pt_bundle_check_bundles(r->checker);
+	const struct pt_manifest *manifest;
+	struct pt_checked_member member;
+	int status = r->first_waits;
+
+	while (status == 1) {
+		if ((status = pt_bundle_check_next(r->checker, &member, e)) ==
+		    -1)
+			return -1;
+		manifest = pt_bundle_check_manifest(r->checker);
+		if (manifest != NULL &&
+		    pt_bundle_check_bundles(r->checker) > listed) {
+			listed = pt_bundle_check_bundles(r->checker);
+			pt_table_break(l->table);
+			add_rows(l, r->file->name, manifest);
+		}
+	}
+	return 0;
+}
+
 static int
 list_packed(struct listing *l, const char *path, struct pt_error *e)
 {
 	struct pt_bundle_reader r;
-	int status =
-	    pt_bundle_open(&r, path, (struct pt_bundle_check_opts){0}, NULL, e);
+	int status = pt_bundle_open(&r, path,
+	    (struct pt_bundle_check_opts){.found = found_problem}, NULL, e);
 
-	if (status == 0 && (status = pt_bundle_start(&r, e)) == 0)
+	if (status == 0 && (status = pt_bundle_start(&r, e)) == 0) {
 		add_rows(l, r.file->name, r.manifest);
+		status = list_joined(l, &r, e);
+	}
 	pt_bundle_close(&r);
 	return status;
 }

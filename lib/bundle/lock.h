@@ -7,10 +7,19 @@
 
 #include "base/error.h"
 
+struct pt_bundle_lock {
+	int fd; /* -1 unless it is held */
+	/* While there is no bundle yet, the hidden file that is locked instead.
+	 */
+	char *placeholder;
+};
+
 /*
- * Wait for the file that the path names, and give a descriptor that holds it
- * until it is closed or the process ends; or -1.
+ * Wait for the bundle at this path, which need not exist. The lock is held
+ * until it is released or the process ends.
  */
-int pt_bundle_lock(const char *path, const struct pt_diag *, struct pt_error *);
+int pt_bundle_lock(struct pt_bundle_lock *, const char *path,
+    const struct pt_diag *, struct pt_error *);
+void pt_bundle_unlock(struct pt_bundle_lock *);
 
 #endif

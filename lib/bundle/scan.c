@@ -77,7 +77,9 @@ decode(const struct pt_scan *t, const struct pt_path *path,
     struct pt_error *e)
 {
 	/* The bundle is one layer, and its compression another. */
-	struct pt_source_opts opts = {.decode = t->source->decode, .layers = 2};
+	struct pt_source_opts opts = {.decode = t->source->decode,
+	    .layers = 2,
+	    .guard = t->source->guard};
 
 	opts.decode.keep_going = false;
 	opts.decode.no_demangle = true;

@@ -16,8 +16,9 @@ struct store {
 	struct pt_bundle_reader old;
 	struct pt_writer *writer;
 	struct pt_checksummer checksummer;
-	int lock;
-	struct stat target; /* if there is a lock */
+	struct pt_bundle_lock lock;
+	bool exists; /* there was a bundle when the lock was taken */
+	struct stat target;
 };
 
 static bool
@@ -36,10 +37,11 @@ open_old(struct store *s, const struct pt_output *out, struct pt_error *e)
 		return pt_fail(e, "%s: can add only to a file", out->name);
 	if (!s->opts->add && (out->temp == NULL || access(target, F_OK) == -1))
 		return 0;
-	if ((s->lock = pt_bundle_lock(target, diag, e)) == -1)
+	if (pt_bundle_lock(&s->lock, out->target, diag, e) == -1)
 		return -1;
-	fstat(s->lock, &s->target);
-	if (!s->opts->add)
+	s->exists = s->lock.placeholder == NULL;
+	fstat(s->lock.fd, &s->target);
+	if (!s->opts->add || !s->exists)
 		return 0;
 	if (pt_bundle_open(&s->old, target, (struct pt_bundle_check_opts){0},
 		diag, e) == -1 ||
@@ -53,7 +55,7 @@ is_target(const struct store *s, const char *path)
 {
 	struct stat st;
 
-	return s->lock != -1 && stat(path, &st) == 0 &&
+	return s->exists && stat(path, &st) == 0 &&
 	    is_same_file(&st, &s->target);
 }
 
@@ -185,12 +187,17 @@ store_all(struct store *s, struct pt_output *out, struct pt_error *e)
 	if ((s->writer = pt_writer_open(out, s->opts->container, e)) == NULL ||
 	    store_text(s, PT_MANIFEST_NAME, &m->text, e) == -1 ||
 	    store_text(s, PT_SUMS_NAME, &m->sums, e) == -1 ||
-	    (s->opts->add && store_old(s, e) == -1))
+	    (s->opts->add && s->exists && store_old(s, e) == -1))
 		return -1;
 	for (size_t i = 0; i < t->nadded; i++)
 		if (store_new(s, &t->added[i], &entries[i], e) == -1)
 			return -1;
 	if (pt_writer_finish(s->writer, e) == -1)
+		return -1;
+	/* A first add may be under way, whose rename must not undo this one. */
+	if (s->lock.fd == -1 && out->temp != NULL &&
+	    pt_bundle_lock(
+		&s->lock, out->target, s->opts->source->decode.diag, e) == -1)
 		return -1;
 	out->durable = true;
 	return pt_output_commit(out, e);
@@ -202,7 +209,7 @@ pt_bundle_store(const struct pt_store_opts *opts, const struct pt_paths *paths,
 {
 	struct store s = {.opts = opts,
 	    .scan = {.source = opts->source, .count = count},
-	    .lock = -1};
+	    .lock.fd = -1};
 	int status = open_old(&s, out, e);
 
 	if (status == 0 && (status = take_in(&s, paths, e)) == 0)
@@ -211,7 +218,6 @@ pt_bundle_store(const struct pt_store_opts *opts, const struct pt_paths *paths,
 	pt_checksummer_free(&s.checksummer);
 	pt_scan_free(&s.scan);
 	pt_bundle_close(&s.old);
-	if (s.lock != -1)
-		close(s.lock);
+	pt_bundle_unlock(&s.lock);
 	return status;
 }

@@ -10,7 +10,7 @@ struct pt_store_opts {
 	const struct pt_source_opts *source;
 	enum pt_container container;
 	const char *target; /* the path that the output will replace */
-	bool add;           /* start with the captures that are there */
+	bool add;           /* start with any captures that are there */
 	/* If has_epoch, the time of all new members, in seconds since 1970. */
 	int64_t epoch;
 	bool has_epoch;

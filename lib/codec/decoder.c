@@ -303,6 +303,9 @@ pt_decoder_read_joined(struct pt_decoder *d, const char *magic,
 		if (pt_decoder_end(d, e) == -1 ||
 		    pt_decoder_start(d, e) == -1 || read(d, e) == -1)
 			return -1;
+	if (rest.len > 0 && memcmp(rest.p, magic, rest.len) == 0)
+		return pt_fail_at_byte(e, d->in, pt_input_offset(d->in),
+		    "cut short at the start of another capture");
 	if (rest.len > 0)
 		pt_decoder_warn(d,
 		    "byte %" PRIu64 ": ignored what follows the capture",

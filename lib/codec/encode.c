@@ -132,6 +132,10 @@ encode_end(struct pt_sink *sink, struct pt_section *s, struct pt_error *e)
 		return -1;
 	if (!lacks_metric(en))
 		en->found |= features_of(&en->stats, s);
+	if (pt_section_get_int(s, PT_ATTR_RUNS, 1) > 1)
+		en->found |= PT_HOLDS_RUNS;
+	if (pt_section_get(s, PT_ATTR_INCOMPLETE).p != NULL)
+		en->found |= PT_HOLDS_INCOMPLETE;
 	pt_capture_stats_free(&en->stats);
 	return pt_sink_end(en->next, s, e);
 }
@@ -149,6 +153,11 @@ report_losses(const struct encode *en)
 	for (size_t i = 0; i < PT_COUNT(names); i++)
 		if ((en->found & ~en->format->holds) >> i & 1)
 			pt_buf_printf(&lost, ", %s", names[i]);
+	if (en->found & ~en->format->holds & PT_HOLDS_RUNS)
+		pt_buf_printf(&lost, ", the number of runs");
+	if (en->found & ~en->format->holds & PT_HOLDS_INCOMPLETE)
+		pt_buf_printf(
+		    &lost, ", the mark that the capture is incomplete");
 	if (metrics->count > 0)
 		pt_buf_printf(
 		    &lost, ", the metric%s", pt_plural(metrics->count));
@@ -166,6 +175,8 @@ encode_finish(struct pt_sink *sink, struct pt_error *e)
 {
 	struct encode *en = (struct encode *)sink;
 
+	if (en->join != NULL && pt_encode_lost_input(en->opts))
+		pt_join_mark_incomplete(en->join);
 	if ((en->choices && pt_metric_choice_finish(&en->choice, e) == -1) ||
 	    pt_sink_finish(en->next, e) == -1)
 		return -1;
@@ -203,7 +214,8 @@ pt_encode_new(const struct pt_format *format, const struct pt_encode_opts *opts,
 		    format->name);
 		return NULL;
 	}
-	if ((en = pt_sink_new(&ops, sizeof(*en), e)) == NULL)
+	if (pt_output_check_ending(opts->out, e) == -1 ||
+	    (en = pt_sink_new(&ops, sizeof(*en), e)) == NULL)
 		return NULL;
 	en->format = format;
 	en->opts = opts;

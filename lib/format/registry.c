@@ -55,11 +55,11 @@ pt_format_to_write(const char *name, struct pt_error *e)
 	return find(name, true, e);
 }
 
-const struct pt_format *
-pt_format_of_path(const char *path)
+static const struct pt_format *
+find_by_ending(const char *path, size_t len)
 {
 	const struct pt_format *best = NULL;
-	size_t len = strlen(path), longest = 0;
+	size_t longest = 0;
 
 	/* The longest ending wins: .speedscope.json over .json. */
 	for (const struct pt_format *const *f = pt_formats; *f != NULL; f++) {
@@ -78,4 +78,16 @@ pt_format_of_path(const char *path)
 		}
 	}
 	return best;
+}
+
+const struct pt_format *
+pt_format_of_path(const char *path)
+{
+	const size_t len = strlen(path), gz = strlen(".gz");
+	const struct pt_format *format = find_by_ending(path, len);
+
+	if (format == NULL && len > gz &&
+	    strcasecmp(path + len - gz, ".gz") == 0)
+		return find_by_ending(path, len - gz);
+	return format;
 }

@@ -33,6 +33,7 @@ struct pt_archive {
 	struct pt_input *copy; /* of a zip that is no file */
 	off_t sought;          /* where the latest seek went */
 	uint64_t start;        /* the offset of the archive in the input */
+	uint64_t data_end; /* the offset after the last byte that is not 0 */
 	struct member member;
 	struct pt_checksummer checksummer;
 	struct pt_links links;
@@ -167,8 +168,40 @@ supply(struct archive *reader, void *context, const void **p)
 		a->broken = true;
 		return ARCHIVE_FATAL;
 	}
+	for (size_t len = block.len; len > 0; len--) {
+		if (block.p[len - 1] != '\0') {
+			a->data_end =
+			    pt_input_offset(a->in) - (block.len - len);
+			break;
+		}
+	}
 	*p = block.p;
 	return (la_ssize_t)block.len;
+}
+
+/*
+ * libarchive's filters end quietly at bytes that are not a whole header, as
+ * when a file of several streams is cut just inside one. Zeros may pad a file.
+ */
+static int
+check_all_unpacked(struct pt_archive *a, struct pt_error *e)
+{
+	const uint64_t used =
+	    a->start + (uint64_t)archive_filter_bytes(a->reader, -1);
+	const void *rest;
+
+	if (archive_filter_code(a->reader, 0) == ARCHIVE_FILTER_NONE)
+		return 0;
+	while (a->data_end <= used && supply(a->reader, a, &rest) > 0)
+		;
+	if (a->data_end > used && !a->broken) {
+		a->broken = true;
+		pt_fail_at_byte(&a->breakage, a->in, used,
+		    "damaged or cut short: what follows is not a whole %s stream",
+		    archive_filter_name(
+			a->reader, archive_filter_count(a->reader) - 2));
+	}
+	return a->broken ? fail_for_good(a, a->in->name, e) : 0;
 }
 
 static la_int64_t
@@ -269,6 +302,9 @@ fetch_block(struct pt_archive *a, struct pt_error *e)
 		return fail_from_libarchive(a, m->in->name, e);
 	if (status < ARCHIVE_OK)
 		return fail_for_good(a, m->in->name, e);
+	if (status == ARCHIVE_EOF && is_bare(a) &&
+	    check_all_unpacked(a, e) == -1)
+		return -1;
 	if ((m->ended = status == ARCHIVE_EOF)) {
 		len = 0;
 		at = archive_entry_sparse_count(m->entry) > 0 ?
@@ -412,6 +448,8 @@ next_header(struct pt_archive *a, struct pt_error *e)
 	if (status < ARCHIVE_WARN || a->broken)
 		return fail_for_good(a, a->in->name, e);
 	if (is_first && check_start(a, e) == -1)
+		return -1;
+	if (status == ARCHIVE_EOF && check_all_unpacked(a, e) == -1)
 		return -1;
 	if (status == ARCHIVE_EOF)
 		return is_bare(a) ? 1 : check_end(a, e);

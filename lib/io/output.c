@@ -270,6 +270,20 @@ pt_output_close(struct pt_output *out)
 }
 
 int
+pt_output_check_ending(const struct pt_output *out, struct pt_error *e)
+{
+	static const char *const endings[] = {".bz2", ".lz", ".lz4", ".tar",
+	    ".tar.gz", ".tgz", ".xz", ".zip", ".zst"};
+
+	for (size_t i = 0; i < PT_COUNT(endings); i++)
+		if (pt_str_ends(pt_cstr(out->name), endings[i]))
+			return pt_fatal(e,
+			    "%s: cannot write %s; end the name in .gz, or pipe the output to a compressor",
+			    out->name, endings[i]);
+	return 0;
+}
+
+int
 pt_output_check(const struct pt_output *out, struct pt_error *e)
 {
 	if (out->failure == ENOMEM)

@@ -38,6 +38,9 @@ int pt_output_commit(struct pt_output *, struct pt_error *);
 /* Without a commit, the target stays as it was. */
 void pt_output_close(struct pt_output *);
 
+/* Fail if the name promises a compression or archive other than gzip. */
+int pt_output_check_ending(const struct pt_output *, struct pt_error *);
+
 int pt_output_check(const struct pt_output *, struct pt_error *);
 void pt_output_flush(struct pt_output *);
 void pt_output_write(struct pt_output *, struct pt_str);

@@ -4,10 +4,13 @@
 #include <fts.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/array.h"
 #include "base/buf.h"
+#include "base/hash.h"
 #include "io/input.h"
+#include "io/utf16.h"
 
 /* A bundle in a folder. */
 struct pt_unpacked {
@@ -104,16 +107,92 @@ by_name(const FTSENT **a, const FTSENT **b)
 	return strcmp((*a)->fts_name, (*b)->fts_name);
 }
 
-/* A link that leads nowhere counts, so that reading it says so.
- */
-static bool
-is_file(const FTSENT *entry)
+static FTS *
+open_walk(char *folder)
 {
-	struct stat st;
+	char *roots[] = {folder, NULL};
 
-	return entry->fts_info == FTS_F ||
-	    (entry->fts_info == FTS_SL &&
-		(stat(entry->fts_path, &st) == -1 || S_ISREG(st.st_mode)));
+	return fts_open(
+	    roots, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, by_name);
+}
+
+static bool
+is_hidden(const FTSENT *entry)
+{
+	return entry->fts_level > 0 && entry->fts_name[0] == '.';
+}
+
+/* Add a file to a set of files: 1 if it is new there, 0, or -1. */
+static int
+note_file(struct pt_keys *files, const struct stat *st, struct pt_error *e)
+{
+	const uint64_t key[] = {st->st_dev, st->st_ino};
+	uint32_t known = files->count, id;
+
+	return pt_keys_add(files, key, sizeof(key), &id) == -1 ? pt_nomem(e) :
+								 id > known;
+}
+
+/* A link to a folder above is a loop, and would bring in all beside it. */
+static int
+note_parents(struct pt_keys *files, const char *folder, struct pt_error *e)
+{
+	struct pt_buf path = {0};
+	struct stat st;
+	int status = 1;
+
+	pt_buf_add(&path, pt_cstr(folder));
+	while (status == 1) {
+		pt_buf_add(&path, PT_STR("/.."));
+		if (path.failed)
+			status = pt_nomem(e);
+		else if (stat(pt_buf_cstr(&path), &st) == 0)
+			status = note_file(files, &st, e);
+		else
+			status = 0;
+	}
+	pt_buf_free(&path);
+	return status;
+}
+
+/* Note all that the folder holds without following any link. */
+static int
+note_own_files(struct pt_keys *files, char *folder, struct pt_error *e)
+{
+	FTS *walk = open_walk(folder);
+	FTSENT *entry;
+	int status = 0;
+
+	if (walk == NULL)
+		return pt_fail(e, "%s: %s", folder, strerror(errno));
+	while (status != -1 && (entry = fts_read(walk)) != NULL) {
+		if (is_hidden(entry))
+			fts_set(walk, entry, FTS_SKIP);
+		else if (entry->fts_info == FTS_F || entry->fts_info == FTS_D)
+			status = note_file(files, entry->fts_statp, e);
+	}
+	fts_close(walk);
+	return status == -1 ? -1 : note_parents(files, folder, e);
+}
+
+/*
+ * 1 to use the entry, 0 if a link led to what the walk has anyway, or -1.
+ * fts_number marks the entries that were reached through a link.
+ */
+static int
+is_wanted(
+    struct pt_keys *files, char *folder, FTSENT *entry, struct pt_error *e)
+{
+	if (is_hidden(entry))
+		return 0;
+	if (entry->fts_level > 0)
+		entry->fts_number |= entry->fts_parent->fts_number;
+	if (entry->fts_number == 0 ||
+	    (entry->fts_info != FTS_F && entry->fts_info != FTS_D))
+		return 1;
+	if (files->count == 0 && note_own_files(files, folder, e) == -1)
+		return -1;
+	return note_file(files, entry->fts_statp, e);
 }
 
 static int
@@ -128,34 +207,41 @@ add_unreadable(struct pt_paths *paths, const FTSENT *entry, struct pt_error *e)
 static int
 add_folder(struct pt_paths *paths, const char *path, struct pt_error *e)
 {
-	char *roots[] = {pt_arena_copy(&paths->arena, pt_cstr(path)), NULL};
+	char *folder = pt_arena_copy(&paths->arena, pt_cstr(path));
 	const struct pt_unpacked *bundle = NULL;
+	struct pt_keys files = {0};
 	size_t before = paths->count;
-	int status = 0;
+	int status = 0, wanted;
 	FTSENT *entry;
 	FTS *walk;
 
-	if (roots[0] == NULL)
+	if (folder == NULL)
 		return pt_nomem(e);
-	walk = fts_open(
-	    roots, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, by_name);
-	if (walk == NULL)
+	if ((walk = open_walk(folder)) == NULL)
 		return pt_fail(e, "%s: %s", path, strerror(errno));
 	while (status == 0 && (entry = fts_read(walk)) != NULL) {
-		if (entry->fts_level > 0 && entry->fts_name[0] == '.')
+		if ((wanted = is_wanted(&files, folder, entry, e)) != 1) {
 			fts_set(walk, entry, FTS_SKIP);
-		else if (entry->fts_info == FTS_DNR ||
-		    entry->fts_info == FTS_ERR || entry->fts_info == FTS_NS)
+			status = wanted;
+		} else if (entry->fts_info == FTS_SL) {
+			entry->fts_number = 1;
+			fts_set(walk, entry, FTS_FOLLOW);
+		} else if (entry->fts_info == FTS_DNR ||
+		    entry->fts_info == FTS_ERR || entry->fts_info == FTS_NS) {
 			status = add_unreadable(paths, entry, e);
-		else if (is_file(entry))
+		} else if (entry->fts_info == FTS_F ||
+		    entry->fts_info == FTS_SLNONE) {
+			/* A link that leads nowhere fails when it is read. */
 			status = add_found(paths,
 			    (struct pt_path){
-				.name = entry->fts_path, .folder = roots[0]},
+				.name = entry->fts_path, .folder = folder},
 			    &bundle, e);
+		}
 	}
 	if (status == 0 && errno != 0)
 		status = pt_fail(e, "%s: %s", path, strerror(errno));
 	fts_close(walk);
+	pt_keys_free(&files);
 	if (status == -1 || paths->count > before)
 		return status;
 	pt_fail(e, "%s: no captures in this folder", path);
@@ -173,32 +259,60 @@ pt_paths_add(struct pt_paths *paths, const char *path, struct pt_error *e)
 	return append(paths, (struct pt_path){.name = path}, e);
 }
 
-int
-pt_paths_add_from(struct pt_paths *paths, const char *list, struct pt_error *e)
+/* Blanks around a path are part of it only if there is such a file. */
+static int
+add_line(struct pt_paths *paths, struct pt_buf *line, struct pt_error *e)
 {
-	struct pt_input *in = pt_input_open(list, NULL, e);
+	const char *path = pt_buf_cstr(line);
+	const size_t indent = strspn(path, " \t\r");
+
+	if (line->failed)
+		return pt_nomem(e);
+	if (indent == line->len)
+		return 0;
+	if (access(path, F_OK) == -1) {
+		while (strchr(" \t\r", path[line->len - 1]) != NULL)
+			line->len--;
+		path = pt_buf_cstr(line) + indent;
+	}
+	return pt_paths_add(paths, path, e);
+}
+
+static int
+add_lines(struct pt_paths *paths, struct pt_input *in, struct pt_error *e)
+{
 	struct pt_buf path = {0};
 	struct pt_str line;
 	int status;
 
-	if (in == NULL)
-		return -1;
 	pt_input_skip_mark(in);
 	while ((status = pt_input_line(in, &line, e)) == 1) {
 		path.len = 0;
 		pt_buf_add(&path, line);
-		if (path.failed)
-			status = pt_nomem(e);
-		else if (memchr(line.p, '\0', line.len) != NULL)
+		if (memchr(line.p, '\0', line.len) != NULL)
 			status = pt_fail_at_line(e, in,
 			    "a path holds a NUL; give one path a line, in UTF-8");
-		else if (line.len > 0)
-			status = pt_paths_add(paths, pt_buf_cstr(&path), e);
+		else
+			status = add_line(paths, &path, e);
 		if (status == -1)
 			break;
 	}
 	pt_buf_free(&path);
-	pt_input_close(in);
+	return status;
+}
+
+int
+pt_paths_add_from(struct pt_paths *paths, const char *list, struct pt_error *e)
+{
+	struct pt_input *file = pt_input_open(list, NULL, e), *in = file;
+	int status;
+
+	if (file != NULL && pt_utf16_starts(pt_input_peek(file, 2)))
+		in = pt_utf16_open(file, e);
+	status = in == NULL ? -1 : add_lines(paths, in, e);
+	if (in != file)
+		pt_input_close(in);
+	pt_input_close(file);
 	return status;
 }
 

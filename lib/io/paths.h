@@ -24,12 +24,13 @@ struct pt_paths {
 
 /*
  * Add a path, or all regular files under a folder in bytewise order. Inside a
- * folder, names that start with a dot and links to folders are left out. An
- * unpacked bundle gives the captures that its manifest lists, there or not.
+ * folder, names that start with a dot are left out, and a symbolic link is
+ * followed unless what it leads to is there already. An unpacked bundle gives
+ * the captures that its manifest lists, there or not.
  */
 int pt_paths_add(struct pt_paths *, const char *path, struct pt_error *);
 
-/* The same for each line of a file; "-" is standard input. */
+/* The same for each line of a file but blank ones; "-" is standard input. */
 int pt_paths_add_from(struct pt_paths *, const char *list, struct pt_error *);
 
 /* A file's base name; in a folder, its path from the folder's base name on. */

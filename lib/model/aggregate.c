@@ -95,6 +95,7 @@ pt_aggregate_add(struct pt_aggregate *aggregate, struct pt_section *s,
     const struct pt_sample *samples, size_t count, bool apart,
     struct pt_error *e)
 {
+	const uint32_t contexts = aggregate->contexts.count;
 	struct pt_aggregate_row row = {0};
 
 	if (widen(aggregate, s, e) == -1)
@@ -119,6 +120,8 @@ pt_aggregate_add(struct pt_aggregate *aggregate, struct pt_section *s,
 			aggregate->values[id * aggregate->width + i] +=
 			    r->values[i];
 	}
+	pt_section_charge(
+	    s, (size_t)(aggregate->contexts.count - contexts) * INDEX_BYTES);
 	return pt_section_check(s, e);
 }
 

@@ -10,7 +10,7 @@ struct join {
 	/* import.to is the first section itself, so one alone costs nothing. */
 	struct pt_import import;
 	struct pt_merge_attrs attrs;
-	int64_t longest; /* of the durations */
+	int64_t longest, longest_window;
 	uint64_t sections;
 };
 
@@ -82,8 +82,12 @@ join_end(struct pt_sink *sink, struct pt_section *s, struct pt_error *e)
 		j->attrs.period = 0;
 	if (pt_merge_attrs_add(&j->attrs, s, e) == -1)
 		return pt_fail_in(e, "%s", pt_section_source(s));
-	j->longest =
-	    PT_MAX(j->longest, pt_section_get_int(s, PT_ATTR_DURATION, 0));
+	if (pt_section_runs(s) > 0) {
+		j->longest = PT_MAX(
+		    j->longest, pt_section_get_int(s, PT_ATTR_DURATION, 0));
+		j->longest_window =
+		    PT_MAX(j->longest_window, pt_section_time(s));
+	}
 	if (j->sections++ == 0)
 		return 0;
 	if (pt_import_metrics(&j->import, e) == -1)
@@ -112,10 +116,21 @@ combine_attrs(struct join *j)
 	s->nattrs = 0;
 	j->attrs.has_start = false;
 	j->attrs.duration = j->longest;
+	j->attrs.window = j->longest_window;
 	pt_merge_attrs_put(&j->attrs, s);
 	for (size_t i = 0; i < PT_COUNT(keys); i++)
 		if (first[i].p != NULL)
 			pt_section_set(s, keys[i], first[i]);
+}
+
+void
+pt_join_mark_incomplete(struct pt_sink *sink)
+{
+	struct join *j = (struct join *)sink;
+
+	j->attrs.incomplete = true;
+	if (j->import.to != NULL)
+		pt_section_set_int(j->import.to, PT_ATTR_INCOMPLETE, 1);
 }
 
 static int

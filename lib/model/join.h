@@ -12,4 +12,7 @@
  */
 struct pt_sink *pt_join_new(struct pt_sink *next, struct pt_error *);
 
+/* Before finish: mark the joined section as lacking part of the input. */
+void pt_join_mark_incomplete(struct pt_sink *join);
+
 #endif

@@ -11,7 +11,8 @@ has_own_rule(struct pt_str key)
 {
 	static const char *const keys[] = {PT_ATTR_DEFAULT, PT_ATTR_RUNS,
 	    PT_ATTR_DURATION, PT_ATTR_START, PT_ATTR_CLOCK, PT_ATTR_PERIOD,
-	    PT_ATTR_COMMENT, PT_ATTR_FILTER, PT_ATTR_INCOMPLETE};
+	    PT_ATTR_COMMENT, PT_ATTR_FILTER, PT_ATTR_INCOMPLETE, PT_ATTR_WINDOW,
+	    PT_ATTR_WINDOW_START, PT_ATTR_WINDOW_END};
 
 	for (size_t i = 0; i < PT_COUNT(keys); i++)
 		if (pt_str_is(key, keys[i]))
@@ -122,8 +123,11 @@ pt_merge_attrs_add(
 	add_start(a, s);
 	a->incomplete |= pt_section_get(s, PT_ATTR_INCOMPLETE).p != NULL;
 	a->any = true;
-	if (__builtin_add_overflow(
-		a->runs, pt_section_get_int(s, PT_ATTR_RUNS, 1), &a->runs) ||
+	if (pt_section_runs(s) == 0)
+		return 0;
+	a->has_window |= pt_section_get(s, PT_ATTR_WINDOW).p != NULL;
+	if (__builtin_add_overflow(a->runs, pt_section_runs(s), &a->runs) ||
+	    __builtin_add_overflow(a->window, pt_section_time(s), &a->window) ||
 	    __builtin_add_overflow(a->duration,
 		pt_section_get_int(s, PT_ATTR_DURATION, 0), &a->duration))
 		return pt_fail(
@@ -164,6 +168,8 @@ pt_merge_attrs_put(const struct pt_merge_attrs *a, struct pt_section *s)
 	}
 	if (a->duration != 0)
 		pt_section_set_int(s, PT_ATTR_DURATION, a->duration);
+	if (a->has_window)
+		pt_section_set_int(s, PT_ATTR_WINDOW, a->window);
 	if (a->period != 0)
 		pt_section_set_int(s, PT_ATTR_PERIOD, a->period);
 	if (a->incomplete)

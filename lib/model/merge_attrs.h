@@ -12,8 +12,8 @@ struct pt_merge_attrs {
 	struct pt_strings keys, texts;
 	struct pt_ids values, differs;
 	struct pt_strings defaults, comments, filters;
-	int64_t runs, duration, start, period;
-	bool has_start, incomplete;
+	int64_t runs, duration, window, start, period;
+	bool has_start, has_window, incomplete;
 };
 
 /* The error names no input. */

@@ -46,6 +46,8 @@ collect_bids(struct pt_str head, bool whole)
 bool
 pt_is_documentation(const char *name)
 {
+	static const char *const starts[] = {
+	    "README", "LICENSE", "COPYING", "CHANGELOG", "NOTES"};
 	struct pt_str base = pt_str_basename(pt_cstr(name));
 	const char *member = memrchr(base.p, '(', base.len);
 
@@ -54,8 +56,10 @@ pt_is_documentation(const char *name)
 		base = pt_str_from(base, (size_t)(member + 1 - base.p));
 	while (pt_str_ends(base, ")"))
 		base.len--;
-	return strncasecmp(base.p, "README", strlen("README")) == 0 ||
-	    pt_str_ends(base, ".md");
+	for (size_t i = 0; i < PT_COUNT(starts); i++)
+		if (strncasecmp(base.p, starts[i], strlen(starts[i])) == 0)
+			return true;
+	return pt_str_ends(base, ".md");
 }
 
 static bool

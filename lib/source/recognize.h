@@ -16,7 +16,7 @@ int pt_recognize(struct pt_input *, bool is_member,
 /* Fill the error for an input that no format recognises, and return -1. */
 int pt_unrecognized(struct pt_input *, struct pt_error *);
 
-/* Whether an input's name is that of a README or of Markdown. */
+/* Whether an input's name is that of a README, notes or the like. */
 bool pt_is_documentation(const char *name);
 
 #endif

@@ -198,6 +198,12 @@ pt_merge_write(struct pt_merge *m, struct pt_sink *to, struct pt_error *e)
 	return pt_sink_finish(to, e);
 }
 
+void
+pt_merge_mark_incomplete(struct pt_merge *m)
+{
+	m->attrs.incomplete = true;
+}
+
 size_t
 pt_merge_bytes(const struct pt_merge *m)
 {

@@ -30,10 +30,16 @@ void pt_merge_free(struct pt_merge *);
 /* Where its inputs are pushed. It lasts as long as the merge. */
 struct pt_sink *pt_merge_sink(struct pt_merge *);
 
-/* Read the paths into it, in order, on up to so many threads. */
+/*
+ * Read the paths into it, in order, on up to so many threads. Unless the filter
+ * is NULL, each thread reads through a fork of it.
+ */
 int pt_merge_read(struct pt_merge *, const struct pt_source_opts *,
-    const struct pt_paths *, unsigned jobs, struct pt_source_count *,
-    struct pt_error *);
+    const struct pt_paths *, struct pt_sink *filter, unsigned jobs,
+    struct pt_source_count *, struct pt_error *);
+
+/* Mark the merge as lacking part of its input. */
+void pt_merge_mark_incomplete(struct pt_merge *);
 
 /* Warn if the inputs' default metrics differ, since only the first's stays. */
 void pt_merge_warn_defaults(const struct pt_merge *, const struct pt_diag *);

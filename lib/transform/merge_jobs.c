@@ -6,6 +6,7 @@
 #include <pthread.h>
 #include <stdlib.h>
 
+#include "transform/filter.h"
 #include "transform/merge.h"
 
 /* More batches even out the load; larger ones are handed over less often. */
@@ -19,6 +20,7 @@ struct jobs_state {
 	struct pt_merge *merge;
 	const struct pt_source_opts *source;
 	const struct pt_paths *paths;
+	struct pt_sink *filter; /* or NULL */
 	size_t batch_size;
 	struct pt_source_count *count;
 	struct pt_error *e;
@@ -142,9 +144,14 @@ batch_forget_nodes(
 	return target(sink)->ops->forget_nodes(target(sink), s, e);
 }
 
+/* *fork is the thread's own filter before the batch, made on first use. */
 static int
-read_batch(struct jobs_state *t, struct batch *batch)
+read_batch(struct jobs_state *t, struct batch *batch, struct pt_sink **fork)
 {
+	if (t->filter != NULL && *fork == NULL &&
+	    (*fork = pt_filter_fork(t->filter, &batch->sink, &batch->e)) ==
+		NULL)
+		return -1;
 	for (size_t i = batch->first; i < batch->end; i++) {
 		enum turn_status turn_status = turn_status_of(t, batch, false);
 
@@ -157,7 +164,8 @@ read_batch(struct jobs_state *t, struct batch *batch)
 			 pt_merge_opts_of(t->merge), &batch->e)) == NULL)
 			return -1;
 		if (pt_source_read_path(t->source, &t->paths->at[i],
-			&batch->sink, &batch->count, &batch->e) == -1)
+			*fork != NULL ? *fork : &batch->sink, &batch->count,
+			&batch->e) == -1)
 			return -1;
 	}
 	return 0;
@@ -190,26 +198,34 @@ work(void *jobs_state)
 	    .end = batch_end,
 	    .forget_nodes = batch_forget_nodes,
 	    .accepts_equal_frames = true};
+	struct jobs_state *t = jobs_state;
+	struct pt_sink *fork = NULL;
+	struct batch batch;
 
 	for (;;) {
-		struct batch batch = {.sink = {&ops}, .jobs_state = jobs_state};
-
-		if (!claim(jobs_state, &batch))
-			return NULL;
-		finish_batch(
-		    jobs_state, &batch, read_batch(jobs_state, &batch));
+		batch = (struct batch){.sink = {&ops}, .jobs_state = t};
+		if (!claim(t, &batch))
+			break;
+		finish_batch(t, &batch, read_batch(t, &batch, &fork));
 		pt_merge_free(batch.own);
 	}
+	if (fork != NULL) {
+		pthread_mutex_lock(&t->lock);
+		pt_filter_join(t->filter, fork);
+		pthread_mutex_unlock(&t->lock);
+	}
+	return NULL;
 }
 
 int
 pt_merge_read(struct pt_merge *merge, const struct pt_source_opts *source,
-    const struct pt_paths *paths, unsigned jobs, struct pt_source_count *count,
-    struct pt_error *e)
+    const struct pt_paths *paths, struct pt_sink *filter, unsigned jobs,
+    struct pt_source_count *count, struct pt_error *e)
 {
 	struct jobs_state t = {.merge = merge,
 	    .source = source,
 	    .paths = paths,
+	    .filter = filter,
 	    .count = count,
 	    .e = e,
 	    .lock = PTHREAD_MUTEX_INITIALIZER,
@@ -230,5 +246,7 @@ pt_merge_read(struct pt_merge *merge, const struct pt_source_opts *source,
 	while (started > 0)
 		pthread_join(threads[--started], NULL);
 	free(threads);
+	if (count->damaged > 0)
+		pt_merge_mark_incomplete(merge);
 	return t.failed ? -1 : pt_source_finish(source, count, e);
 }

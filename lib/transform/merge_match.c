@@ -332,6 +332,20 @@ match_name(struct pt_import *im, uint32_t input_id)
 	return id;
 }
 
+/* A merge has no times, so the tracks of a thread are that thread. */
+static uint32_t
+attrs_without_track(struct pt_merge_match *m, struct pt_str list)
+{
+	struct pt_attr attr;
+
+	m->text.len = 0;
+	while (pt_attr_next(&list, &attr))
+		if (!pt_str_is(attr.key, PT_ATTR_TRACK) &&
+		    !pt_str_is(attr.key, PT_ATTR_ASYNC))
+			pt_attrs_append(&m->text, attr.whole);
+	return pt_add_buf(m->import.to, &m->text);
+}
+
 static uint32_t
 match_thread(struct pt_merge_match *m, uint32_t input_id)
 {
@@ -344,7 +358,7 @@ match_thread(struct pt_merge_match *m, uint32_t input_id)
 	name =
 	    pt_add_string(im->to, pt_thread_name(im->from, input_id, &m->text));
 	t.name = pt_import_string(im, t.name);
-	t.attrs = pt_import_string(im, t.attrs);
+	t.attrs = attrs_without_track(m, pt_string(im->from, t.attrs));
 	if ((id = pt_ids_get(&m->threads_by_name, name)) == 0)
 		id = remember(
 		    m, &m->threads_by_name, name, pt_add_thread(im->to, t));

@@ -36,7 +36,7 @@ LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct pt_sink *writer = pt_stream_writer_new(nowhere, &e);
 	const struct pt_format *guess;
 
-	pt_recognize(in, PT_BID_WEAK, &guess, &e);
+	pt_recognize(in, false, &guess, &e);
 	e.text[0] = '\0';
 	if (size > 0 &&
 	    pt_decode(format, in, &opts, PT_STR(""), writer, &e) == -1 &&

@@ -8,16 +8,24 @@ const struct pt_format_option pt_folded_options[] = {
     {0},
 };
 
-static bool
-is_count(struct pt_str word)
+/* awk and Perl print large numbers with an exponent, as in 2.5e+06. */
+bool
+pt_folded_is_count(struct pt_str word)
 {
-	size_t whole = pt_count_digits(word);
+	struct pt_str rest = pt_str_from(word, pt_count_digits(word));
 
-	if (whole == 0 || whole == word.len)
-		return whole > 0;
-	return word.p[whole] == '.' &&
-	    pt_count_digits(pt_str_from(word, whole + 1)) ==
-	    word.len - whole - 1;
+	if (rest.len == 0 || rest.len == word.len)
+		return rest.len < word.len;
+	if (rest.p[0] == '.')
+		rest = pt_str_from(
+		    rest, 1 + pt_count_digits(pt_str_from(rest, 1)));
+	if (rest.len == 0 || (rest.p[0] != 'e' && rest.p[0] != 'E'))
+		return rest.len == 0;
+	rest = pt_str_from(rest, 1);
+	rest = pt_str_from(
+	    rest, pt_str_starts(rest, "+") || pt_str_starts(rest, "-"));
+	return rest.len > 0 && rest.len <= 3 &&
+	    pt_count_digits(rest) == rest.len;
 }
 
 bool
@@ -26,7 +34,7 @@ pt_folded_take_count(struct pt_str *text, struct pt_str *count)
 	struct pt_str rest = *text;
 
 	*count = pt_take_last_word(&rest);
-	if (rest.len == 0 || !is_count(*count))
+	if (rest.len == 0 || !pt_folded_is_count(*count))
 		return false;
 	*text = rest;
 	return true;

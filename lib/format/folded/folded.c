@@ -24,8 +24,13 @@ folded_bid(struct pt_str head, bool whole)
 	struct pt_str line, count;
 
 	while (pt_str_split(&head, '\n', &line) && (whole || head.p != NULL)) {
+		const bool indented = pt_str_starts(line, " ");
+
 		line = pt_trim_line(line);
-		if (pt_is_blank_or_comment(line))
+		/* py-spy writes samples without frames as a space and a count.
+		 */
+		if (pt_is_blank_or_comment(line) ||
+		    (indented && pt_folded_is_count(line)))
 			continue;
 		if (memchr(line.p, '\0', line.len) != NULL ||
 		    is_table_row(line) ||
@@ -51,6 +56,6 @@ const struct pt_format pt_format_folded = {
     .options = pt_folded_options,
     .encoder = pt_folded_encoder,
     .endings = ".folded .collapsed",
-    .holds = PT_HOLDS_FRACTIONS,
+    .holds = PT_HOLDS_FRACTIONS | PT_HOLDS_INCOMPLETE,
     .many_sections = true,
 };

@@ -4,6 +4,11 @@
 
 #include "codec/decoder.h"
 
+/* The comment that carries the attr "incomplete". */
+#define PT_FOLDED_INCOMPLETE "# incomplete: part of the input was lost"
+
+bool pt_folded_is_count(struct pt_str word);
+
 /*
  * If the trimmed text is something, blanks and a count, cut it down to that
  * something, lend the count and return true.

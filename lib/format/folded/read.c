@@ -70,6 +70,7 @@ add_callers(struct reader *r, struct pt_str *stack)
 	return node;
 }
 
+/* A leaf whose p is NULL adds no frame. */
 static int
 push(struct reader *r, uint32_t caller, struct pt_str leaf,
     const pt_weight counts[2], struct pt_error *e)
@@ -79,7 +80,7 @@ push(struct reader *r, uint32_t caller, struct pt_str leaf,
 
 	if (counts[SAMPLES] == 0 && (r->counts == 1 || counts[BEFORE] == 0))
 		return 0;
-	node = add_callee(r, caller, leaf);
+	node = leaf.p != NULL ? add_callee(r, caller, leaf) : caller;
 	if (pt_decoder_check(r->d, e) == -1)
 		return -1;
 	sample = pt_decoder_sample(r->d);
@@ -113,6 +114,16 @@ hold(struct reader *r, uint32_t caller, struct pt_str leaf,
 	return pt_decoder_check(r->d, e);
 }
 
+/*
+ * The last name of a stack. With nothing but the count's one blank after the
+ * last ';', or on the line, there is none. A second blank is a name.
+ */
+static struct pt_str
+leaf_before(struct pt_str leaf, struct pt_str count)
+{
+	return leaf.len == 0 && count.p - leaf.p <= 1 ? pt_str(NULL, 0) : leaf;
+}
+
 /* Fix how many counts a line has, and push the lines that waited for that. */
 static int
 settle(struct reader *r, unsigned counts, struct pt_error *e)
@@ -129,27 +140,45 @@ settle(struct reader *r, unsigned counts, struct pt_error *e)
 			return pt_fail(e,
 			    "%s: a sum of counts overflows 64 bits",
 			    r->d->in->name);
-		if (counts == 2)
-			pt_take_last_word(&leaf);
+		if (counts == 2) {
+			const struct pt_str count = pt_take_last_word(&leaf);
+
+			leaf = leaf_before(leaf, count);
+		}
 		if (push(r, h->caller, leaf, h->counts, e) == -1)
 			return -1;
 	}
 	return 0;
 }
 
-static int
-read_line(struct reader *r, struct pt_str line, struct pt_error *e)
+/* As pt_folded_take_count, but an indented count needs no stack before it. */
+static bool
+take_count(struct pt_str *text, bool indented, struct pt_str *count)
 {
-	struct pt_str count, before, less_two;
+	if (!indented || !pt_folded_is_count(*text))
+		return pt_folded_take_count(text, count);
+	*count = *text;
+	text->len = 0;
+	return true;
+}
+
+static int
+read_line(
+    struct reader *r, struct pt_str line, bool indented, struct pt_error *e)
+{
+	struct pt_str count = {0}, before = {0}, less_two;
 	pt_weight counts[2] = {0};
-	bool one = pt_folded_take_count(&line, &count), two;
+	bool one = take_count(&line, indented, &count), two;
 	uint32_t caller;
 
 	less_two = line;
 	two = one && r->counts != 1 &&
-	    pt_folded_take_count(&less_two, &before) &&
+	    take_count(&less_two, indented, &before) &&
 	    pt_parse_weight(before, &counts[BEFORE]);
 	if (r->counts == 2 ? !two : !one) {
+		if (r->d->in->unterminated && r->any_usable)
+			return pt_fail_at_line(e, r->d->in,
+			    "cut short: the last line has no count and no newline");
 		pt_bad_lines_add(&r->bad_lines, r->d);
 		return 0;
 	}
@@ -162,7 +191,10 @@ read_line(struct reader *r, struct pt_str line, struct pt_error *e)
 	if (r->counts == 2)
 		line = less_two;
 	caller = add_callers(r, &line);
-	return (r->counts == 0 ? hold : push)(r, caller, line, counts, e);
+	if (r->counts == 0)
+		return hold(r, caller, line, counts, e);
+	return push(r, caller,
+	    leaf_before(line, r->counts == 2 ? before : count), counts, e);
 }
 
 /*
@@ -190,9 +222,13 @@ read_lines(struct reader *r, struct pt_error *e)
 	    settle(r, pt_decoder_option(d, &pt_folded_options[0]), e) == -1)
 		return -1;
 	while ((status = pt_input_line(d->in, &line, e)) == 1) {
+		const bool indented = pt_str_starts(pt_drop_bom(line), " ");
+
 		line = pt_trim_line(line);
+		if (pt_str_is(line, PT_FOLDED_INCOMPLETE))
+			pt_section_set_int(d->section, PT_ATTR_INCOMPLETE, 1);
 		if (!pt_is_blank_or_comment(line) &&
-		    read_line(r, line, e) == -1)
+		    read_line(r, line, indented, e) == -1)
 			return -1;
 	}
 	if (status == -1 && d->opts->keep_going)

@@ -4,6 +4,7 @@
  */
 #include <stdlib.h>
 
+#include "codec/encode.h"
 #include "codec/lines.h"
 #include "format/folded/folded.h"
 #include "model/import.h"
@@ -28,6 +29,7 @@ struct writer {
 	} * branches;
 	uint32_t *first;
 	uint64_t lines, ambiguous, negative;
+	bool incomplete;
 };
 
 static uint32_t
@@ -77,6 +79,8 @@ add_weight(struct writer *w, uint32_t node, pt_weight weight)
 	uint32_t id = pt_ids_get(&w->sum_ids, node);
 
 	if (id == 0) {
+		pt_section_charge(
+		    w->import.to, sizeof(*w->sums) + sizeof(*w->branches));
 		id = ++w->nsums;
 		if (PT_GROW(w->sums, w->sums_cap, (size_t)id + 1) == -1 ||
 		    pt_ids_set(&w->sum_ids, node, id) == -1)
@@ -95,7 +99,8 @@ add_cells(void *context, struct pt_section *s, const struct pt_cells *cells,
 	struct pt_section *tree = w->import.to;
 
 	w->import.from = s;
-	for (size_t i = 0; i < cells->count; i++) {
+	for (size_t i = 0; i < cells->count && tree->fault == PT_SECTION_OK;
+	     i++) {
 		const struct pt_cell *cell = &cells->at[i];
 		uint32_t node;
 
@@ -110,7 +115,10 @@ add_cells(void *context, struct pt_section *s, const struct pt_cells *cells,
 	}
 	pt_import_free(&w->import);
 	pt_ids_free(&w->frames);
-	return pt_section_check(tree, e);
+	if (pt_section_check(tree, e) == -1)
+		return pt_fail_in(
+		    e, "%s: the stacks so far", pt_section_source(s));
+	return 0;
 }
 
 /* An outermost name such as "# of items" would make its lines comments. */
@@ -272,7 +280,14 @@ put_lines(struct writer *w, struct pt_error *e)
 static int
 writer_begin(struct pt_sink *sink, struct pt_section *s, struct pt_error *e)
 {
-	return pt_sink_begin(((struct writer *)sink)->totals, s, e);
+	struct writer *w = (struct writer *)sink;
+
+	/* The tree holds the stacks of all captures, within the limit for one.
+	 */
+	if (w->import.to->nnodes == 0)
+		w->import.to->max_bytes =
+		    PT_MAX(s->max_bytes, w->import.to->bytes);
+	return pt_sink_begin(w->totals, s, e);
 }
 
 static int
@@ -286,7 +301,10 @@ writer_samples(struct pt_sink *sink, struct pt_section *s,
 static int
 writer_end(struct pt_sink *sink, struct pt_section *s, struct pt_error *e)
 {
-	return pt_sink_end(((struct writer *)sink)->totals, s, e);
+	struct writer *w = (struct writer *)sink;
+
+	w->incomplete |= pt_section_get(s, PT_ATTR_INCOMPLETE).p != NULL;
+	return pt_sink_end(w->totals, s, e);
 }
 
 static int
@@ -297,6 +315,9 @@ writer_finish(struct pt_sink *sink, struct pt_error *e)
 	if (rename_remarks(w, e) == -1 || group_branches(w, e) == -1)
 		return -1;
 	sort_branches(w);
+	if (w->incomplete || pt_encode_lost_input(w->opts))
+		pt_output_write(
+		    w->opts->out, PT_STR(PT_FOLDED_INCOMPLETE "\n"));
 	if (put_lines(w, e) == -1)
 		return -1;
 	if (w->negative > 0)

@@ -102,6 +102,68 @@ drop_physical_address(struct pt_str s)
 	    s;
 }
 
+/* -F +data_page_size and +code_page_size each add a word: 4K, 2M or N/A. */
+static struct pt_str
+drop_page_size(struct pt_str s)
+{
+	struct pt_str before = s, word = pt_take_last_word(&before);
+	const size_t digits = pt_count_digits(word);
+
+	if (digits > 0 && digits + 1 == word.len && word.p[digits] != '\0' &&
+	    strchr("BKMG", word.p[digits]) != NULL)
+		return before;
+	return pt_str_is(word, "N/A") ? before : s;
+}
+
+/* The flags of the first branch in FROM/TO/P/-/-/CYCLES, or NULL. */
+static const char *
+find_branch_flags(struct pt_str s)
+{
+	for (size_t i = 0; i + 6 <= s.len; i++) {
+		const char *p = s.p + i;
+
+		/* Predicted or not, in a transaction or not, aborted or not. */
+		if (p[0] != '/' || (p[1] != 'P' && p[1] != 'M' && p[1] != '-'))
+			continue;
+		p += p[2] == 'N' && i + 7 <= s.len;
+		if (p[2] == '/' && (p[3] == 'X' || p[3] == '-') &&
+		    p[4] == '/' && (p[5] == 'A' || p[5] == '-'))
+			return s.p + i;
+	}
+	return NULL;
+}
+
+/*
+ * -F +brstacksym names the ends of branches, and perf 6.1 puts no blank before
+ * the first. So the frame ends after its module, or else after its offset.
+ */
+static struct pt_str
+drop_named_branches(struct pt_str s)
+{
+	const char *flags = find_branch_flags(s), *end;
+
+	if (flags == NULL)
+		return s;
+	s.len = (size_t)(flags - s.p);
+	if ((end = pt_str_find(s, PT_STR(" (/"))) != NULL ||
+	    (end = pt_str_find(s, PT_STR(" (["))) != NULL) {
+		size_t depth = 1;
+
+		for (end += 2; end < flags && depth > 0; end++)
+			depth = depth + (*end == '(') - (*end == ')');
+		return pt_str(s.p, (size_t)(end - s.p));
+	}
+	end = pt_str_find(s, PT_STR("+0x"));
+	if (end != NULL && memchr(end, '/', (size_t)(flags - end)) != NULL) {
+		for (end += strlen("+0x"); is_hex_digit(*end); end++)
+			;
+		if (*end != '/')
+			return pt_str(s.p, (size_t)(end - s.p));
+	}
+	pt_take_last_word(&s);
+	return s;
+}
+
 static struct pt_str
 drop_trailers(struct pt_str s)
 {
@@ -114,9 +176,22 @@ drop_trailers(struct pt_str s)
 		if (pt_str_starts(pt_take_last_word(&before), "0x"))
 			s = before;
 	}
+	s = drop_named_branches(s);
 	for (size_t i = 0; i < PT_COUNT(trailers); i++)
 		s = cut_at(s, trailers[i]);
-	return drop_physical_address(s);
+	return drop_physical_address(drop_page_size(drop_page_size(s)));
+}
+
+/* simpleperf's --show_tracing_data: a title, and then lines of NAME : VALUE. */
+static bool
+is_tracing_data(struct pt_str line)
+{
+	if (line.len == 0 || !pt_is_blank(line.p[0]))
+		return false;
+	if (pt_str_is(pt_trim_start(line), "tracing data:"))
+		return true;
+	pt_take_first_word(&line);
+	return pt_str_is(pt_take_first_word(&line), ":");
 }
 
 bool
@@ -124,7 +199,10 @@ pt_perf_is_trailer(struct pt_str line)
 {
 	if (pt_str_starts(line, "|"))
 		return pt_count_digits(pt_str_from(line, 1)) > 0;
-	return drop_trailers(line).len == 0;
+	/* A source position, which has two blanks, may come before branches. */
+	if (find_branch_flags(line) != NULL && !pt_str_starts(line, "  "))
+		return true;
+	return is_tracing_data(line) || drop_trailers(line).len == 0;
 }
 
 /* The frame is the last address: a payload or -F +addr may come before it. */

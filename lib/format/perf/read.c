@@ -9,6 +9,9 @@
 #define LINES_AHEAD 32
 #define SURVEY_BYTES ((size_t)64 << 10)
 
+/* The event of perf record --off-cpu. */
+#define OFF_CPU "offcpu-time"
+
 /* Column 0 is samples, so no event has it. */
 enum {
 	SAMPLES
@@ -37,6 +40,7 @@ struct reader {
 	struct pt_buf scratch, line;
 	struct pt_bad_lines bad_lines;
 	int64_t start, duration; /* start is PT_NO_TIME until a time comes */
+	uint64_t lost;           /* samples that perf itself says it lost */
 	bool any_usable;
 };
 
@@ -111,7 +115,8 @@ read_event(struct reader *r, const struct pt_perf_head *h, struct pt_error *e)
 	if (*id == 0 && !pt_str_is(name, "samples")) {
 		bool is_time = h->period.len > 0 &&
 		    (pt_str_starts(name, "cpu-clock") ||
-			pt_str_starts(name, "task-clock"));
+			pt_str_starts(name, "task-clock") ||
+			pt_str_starts(name, OFF_CPU));
 		int column = pt_decoder_metric(r->d, name,
 		    is_time ? PT_STR("nanoseconds") : PT_STR("count"), e);
 
@@ -127,14 +132,20 @@ read_event(struct reader *r, const struct pt_perf_head *h, struct pt_error *e)
 }
 
 static int
-read_time(struct reader *r, struct pt_str text, struct pt_error *e)
+read_time(struct reader *r, const struct pt_perf_head *h, struct pt_error *e)
 {
 	int64_t time;
 
-	if (!pt_perf_parse_time(text, &time))
+	if (!pt_perf_parse_time(h->time, &time)) {
+		/* These are sums over the run, with a stamp that sorts last. */
+		if (pt_str_starts(h->event, OFF_CPU) ||
+		    (h->event.len == 0 &&
+			pt_str_starts(h->time, "18446744069.")))
+			return 0;
 		return pt_fail_at_line(e, r->d->in,
 		    "the time %.*s overflows 64 bits of nanoseconds",
-		    PT_STR_ARG(text));
+		    PT_STR_ARG(h->time));
+	}
 	if (r->start == PT_NO_TIME) {
 		r->start = time;
 		pt_section_set_int(r->d->section, PT_ATTR_START, time);
@@ -193,7 +204,7 @@ read_head(struct reader *r, const struct pt_perf_head *h, struct pt_error *e)
 	open_record(r);
 	if ((h->thread.len > 0 && read_thread(r, h, e) == -1) ||
 	    (h->cpu.len > 0 && read_cpu(r, h->cpu, e) == -1) ||
-	    (h->time.len > 0 && read_time(r, h->time, e) == -1) ||
+	    (h->time.len > 0 && read_time(r, h, e) == -1) ||
 	    (h->event.len + h->period.len > 0 && read_event(r, h, e) == -1))
 		return -1;
 	return h->rest.len > 0 ? read_rest(r, h->rest, e) : 0;
@@ -260,6 +271,17 @@ read_comment(struct reader *r, struct pt_str line)
 		    r->d->section, PT_ATTR_FORMAT_VERSION, pt_trim_start(line));
 }
 
+/* With --show-lost-events, a line ends in "PERF_RECORD_LOST lost 12". */
+static void
+count_lost(struct reader *r, struct pt_str line)
+{
+	uint64_t count;
+
+	if (pt_str_find(line, PT_STR("PERF_RECORD_LOST")) != NULL &&
+	    pt_parse_uint(pt_take_last_word(&line), &count))
+		r->lost += count;
+}
+
 /* The slow path, for any line but a tab-indented frame that was seen before. */
 static int
 read_line(struct reader *r, struct pt_str text, struct pt_error *e)
@@ -290,6 +312,7 @@ read_line(struct reader *r, struct pt_str text, struct pt_error *e)
 	pt_perf_parse_head(line, &r->layout, &head);
 	if (head.side_band && !pt_perf_is_plain_frame(line)) {
 		r->any_usable = true;
+		count_lost(r, line);
 		return close_record(r, e);
 	}
 	if (is_head(r, &head, line))
@@ -338,6 +361,52 @@ read_lines(struct reader *r, const char *end, struct pt_error *e)
 	return 0;
 }
 
+/*
+ * Judge a last line that has no newline. An editor or a shell may have taken
+ * just that, so the line is whole if it ends as a frame does.
+ */
+static int
+check_last_line(struct reader *r, struct pt_str text, struct pt_error *e)
+{
+	const struct pt_section *s = r->d->section;
+	struct pt_str line = pt_trim_end(pt_perf_plain_spaces(text, &r->line));
+	struct pt_perf_frame frame = {0};
+	struct pt_perf_head head;
+	bool whole, cut;
+
+	pt_perf_parse_head(line, &r->layout, &head);
+	if (pt_is_blank_or_comment(line)) {
+		cut = !r->any_usable ||
+		    (r->record.open && pt_str_starts(text, "\t "));
+		whole = !cut;
+	} else {
+		const bool starts_record = is_head(r, &head, line);
+		const bool has_frame = starts_record ?
+		    pt_perf_parse_rest(head.rest, &frame) :
+		    pt_perf_parse_frame(line, &frame);
+
+		whole = head.side_band || frame.module.len > 0 || frame.inlined;
+		/* Where frames have modules, one without is only part of a
+		 * line. */
+		if (s->modules.count > 0)
+			cut = starts_record || has_frame || !r->record.open ||
+			    r->record.flat;
+		else
+			cut = s->frames.count == 0 &&
+			    (has_frame || !r->any_usable);
+	}
+	if (whole)
+		return 0;
+	if (cut) {
+		r->d->in->line++;
+		return pt_fail_at_line(
+		    e, r->d->in, "cut short inside the line");
+	}
+	pt_decoder_warn(
+	    r->d, "the last line has no newline, and may be cut short");
+	return 0;
+}
+
 /* Read more of the input only while no line shows the layout. */
 static struct pt_perf_layout
 find_layout(struct pt_input *in)
@@ -362,12 +431,20 @@ read_all(struct reader *r, struct pt_error *e)
 	if (pt_decoder_metric(d, PT_STR("samples"), PT_STR("count"), e) == -1)
 		return -1;
 	r->layout = find_layout(d->in);
-	while ((status = pt_input_lines(d->in, &lines, e)) == 1)
+	while ((status = pt_input_lines(d->in, &lines, e)) == 1) {
+		if (d->in->unterminated &&
+		    check_last_line(r, pt_str(lines.p, lines.len - 1), e) == -1)
+			return -1;
 		while (d->in->p < lines.p + lines.len)
 			if (read_lines(r, lines.p + lines.len, e) == -1)
 				return -1;
+	}
 	if (status == -1 || close_record(r, e) == -1)
 		return -1;
+	if (r->lost > 0)
+		pt_decoder_warn(d,
+		    "perf lost %" PRIu64 " sample%s while it recorded", r->lost,
+		    pt_plural(r->lost));
 	return pt_bad_lines_report(
 	    &r->bad_lines, d, r->any_usable, "part of a perf script record", e);
 }

@@ -65,7 +65,7 @@ bool pt_perf_parse_frame(struct pt_str, struct pt_perf_frame *);
 bool pt_perf_parse_rest(struct pt_str, struct pt_perf_frame *);
 /* What -F +srcline puts after a frame. */
 bool pt_perf_parse_source(struct pt_str, struct pt_perf_source *);
-/* Registers, instructions, branches or source code, after the last frame. */
+/* What may follow the last frame: registers, branches, page sizes and so on. */
 bool pt_perf_is_trailer(struct pt_str);
 
 /*

@@ -22,6 +22,7 @@ struct pt_pprof_drop {
 		struct pt_pattern *pattern;
 	} drop, keep;
 	struct pt_ids verdicts;
+	struct pt_buf name;
 	bool broken;
 };
 
@@ -80,6 +81,7 @@ pt_pprof_drop_free(struct pt_pprof_drop *p)
 	pt_buf_free(&p->drop.text);
 	pt_buf_free(&p->keep.text);
 	pt_ids_free(&p->verdicts);
+	pt_buf_free(&p->name);
 	free(p);
 }
 
@@ -102,6 +104,51 @@ bare_name(struct pt_str name)
 	return name;
 }
 
+/* The length of any text at the start whose blanks and brackets are its own. */
+static size_t
+literal_length(struct pt_str s)
+{
+	static const char *const literals[] = {"(anonymous namespace)",
+	    "operator()", "operator ", "operator<=>", "operator<<", "operator<",
+	    "operator>>", "operator>", "operator->"};
+
+	for (size_t i = 0; i < PT_COUNT(literals); i++)
+		if (pt_str_starts(s, literals[i]))
+			return strlen(literals[i]);
+	return 0;
+}
+
+/*
+ * A C++ template's name as pprof demangles it: "void *pool<int>::get(int)" is
+ * "pool::get". Other names, such as Java's "List.<init>", stay as they are.
+ */
+static struct pt_str
+without_templates(struct pt_buf *out, struct pt_str name)
+{
+	size_t depth = 0;
+
+	if (memchr(name.p, '<', name.len) == NULL ||
+	    pt_str_find(name, PT_STR(".<")) != NULL)
+		return name;
+	out->len = 0;
+	for (size_t i = 0, len; i < name.len; i += PT_MAX(len, 1)) {
+		const char c = name.p[i];
+
+		if ((len = literal_length(pt_str_from(name, i))) > 0)
+			pt_buf_add(
+			    out, pt_str(name.p + i, depth == 0 ? len : 0));
+		else if (c == '<' || (c == '>' && depth > 0))
+			depth = c == '<' ? depth + 1 : depth - 1;
+		else if (depth == 0 && c == '(')
+			break;
+		else if (depth == 0 && c != ' ')
+			pt_buf_char(out, c);
+		else if (depth == 0 && name.p[i + 1] != '<')
+			out->len = 0; /* That was the return type. */
+	}
+	return pt_buf_str(out);
+}
+
 static bool
 matches(struct pt_pprof_drop *p, struct rule *rule, struct pt_str name)
 {
@@ -116,14 +163,17 @@ matches(struct pt_pprof_drop *p, struct rule *rule, struct pt_str name)
 }
 
 bool
-pt_pprof_drop_marks(struct pt_pprof_drop *p, uint32_t name)
+pt_pprof_drop_marks(struct pt_pprof_drop *p, uint32_t name, bool is_symbol)
 {
 	uint32_t verdict = pt_ids_get(&p->verdicts, name);
 	struct pt_str bare;
 
 	if (verdict != 0 || name == 0)
 		return verdict == MARKED;
-	bare = bare_name(pt_string(p->d->section, name));
+	bare = pt_string(p->d->section, name);
+	bare = bare_name(is_symbol ? without_templates(&p->name, bare) : bare);
+	if (p->name.failed)
+		p->d->section->fault = PT_SECTION_NO_MEMORY;
 	verdict = UNMARKED;
 	if (matches(p, &p->drop, bare) && !matches(p, &p->keep, bare) &&
 	    !p->broken)

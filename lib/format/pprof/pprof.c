@@ -64,6 +64,7 @@ const struct pt_format pt_format_pprof = {
     .encoder = pt_pprof_writer_new,
     .endings = ".pb.gz .pprof .pb .pgo",
     .holds = PT_HOLDS_THREADS | PT_HOLDS_LABELS | PT_HOLDS_MODULES |
-	PT_HOLDS_LINES | PT_HOLDS_ADDRESSES | PT_HOLDS_METRICS,
+	PT_HOLDS_LINES | PT_HOLDS_ADDRESSES | PT_HOLDS_METRICS | PT_HOLDS_RUNS |
+	PT_HOLDS_INCOMPLETE,
     .binary = true,
 };

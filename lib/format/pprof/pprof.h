@@ -87,4 +87,7 @@ bool pt_pprof_field_fits(uint64_t number, unsigned type);
 /* The word for one of the MAPPING_HAS_ fields in a module's attr "has". */
 const char *pt_pprof_has_word(unsigned field);
 
+/* This starts a comment that carries an attr. pprof shows none with a '#'. */
+#define PT_PPROF_ATTR_COMMENT "#pt "
+
 #endif

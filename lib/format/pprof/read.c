@@ -3,6 +3,8 @@
 #include "base/limits.h"
 #include "format/pprof/drop.h"
 #include "format/pprof/reader.h"
+#include "model/attrs.h"
+#include "model/private.h"
 
 #define TYPE_STRINGS (1 << TYPE_NAME | 1 << TYPE_UNIT)
 
@@ -117,7 +119,8 @@ read_metrics(struct pt_pprof_reader *r)
 	if (s->nmetrics == 0)
 		return 0;
 	if (name.len == 0 || pt_find_metric(s, name) == -1)
-		name = pt_string(s, s->metrics[s->nmetrics - 1].name);
+		name =
+		    pt_string(s, s->metrics[pt_pprof_last_used_column(r)].name);
 	pt_section_set(s, PT_ATTR_DEFAULT, name);
 	return 0;
 }
@@ -157,7 +160,36 @@ read_period(struct pt_pprof_reader *r)
 	return 0;
 }
 
-/* Each comment is a line of one attr. */
+/* Take a comment that is more than a remark, and say whether it was. */
+static bool
+take_special_comment(struct pt_section *s, struct pt_str text)
+{
+	static const char *const keys[] = {
+	    PT_ATTR_RUNS, PT_ATTR_INCOMPLETE, PT_ATTR_ESTIMATED};
+	/* perf_to_profile puts the recorded command line here. */
+	static const char command[] = "perf-command:";
+
+	if (pt_str_starts(text, command)) {
+		if (pt_section_private(s).len == 0)
+			pt_section_set_private(s, PT_PRIVATE_COMMAND,
+			    pt_str_from(text, strlen(command)));
+		return true;
+	}
+	if (!pt_str_starts(text, PT_PPROF_ATTR_COMMENT))
+		return false;
+	text = pt_str_from(text, strlen(PT_PPROF_ATTR_COMMENT));
+	for (size_t i = 0; i < PT_COUNT(keys); i++) {
+		const int64_t value = pt_attr_int(text, keys[i], -1);
+
+		if (value >= 0) {
+			pt_section_set_int(s, keys[i], value);
+			return true;
+		}
+	}
+	return false;
+}
+
+/* Each other comment is a line of one attr. */
 static int
 read_comments(struct pt_pprof_reader *r)
 {
@@ -174,6 +206,9 @@ read_comments(struct pt_pprof_reader *r)
 			if (pt_pprof_check_string(
 				r, runs->at[i].p, "a comment", index) == -1)
 				return -1;
+			if (take_special_comment(
+				r->d->section, pt_pprof_text(r, index)))
+				continue;
 			pt_buf_repeat(&r->text, '\n', count++ > 0);
 			pt_buf_add(&r->text, pt_pprof_text(r, index));
 		}

@@ -105,6 +105,8 @@ pt_pprof_spelled(struct pt_pprof_reader *r)
 }
 
 int pt_pprof_read_tables(struct pt_pprof_reader *);
+/* The last column in which some sample is not 0; failing that, the last. */
+size_t pt_pprof_last_used_column(const struct pt_pprof_reader *);
 int pt_pprof_read_samples(struct pt_pprof_reader *);
 
 #endif

@@ -41,9 +41,11 @@ struct samples {
 	struct pt_strings runs;
 	struct context {
 		uint32_t labels, thread;
+		bool is_base; /* of a profile made by pprof -diff_base */
 	} * contexts;
 	size_t contexts_cap;
 	struct pt_map threads;
+	pt_weight *base_totals; /* by column, once a base sample has come */
 };
 
 static int
@@ -78,6 +80,8 @@ make_context(struct samples *p, struct pt_str run, struct context *c)
 		if (f.number == SAMPLE_LABEL && add_label(r, f.bytes) == -1)
 			return -1;
 	c->labels = pt_add_labels(p->s, pt_pprof_spelled(r));
+	c->is_base = pt_str_is(
+	    pt_attr_get(pt_labels(p->s, c->labels), "pprof::base"), "true");
 	thread = pt_thread_of_labels(p->s, pt_labels(p->s, c->labels));
 	key = pt_pair(thread.name, thread.attrs);
 	c->thread = pt_map_get(&p->threads, key);
@@ -88,6 +92,31 @@ make_context(struct samples *p, struct pt_str run, struct context *c)
 	}
 	pt_section_charge(p->s, run.len + ENTRY_BYTES);
 	return pt_decoder_check(r->d, r->e);
+}
+
+static int
+add_to_base(struct samples *p, const pt_weight *values)
+{
+	if (p->base_totals == NULL &&
+	    (p->base_totals = calloc(
+		 p->s->nmetrics + 1, sizeof(*p->base_totals))) == NULL)
+		return pt_nomem(p->r->e);
+	for (size_t i = 0; i < p->s->nmetrics; i++)
+		p->base_totals[i] += pt_weight_abs(values[i]);
+	return 0;
+}
+
+/* As in pprof, the percentages of a comparison are of its base alone. */
+static void
+use_base_totals(struct samples *p)
+{
+	for (size_t i = 0; i < p->s->nmetrics; i++) {
+		struct pt_column_state *column = &p->r->d->columns[i];
+
+		column->total_given = p->base_totals[i] > 0 &&
+		    !__builtin_mul_overflow(p->base_totals[i], column->factor,
+			&p->s->metrics[i].total);
+	}
 }
 
 /* The run reaches from a sample's first label to its last. */
@@ -104,7 +133,7 @@ read_labels(struct samples *p, struct pt_str run, struct pt_sample *sample)
 		return -1;
 	sample->labels = p->contexts[id].labels;
 	sample->thread = p->contexts[id].thread;
-	return 0;
+	return p->contexts[id].is_base ? add_to_base(p, sample->values) : 0;
 }
 
 static int
@@ -310,6 +339,47 @@ read_sample(struct samples *p, struct pt_str message)
 	return push(p, sample);
 }
 
+/* One more than the last column in which the sample is not 0. */
+static size_t
+used_columns(struct pt_str message)
+{
+	struct pt_wire w = pt_wire(message), values;
+	struct pt_wire_field f;
+	size_t count = 0, used = 0;
+	uint64_t value;
+
+	while (w.fault == PT_WIRE_OK && pt_wire_next(&w, &f)) {
+		if (f.number != SAMPLE_VALUE || !pt_wire_expect_list(&w, &f))
+			continue;
+		values = pt_wire(f.bytes);
+		while (
+		    values.p < values.end && pt_wire_varint(&values, &value)) {
+			count++;
+			used = value != 0 ? count : used;
+		}
+	}
+	return used;
+}
+
+size_t
+pt_pprof_last_used_column(const struct pt_pprof_reader *r)
+{
+	const size_t all = r->d->section->nmetrics;
+	struct pt_wire_field f;
+	struct pt_wire w;
+	size_t used = 0;
+
+	if (r->samples.p == NULL)
+		return all - 1;
+	for (w = pt_wire(r->samples); used < all && pt_wire_next(&w, &f);) {
+		const size_t n =
+		    f.number == PROFILE_SAMPLE ? used_columns(f.bytes) : 0;
+
+		used = PT_MAX(used, n);
+	}
+	return (used == 0 || used > all ? all : used) - 1;
+}
+
 int
 pt_pprof_read_samples(struct pt_pprof_reader *r)
 {
@@ -323,6 +393,9 @@ pt_pprof_read_samples(struct pt_pprof_reader *r)
 	for (w = pt_wire(r->samples); status == 0 && pt_wire_next(&w, &f);)
 		if (f.number == PROFILE_SAMPLE)
 			status = read_sample(&p, f.bytes);
+	if (p.base_totals != NULL)
+		use_base_totals(&p);
+	free(p.base_totals);
 	free(p.stack);
 	free(p.contexts);
 	free(p.walks);

@@ -166,7 +166,7 @@ make_function(struct tables *t, const uint64_t *m)
 	if (pt_pprof_text(r, system).len == 0)
 		system = m[FUNCTION_NAME];
 	system_name = pt_pprof_string(r, system);
-	if (f.name == 0 && symbol(t, system) != system_name)
+	if (f.name == 0)
 		f.name = symbol(t, system);
 	f.file = pt_pprof_string(r, m[FUNCTION_FILE]);
 	if (m[FUNCTION_START_LINE] != 0)
@@ -175,7 +175,10 @@ make_function(struct tables *t, const uint64_t *m)
 		pt_attr_add(
 		    &r->text, PT_ATTR_SYSTEM_NAME, pt_pprof_text(r, system));
 	f.attrs = pt_add_buf(t->s, pt_pprof_spelled(r));
-	if (r->drop != NULL && pt_pprof_drop_marks(r->drop, f.name))
+	if (r->drop != NULL &&
+	    pt_pprof_drop_marks(r->drop, f.name,
+		pt_pprof_text(r, m[FUNCTION_NAME]).len == 0 ||
+		    pt_pprof_string(r, m[FUNCTION_NAME]) == system_name))
 		f.mark = PT_PPROF_DROPPED;
 	return f;
 }

@@ -28,6 +28,8 @@ struct profile {
 	/* The label fields of each context of the sums, one after another. */
 	struct pt_buf labels;
 	size_t *label_ends;
+	pt_weight
+	    *remainders; /* by column: what rounding has left over so far */
 };
 
 static bool
@@ -47,6 +49,8 @@ write_samples(struct pt_sink *sink, struct pt_section *s,
 	bool apart = s->summed ||
 	    (is_from_pprof(s) && pt_section_get(s, PT_ATTR_RUNS).p == NULL);
 
+	for (struct pt_sample *r = samples; r < samples + count; r++)
+		r->thread = pt_thread_owner(s, r->thread);
 	if (pt_aggregate_add(&((struct writer *)sink)->aggregate, s, samples,
 		count, apart, e) == -1)
 		return pt_fail_in(e, "%s", pt_section_source(s));
@@ -105,6 +109,21 @@ add_int_attr(struct profile *p, unsigned field, const char *key)
 	    &p->bytes, field, (uint64_t)pt_section_get_int(p->s, key, 0));
 }
 
+/* An attr that pprof has no field for, unless it has its usual value. */
+static void
+add_attr_comment(struct profile *p, const char *key, int64_t usual)
+{
+	const int64_t value = pt_section_get_int(p->s, key, usual);
+
+	if (value == usual)
+		return;
+	p->text.len = 0;
+	pt_buf_printf(
+	    &p->text, PT_PPROF_ATTR_COMMENT "%s=%" PRId64, key, value);
+	pt_wire_add_number(
+	    &p->bytes, PROFILE_COMMENT, index_of(p, pt_buf_str(&p->text)));
+}
+
 static void
 add_header(struct profile *p)
 {
@@ -116,13 +135,17 @@ add_header(struct profile *p)
 	add_metrics(p);
 	if (pt_str_is(pt_section_get(s, PT_ATTR_CLOCK), "unix"))
 		add_int_attr(p, PROFILE_TIME, PT_ATTR_START);
-	add_int_attr(p, PROFILE_DURATION, PT_ATTR_DURATION);
+	pt_wire_add_number(
+	    &p->bytes, PROFILE_DURATION, (uint64_t)pt_section_time(s));
 	if (type.len > 0 || unit.len > 0)
 		add_type(p, PROFILE_PERIOD_TYPE, type, unit);
 	add_int_attr(p, PROFILE_PERIOD, PT_ATTR_PERIOD);
 	while (pt_str_split(&comments, '\n', &line))
 		pt_wire_add_number(&p->bytes, PROFILE_COMMENT,
 		    pt_pprof_tables_value(&p->tables, line));
+	add_attr_comment(p, PT_ATTR_RUNS, 1);
+	add_attr_comment(p, PT_ATTR_INCOMPLETE, 0);
+	add_attr_comment(p, PT_ATTR_ESTIMATED, 0);
 	pt_wire_add_number(&p->bytes, PROFILE_DOC_URL,
 	    index_of(p, pt_section_get(s, PT_ATTR_DOC_URL)));
 }
@@ -166,6 +189,20 @@ spell_labels(struct profile *p, const struct pt_keys *contexts)
 	}
 }
 
+/* Carry what rounding leaves into the next fraction, so that the total stays.
+ */
+static int64_t
+round_value(pt_weight value, pt_weight *remainder)
+{
+	int64_t whole = pt_weight_whole(value);
+
+	if (pt_weight_of(whole) == value)
+		return whole;
+	whole = pt_weight_round(value + *remainder);
+	*remainder += value - pt_weight_of(whole);
+	return whole;
+}
+
 static void
 add_values(struct profile *p, const pt_weight *values)
 {
@@ -174,8 +211,9 @@ add_values(struct profile *p, const pt_weight *values)
 	char *end = room;
 
 	for (size_t i = 0; room != NULL && i < p->s->nmetrics; i++)
-		end = pt_wire_put_varint(
-		    end, (uint64_t)pt_weight_round(values[column_at(p, i)]));
+		end = pt_wire_put_varint(end,
+		    (uint64_t)round_value(
+			values[column_at(p, i)], &p->remainders[i]));
 	p->list.len = room != NULL ? (size_t)(end - room) : 0;
 	pt_wire_add_message(&p->sample, SAMPLE_VALUE, &p->list);
 }
@@ -217,7 +255,9 @@ make_profile(
 
 	p->label_ends = calloc(
 	    (size_t)aggregate->contexts.count + 1, sizeof(*p->label_ends));
-	if (pt_pprof_tables_open(&p->tables) == -1 || p->label_ends == NULL)
+	p->remainders = calloc(p->s->nmetrics + 1, sizeof(*p->remainders));
+	if (pt_pprof_tables_open(&p->tables) == -1 || p->label_ends == NULL ||
+	    p->remainders == NULL)
 		return pt_nomem(e);
 	add_header(p);
 	spell_labels(p, &aggregate->contexts);
@@ -262,8 +302,7 @@ static int
 write_end(struct pt_sink *sink, struct pt_section *s, struct pt_error *e)
 {
 	struct writer *w = (struct writer *)sink;
-	struct profile p = {
-	    .s = s, .tables = {.section = s, .repair = !is_from_pprof(s)}};
+	struct profile p = {.s = s, .tables = {.section = s}};
 	int status = 0;
 
 	/* pprof refuses a profile without a column. */
@@ -287,6 +326,7 @@ write_end(struct pt_sink *sink, struct pt_section *s, struct pt_error *e)
 	pt_buf_free(&p.text);
 	pt_buf_free(&p.labels);
 	free(p.label_ends);
+	free(p.remainders);
 	return status;
 }
 

@@ -27,16 +27,11 @@ struct pt_pprof_mapping {
 static uint32_t
 append_string(struct pt_pprof_tables *c, struct pt_str text)
 {
-	struct pt_buf valid = {0};
-
-	if (c->repair) {
-		pt_repair_utf8(&valid, text);
-		c->repaired += valid.len != text.len;
-		c->failed |= valid.failed;
-		text = pt_buf_str(&valid);
-	}
-	pt_wire_add_bytes(&c->strings, PROFILE_STRING, text);
-	pt_buf_free(&valid);
+	c->valid.len = 0;
+	pt_repair_utf8(&c->valid, text);
+	c->repaired += c->valid.len != text.len;
+	c->failed |= c->valid.failed;
+	pt_wire_add_bytes(&c->strings, PROFILE_STRING, pt_buf_str(&c->valid));
 	return c->nstrings++;
 }
 
@@ -352,6 +347,7 @@ pt_pprof_tables_close(struct pt_pprof_tables *c)
 	pt_buf_free(&c->locations);
 	pt_buf_free(&c->message);
 	pt_buf_free(&c->text);
+	pt_buf_free(&c->valid);
 	pt_ids_free(&c->string_ids);
 	pt_ids_free(&c->mapping_ids);
 	pt_ids_free(&c->run_locations);

@@ -9,14 +9,13 @@
 #include "base/array.h"
 #include "model/section.h"
 
-/* Set section and repair; the rest starts as zeros. */
+/* Set section; the rest starts as zeros. */
 struct pt_pprof_tables {
 	struct pt_section *section;
-	bool repair;     /* spell out bytes that are not UTF-8 */
-	size_t repaired; /* strings that needed it */
+	size_t repaired; /* strings with bytes that were not UTF-8 */
 
 	struct pt_buf strings, functions, locations; /* as written */
-	struct pt_buf message, text;
+	struct pt_buf message, text, valid;
 	uint32_t nstrings, nlocations, nmappings, second_empty;
 	struct pt_ids string_ids, mapping_ids;
 	struct pt_keys function_ids;

@@ -314,6 +314,9 @@ take_total(struct reader *r, struct pt_str name, struct pt_str text)
 		bad_field(r, "total", text, "is not a sum of magnitudes");
 		return;
 	}
+	/* Without a newline, only this shows that digits are missing. */
+	if (r->d->in->unterminated && r->rest.len == 0 && total < state->total)
+		bad_field(r, "total", text, "is cut short");
 	s->metrics[column].total = total;
 	state->total_given = true;
 }
@@ -414,6 +417,9 @@ read_line(struct reader *r, struct pt_str line)
 		return pt_fail(r->e, "%s: its producer failed: %.*s",
 		    r->d->in->name, (int)line.len, line.p);
 	}
+	if (pt_str_starts(kind, "PT "))
+		return pt_fail_at_line(r->e, r->d->in,
+		    "the stream's tabs have become spaces, as when it is copied from a terminal; use the file itself");
 	if (!r->open)
 		return pt_fail_at_line(r->e, r->d->in,
 		    "'%.*s' is outside a section: a PT line must come first",

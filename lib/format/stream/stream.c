@@ -8,6 +8,11 @@ stream_bid(struct pt_str head, bool whole)
 		head = pt_str_from(head, 1);
 	if (pt_str_starts(head, "PT\t") || pt_str_starts(head, "ERR\t"))
 		return PT_BID_SURE;
+	/* Its tabs became spaces. Claim it, or it would pass for folded stacks.
+	 */
+	if (pt_str_starts(head, "PT ") &&
+	    pt_str_find(head, PT_STR("\nV ")) != NULL)
+		return PT_BID_SURE;
 	return PT_BID_NO;
 }
 

@@ -337,9 +337,10 @@ pt_stream_writer_new(struct pt_output *out, struct pt_error *e)
 	    .end = write_end,
 	    .finish = write_finish,
 	    .free = write_free};
-	struct writer *w = pt_sink_new(&ops, sizeof(*w), e);
+	struct writer *w;
 
-	if (w == NULL)
+	if (pt_output_check_ending(out, e) == -1 ||
+	    (w = pt_sink_new(&ops, sizeof(*w), e)) == NULL)
 		return NULL;
 	w->out = out;
 	return &w->sink;

@@ -148,6 +148,6 @@ const struct pt_format pt_format_tsv = {
     .summary = "a table with a row for each record, for awk and DuckDB",
     .encoder = tsv_encoder,
     .endings = ".tsv",
-    .holds = PT_HOLDS_ALL,
+    .holds = PT_HOLDS_ALL & ~(PT_HOLDS_RUNS | PT_HOLDS_INCOMPLETE),
     .many_sections = true,
 };
