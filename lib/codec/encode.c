@@ -98,8 +98,13 @@ holds_metric(const struct encode *en, const struct pt_section *s, int column)
 	if (column == en->choice.calls_column)
 		return (holds & PT_HOLDS_CALLS) && en->stats.spans > 0 &&
 		    pt_measures_spans(s, en->choice.column);
-	return (holds & PT_HOLDS_SAMPLES) && en->opts->metric == NULL &&
-	    en->choice.calls_column != -1 && en->stats.timed > 0 &&
+	if (!(holds & PT_HOLDS_SAMPLES) || en->opts->metric != NULL)
+		return false;
+	if (column == pt_find_metric(s, PT_STR("async")) ||
+	    (column == pt_find_metric(s, PT_STR("wall")) &&
+		en->stats.spans > 0))
+		return true;
+	return en->choice.calls_column != -1 && en->stats.timed > 0 &&
 	    column == pt_find_metric(s, PT_STR("samples"));
 }
 
