@@ -40,8 +40,8 @@ total() {
 	cksum d/a a.tar b.tar a.pts >before
 	for command in 'pt-top d/a -o d/a' 'pt-top d -o d/a' 'pt-top d/a -o link' \
 		'pt-top -o d/a <d/a' 'pt-decode d/a -o d/a' 'pt-decode a.pts >>a.pts' \
-		'pt-merge --keep-going a.pts d/a -o d/a' 'pt-top a.tar -o a.tar' \
-		'pt-bundle list b.tar -o b.tar'; do
+		'pt-merge --keep-going a.pts d/a -o d/a' 'pt-top --format tsv a.tar -o a.tar' \
+		'pt-bundle list --format tsv b.tar -o b.tar'; do
 		run -2 bash -c "$command"
 		[[ $output == *"is also the output"* ]]
 	done

@@ -124,8 +124,9 @@ fail_from_libarchive(
 	const char *text = archive_error_string(a->reader);
 	struct pt_str cause = pt_cstr(text != NULL ? text : "cannot unpack it");
 
-	/* For zstd and zlib it sets no errno. */
+	/* For bzip2, zstd and zlib it does not pass on the errno. */
 	if (archive_errno(a->reader) == ENOMEM ||
+	    (says(text, "bzip decompression") && errno == ENOMEM) ||
 	    says(text, "not enough memory") ||
 	    says(text, "Can't initialize ZIP"))
 		return pt_nomem(e);
