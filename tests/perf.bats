@@ -276,8 +276,8 @@ split_layouts() {
 	while read -r file want; do
 		run -0 --separate-stderr pt-encode --to folded "$DATA/perf/$file"
 		[[ $output == "$want" && $stderr != *skipped* ]]
-		sed 's| 4K$| N/A 2M|' "$DATA/perf/$file" >more
-		[[ $(pt-encode --to folded more) == "$want" ]]
+		sed 's| 4K$| N/A 2M|' "$DATA/perf/$file" >larger
+		[[ $(pt-encode --to folded larger) == "$want" ]]
 	done <<-EOF
 		spec-page-size.txt hot 3
 		spec-page-size-g.txt main;hot 3

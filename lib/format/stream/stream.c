@@ -6,8 +6,10 @@ stream_bid(struct pt_str head, bool whole)
 	(void)whole;
 	while (pt_str_starts(head, "\n") || pt_str_starts(head, "\r"))
 		head = pt_str_from(head, 1);
+	/* If no line ends in LF, let source/unsupported.c look for CR. */
 	if (pt_str_starts(head, "PT\t") || pt_str_starts(head, "ERR\t"))
-		return PT_BID_SURE;
+		return memchr(head.p, '\n', head.len) != NULL ? PT_BID_SURE :
+								PT_BID_LIKELY;
 	/* Its tabs became spaces. Claim it, or it would pass for folded stacks.
 	 */
 	if (pt_str_starts(head, "PT ") &&
