@@ -45,6 +45,25 @@ read_side(struct run *run, struct pt_tree *tree, enum pt_side side,
 	pt_sink_free(totals);
 }
 
+/* Counts of samples that were taken at different rates do not compare. */
+static void
+check_rates(struct run *run, struct pt_tree *tree,
+    struct pt_metric_choice *base, struct pt_metric_choice *now)
+{
+	struct pt_metric_choice *const sides[] = {base, now};
+	const int status = pt_sample_rates_check(tree->rates, now, &run->e);
+
+	tool_check(run, status);
+	if (status == 0)
+		return;
+	pt_tree_weigh_by_event(tree);
+	for (size_t i = 0; i < PT_COUNT(sides); i++) {
+		sides[i]->kind = tree->rates->kind;
+		sides[i]->name.len = 0;
+		pt_buf_add(&sides[i]->name, pt_buf_str(&tree->rates->event));
+	}
+}
+
 int
 main(int argc, char *argv[])
 {
@@ -52,7 +71,10 @@ main(int argc, char *argv[])
 	struct pt_metric_choice choice = {
 	    .wanted = run->metric, .diag = run->diag};
 	struct pt_metric_choice base = choice;
-	struct pt_tree tree = {.by_thread = threads, .inverted = inverted};
+	struct pt_sample_rates rates = {0};
+	struct pt_tree tree = {.by_thread = threads,
+	    .inverted = inverted,
+	    .rates = bases.count > 0 ? &rates : NULL};
 	const struct pt_flame_opts opts = {
 	    title, of_capture, {&choice, bases.count > 0 ? &base : NULL}};
 
@@ -65,9 +87,12 @@ main(int argc, char *argv[])
 	if (bases.count > 0)
 		read_side(run, &tree, PT_BASE, &base);
 	read_side(run, &tree, PT_NEW, &choice);
+	if (bases.count > 0)
+		check_rates(run, &tree, &base, &choice);
 	tool_check(run, pt_tree_finish(&tree, &run->e));
 	tool_check(run, pt_flame_write(run->report.out, &tree, &opts, &run->e));
 	pt_tree_free(&tree);
+	pt_sample_rates_free(&rates);
 	pt_metric_choice_free(&choice);
 	pt_metric_choice_free(&base);
 	return tool_finish(run, true);

@@ -7,6 +7,7 @@
 
 static struct pt_tree_opts opts = {.min_percent = -1};
 static struct words peeks;
+static enum pt_key_kind key;
 static bool merge_threads, inverted;
 
 static const struct flag flags[] = {
@@ -14,6 +15,7 @@ static const struct flag flags[] = {
 	"one tree for all threads"},
     {0, "inverted", NULL, take_switch, &inverted,
 	"from each hot function out to its callers"},
+    {0, "by", "function|line", take_choice, &key, "what a node is (function)"},
     {0, "depth", "N", take_count, &opts.depth,
 	"show N levels; 0 is all (the default)"},
     {0, "min-pct", "P", take_real, &opts.min_percent,
@@ -88,7 +90,7 @@ main(int argc, char *argv[])
 	struct pt_metric_choice choice = {
 	    .wanted = run->metric, .diag = run->diag};
 	struct pt_tree tree = {
-	    .by_thread = !merge_threads, .inverted = inverted};
+	    .by_thread = !merge_threads, .inverted = inverted, .key = key};
 	struct pt_stack_totals_opts totals_opts =
 	    pt_tree_totals_opts(&tree, &choice);
 	struct pt_peek peek = {.tree = &tree};

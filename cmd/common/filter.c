@@ -26,11 +26,27 @@ filter_flags(struct pt_filter_opts *opts)
 	return table;
 }
 
+/* A tool's own --frame hides the filter's, and stands for both. */
+static const struct flag *
+own_frame_flag(const struct tool *tool)
+{
+	for (const struct flag *f = tool->flags; f != NULL && f->name != NULL;
+	     f++)
+		if (strcmp(f->name, "frame") == 0 && f->take == take_text)
+			return f;
+	return NULL;
+}
+
 void
-filter_check_options(struct run *run)
+filter_check_options(struct run *run, const struct tool *tool)
 {
 	struct pt_filter_opts *opts = &run->filter_opts;
+	const struct flag *frame = own_frame_flag(tool);
 
+	if (frame != NULL)
+		opts->frame = *(const char **)frame->target;
+	else if (opts->frame != NULL && opts->frame_no == PT_NO_FRAME)
+		tool_misuse(run, "--frame needs --frame-no here");
 	if (opts->keep_callers && opts->patterns[PT_FILTER_FUNCTION].count == 0)
 		pt_warn(run->diag, "-k does nothing without -f");
 	if (opts->until != PT_NO_TIME && opts->since > opts->until)

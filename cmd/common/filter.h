@@ -8,6 +8,6 @@
 const struct flag *filter_flags(struct pt_filter_opts *);
 
 /* After parsing, complete run->filter_opts, or fail if they conflict. */
-void filter_check_options(struct run *);
+void filter_check_options(struct run *, const struct tool *);
 
 #endif

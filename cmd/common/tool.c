@@ -145,7 +145,7 @@ tool_start(const struct tool *tool, int argc, char *argv[])
 		exit(0);
 	}
 	tool_check(run, shared_apply(&shared, run));
-	filter_check_options(run);
+	filter_check_options(run, tool);
 	if (!shared.has_style)
 		ending_choose_style(run, tool);
 	pt_output_guard_init(&run->guard, run->output_path);

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "model/budget.h"
 #include "model/stacks.h"
 
 /*
@@ -32,24 +33,41 @@ struct pass {
 	uint8_t *marks;       /* for each node */
 	pt_weight *sums;      /* for each node: the weight in and under it */
 	struct pt_ids order;
+	bool totals_only; /* the cells are covers */
 	bool failed;
 };
+
+/* Past the memory limit the pass stops, and pt_flat_add says why. */
+static void
+charge(struct pass *p, size_t bytes)
+{
+	p->flat->bytes += bytes;
+	p->failed |= p->flat->bytes > p->s->max_bytes;
+}
 
 static uint32_t
 add_name(struct pass *p, struct pt_str name)
 {
+	const uint32_t known = p->flat->names.count;
 	uint32_t id = 0;
 
 	p->failed |= pt_strings_add(&p->flat->names, name, &id) == -1;
+	if (id > known)
+		charge(p, name.len + sizeof(name) + PT_HASH_ENTRY_BYTES);
 	return id;
 }
 
 static uint32_t
 add_tuple(struct pass *p, struct pt_keys *set, const struct tuple *tuple)
 {
+	const uint32_t known = set->count;
 	uint32_t id = 0;
 
 	p->failed |= pt_keys_add(set, tuple, sizeof(*tuple), &id) == -1;
+	if (id > known)
+		charge(p,
+		    sizeof(*tuple) + sizeof(struct pt_flat_key_state) +
+			PT_HASH_ENTRY_BYTES);
 	return id;
 }
 
@@ -67,6 +85,22 @@ note_module(struct pass *p, uint32_t frame_key, uint32_t node)
 		name = add_name(p, PT_STR("[several]"));
 	p->failed |= pt_ids_set(&f->modules, frame_key, name) == -1;
 	f->has_modules = true;
+}
+
+static void
+note_location(struct pass *p, uint32_t frame_key, uint32_t node)
+{
+	struct pt_flat *f = p->flat;
+	const struct pt_frame *frame = pt_node_frame(p->s, node);
+
+	if (PT_GROW_ZERO(
+		f->locations, f->locations_cap, (size_t)frame_key + 1) == -1) {
+		p->failed = true;
+		return;
+	}
+	f->locations[frame_key] =
+	    (struct pt_flat_location){add_name(p, pt_node_name(p->s, node)),
+		add_name(p, pt_string(p->s, frame->file)), frame->line};
 }
 
 static uint32_t
@@ -88,6 +122,8 @@ add_frame_key(struct pass *p, uint32_t node)
 	}
 	frame_key = add_tuple(p, &f->frame_keys, &tuple);
 	note_module(p, frame_key, node);
+	if (pt_by_has(f->by, PT_KEY_LINE))
+		note_location(p, frame_key, node);
 	return frame_key;
 }
 
@@ -189,6 +225,7 @@ find_row(struct pass *p, uint32_t frame_key, uint32_t context)
 			p->failed = true;
 			return NULL;
 		}
+		charge(p, sizeof(*f->rows) + 2 * PT_HASH_ENTRY_BYTES);
 		f->rows[f->count++] = (struct pt_flat_row){
 		    .frame_key = frame_key, .context = context};
 	}
@@ -218,7 +255,8 @@ add_self(struct pass *p, const struct pt_cell *cell, uint32_t context,
 
 	if (row == NULL)
 		return pt_nomem(e);
-	row->self += cell->weight;
+	if (!p->totals_only)
+		row->self += cell->weight;
 	if (cell->node == 0)
 		row->total += cell->weight;
 	if (__builtin_add_overflow(row->calls, cell->calls, &row->calls))
@@ -359,11 +397,11 @@ add_by_tree(struct pass *p, const struct pt_cells *cells, struct pt_error *e)
 	return status;
 }
 
-int
-pt_flat_add(struct pt_flat *f, const struct pt_section *s,
-    const struct pt_cells *cells, struct pt_error *e)
+static int
+add_cells(struct pt_flat *f, const struct pt_section *s,
+    const struct pt_cells *cells, bool totals_only, struct pt_error *e)
 {
-	struct pass p = {.flat = f, .s = s};
+	struct pass p = {.flat = f, .s = s, .totals_only = totals_only};
 	int status = 0;
 
 	if (PT_GROW_ZERO(f->key_states, f->key_states_cap, 1) == -1 ||
@@ -378,12 +416,28 @@ pt_flat_add(struct pt_flat *f, const struct pt_section *s,
 		mark_outermost(&p, cells);
 		status = add_by_tree(&p, cells, e);
 	}
-	if (!cells->more)
-		pt_ids_free(&f->keys_by_frame);
 	free(p.marks);
 	free(p.sums);
 	pt_ids_free(&p.order);
+	if (pt_budget_check(s, f->bytes, e) == -1)
+		return -1;
 	return p.failed || f->scratch.failed ? pt_nomem(e) : status;
+}
+
+int
+pt_flat_add(struct pt_flat *f, const struct pt_section *s,
+    const struct pt_cells *cells, struct pt_error *e)
+{
+	struct pt_cells covers = *cells;
+	int status = add_cells(f, s, cells, false, e);
+
+	covers.at = cells->covers;
+	covers.count = cells->ncovers;
+	if (status == 0 && covers.count > 0)
+		status = add_cells(f, s, &covers, true, e);
+	if (!cells->more)
+		pt_ids_free(&f->keys_by_frame);
+	return status;
 }
 
 static int
@@ -409,6 +463,7 @@ pt_flat_free(struct pt_flat *f)
 {
 	free(f->rows);
 	free(f->key_states);
+	free(f->locations);
 	pt_ids_free(&f->keys_by_frame);
 	pt_strings_free(&f->names);
 	pt_keys_free(&f->frame_keys);

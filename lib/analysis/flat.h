@@ -30,12 +30,20 @@ struct pt_flat {
 	struct pt_flat_row *rows; /* in no order; some may be empty */
 	size_t count, cap;
 	bool has_modules;
+	/* With the key "line", its parts, by frame key. The texts are in names.
+	 */
+	struct pt_flat_location {
+		uint32_t function, file;
+		int64_t line;
+	} * locations;
+	size_t locations_cap;
+	size_t bytes; /* counted against the memory limit */
 
 	struct pt_strings names;
 	struct pt_keys frame_keys, contexts; /* of PT_MAX_KEYS names each */
-	struct pt_ids modules;               /* a name for each place */
+	struct pt_ids modules;               /* a name for each frame key */
 	struct pt_map index;
-	struct pt_flat_key_state *key_states; /* for each place */
+	struct pt_flat_key_state *key_states; /* for each frame key */
 	size_t key_states_cap;
 	uint64_t climbs;
 	struct pt_ids

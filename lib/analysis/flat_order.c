@@ -17,7 +17,7 @@ compare_keys(const struct pt_flat_order *o, const struct pt_flat_row *a,
 	int order = 0;
 
 	for (size_t i = from; i < to && order == 0; i++)
-		order = pt_str_compare(
+		order = pt_str_compare_natural(
 		    pt_flat_key(o->flat, a, i), pt_flat_key(o->flat, b, i));
 	return order;
 }
@@ -42,6 +42,10 @@ compare_rows(const void *left, const void *right, void *context)
 		return order;
 	if (rank(o, a) != rank(o, b))
 		return rank(o, a) > rank(o, b) ? -1 : 1;
+	if (o->sort != PT_SORT_NAME &&
+	    pt_weight_abs(a->total) != pt_weight_abs(b->total))
+		return pt_weight_abs(a->total) > pt_weight_abs(b->total) ? -1 :
+									   1;
 	return compare_keys(o, a, b, last_key(o), last_key(o) + 1);
 }
 

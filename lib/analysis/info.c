@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "model/attrs.h"
+#include "model/frame_mark.h"
 #include "model/metric_choice.h"
 
 struct info_sink {
@@ -63,8 +64,8 @@ gather_threads(struct pt_capture_info *in, struct pt_error *e)
 		return -1;
 	for (uint32_t id = 1; id <= s->nthreads; id++)
 		if (in->stats.threads[id] > 0)
-			in->records[pt_thread_table_add(&in->threads, s, id)] +=
-			    in->stats.threads[id];
+			in->records[pt_thread_table_add(&in->threads, s,
+			    pt_thread_owner(s, id))] += in->stats.threads[id];
 	if (in->threads.failed)
 		return -1;
 	in->thread_order =
@@ -108,7 +109,7 @@ gather_modules(const struct pt_capture_info *in, struct pt_strings *paths)
 static int
 compare_texts(const void *left, const void *right)
 {
-	return pt_str_compare(
+	return pt_str_compare_natural(
 	    *(const struct pt_str *)left, *(const struct pt_str *)right);
 }
 
@@ -128,6 +129,8 @@ clear(struct pt_capture_info *in)
 	free(in->thread_order);
 	pt_strings_free(&in->labels);
 	pt_strings_free(&in->modules);
+	pt_strings_free(&in->bookmark_texts);
+	free(in->bookmarks);
 	*in = (struct pt_capture_info){0};
 }
 
@@ -140,12 +143,44 @@ info_samples(struct pt_sink *sink, struct pt_section *s,
 }
 
 static int
+add_bookmark(struct pt_capture_info *in, const struct pt_section *s,
+    const struct pt_event *event, struct pt_error *e)
+{
+	const uint32_t known = in->bookmark_texts.count;
+	uint32_t text;
+
+	if (PT_GROW(in->bookmarks, in->bookmarks_cap, in->nbookmarks + 1) ==
+		-1 ||
+	    pt_strings_add(&in->bookmark_texts, event->text, &text) == -1)
+		return pt_nomem(e);
+	in->bookmarks[in->nbookmarks++] =
+	    (struct pt_info_bookmark){event->time, text};
+	return pt_budget_charge(&in->budget, s,
+	    sizeof(*in->bookmarks) +
+		(text > known ? event->text.len + PT_HASH_ENTRY_BYTES : 0),
+	    e);
+}
+
+static int
+compare_bookmarks(const void *left, const void *right)
+{
+	const struct pt_info_bookmark *a = left, *b = right;
+
+	return a->time != b->time ? PT_ORDER(a->time, b->time) :
+				    PT_ORDER(a->text, b->text);
+}
+
+static int
 info_event(struct pt_sink *sink, struct pt_section *s,
     const struct pt_event *event, struct pt_error *e)
 {
-	(void)s;
-	return pt_capture_stats_event(
-	    &((struct info_sink *)sink)->info.stats, event, e);
+	struct pt_capture_info *in = &((struct info_sink *)sink)->info;
+
+	if (event->kind == PT_BOOKMARK &&
+	    !pt_event_is_frame_mark(event, NULL) &&
+	    add_bookmark(in, s, event, e) == -1)
+		return -1;
+	return pt_capture_stats_event(&in->stats, event, e);
 }
 
 static int
@@ -170,6 +205,9 @@ info_end(struct pt_sink *sink, struct pt_section *s, struct pt_error *e)
 		return pt_nomem(e);
 	sort_texts(&in->labels);
 	sort_texts(&in->modules);
+	if (in->nbookmarks > 0)
+		qsort(in->bookmarks, in->nbookmarks, sizeof(*in->bookmarks),
+		    compare_bookmarks);
 	status = self->opts.done(self->opts.context, in, e);
 	clear(in);
 	return status;

@@ -3,6 +3,7 @@
 #define PT_ANALYSIS_INFO_H
 
 #include "analysis/thread_table.h"
+#include "model/budget.h"
 #include "model/capture_stats.h"
 
 struct pt_capture_info {
@@ -22,6 +23,15 @@ struct pt_capture_info {
 	/* Label items and module paths in use. Sorted, so good only as arrays.
 	 */
 	struct pt_strings labels, modules;
+
+	/* In order of time, and without the frame marks. */
+	struct pt_info_bookmark {
+		int64_t time;
+		uint32_t text; /* in bookmark_texts */
+	} * bookmarks;
+	size_t nbookmarks, bookmarks_cap;
+	struct pt_strings bookmark_texts;
+	struct pt_budget budget;
 };
 
 struct pt_info_opts {

@@ -59,9 +59,16 @@ pt_by_has(const struct pt_by *by, enum pt_key_kind kind)
 struct pt_stack_totals_opts
 pt_by_totals_opts(const struct pt_by *by, struct pt_metric_choice *choice)
 {
-	return (struct pt_stack_totals_opts){.choice = choice,
+	struct pt_stack_totals_opts opts = {.choice = choice,
 	    .by_thread = pt_by_has(by, PT_KEY_THREAD),
-	    .by_labels = pt_by_has(by, PT_KEY_LABEL)};
+	    .by_labels = pt_by_has(by, PT_KEY_LABEL),
+	    .needs_lines = pt_by_has(by, PT_KEY_LINE)};
+
+	for (size_t i = 0; i < by->count; i++)
+		if (by->at[i].kind == PT_KEY_LABEL)
+			opts.label_keys[opts.nlabel_keys++] =
+			    by->at[i].name + strlen(LABEL);
+	return opts;
 }
 
 struct pt_str

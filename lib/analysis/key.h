@@ -4,8 +4,6 @@
 
 #include "model/stack_totals.h"
 
-#define PT_MAX_KEYS 8
-
 struct pt_key {
 	enum pt_key_kind {
 		/* These describe a stack frame, so a stack has many. */

@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-#include "analysis/key.h"
+#include "model/budget.h"
 
 /* What adding one section needs. */
 struct feed {
@@ -12,15 +12,21 @@ struct feed {
 	uint32_t *names;  /* for each frame, or 0 until it is needed */
 	uint32_t *merged; /* for each node, ours in the current thread, or 0 */
 	struct pt_ids path; /* nodes still to be merged, innermost first */
+	struct pt_buf scratch;
+	struct pt_sampled_event event; /* its period is 0 if that is unknown */
 	bool failed;
 };
 
 static uint32_t
 add_name(struct feed *f, struct pt_str name)
 {
+	const uint32_t known = f->tree->names.count;
 	uint32_t id = 0;
 
 	f->failed |= pt_strings_add(&f->tree->names, name, &id) == -1;
+	if (id > known)
+		f->tree->name_bytes +=
+		    name.len + sizeof(name) + PT_HASH_ENTRY_BYTES;
 	return id;
 }
 
@@ -29,7 +35,9 @@ static uint32_t
 add_function(struct feed *f, uint32_t node)
 {
 	struct pt_ids *modules = &f->tree->modules;
-	uint32_t name = add_name(f, pt_node_name(f->s, node)), module;
+	uint32_t name = add_name(
+		     f, pt_key_of_node(f->tree->key, f->s, node, &f->scratch)),
+		 module;
 
 	if (pt_module(f->s, pt_node_frame(f->s, node)->module)->path == 0)
 		return name;
@@ -98,6 +106,31 @@ merge_stack(struct feed *f, uint32_t node, uint32_t thread)
 	return ours;
 }
 
+/* It counts what pt_tree_finish will add too. */
+static size_t
+held_bytes(const struct pt_tree *t)
+{
+	return t->name_bytes +
+	    t->nnodes * (sizeof(*t->nodes) + sizeof(*t->links)) +
+	    t->nstacks * (sizeof(*t->stacks) + sizeof(*t->sums)) +
+	    t->callees.count * PT_HASH_ENTRY_BYTES;
+}
+
+/* The event's own amount is in the cell's calls: see event_column. */
+static void
+add_event(struct feed *f, uint32_t stack, const struct pt_cell *cell)
+{
+	struct pt_tree *t = f->tree;
+
+	if (PT_GROW_ZERO(t->events, t->events_cap, (size_t)stack + 1) == -1)
+		f->failed = true;
+	else if (f->event.column != -1)
+		t->events[stack] += pt_weight_of(cell->calls);
+	else
+		t->events[stack] +=
+		    (pt_weight)((long double)cell->weight * f->event.period);
+}
+
 static void
 add_cell(struct feed *f, const struct pt_cell *cell, uint32_t thread)
 {
@@ -115,18 +148,18 @@ add_cell(struct feed *f, const struct pt_cell *cell, uint32_t thread)
 		t->nbase_stacks += t->side == PT_BASE;
 	}
 	t->stacks[t->nodes[node].stack].weight += cell->weight;
+	if (f->event.period > 0)
+		add_event(f, t->nodes[node].stack, cell);
+	f->failed |= held_bytes(t) > f->s->max_bytes;
 }
 
 static uint32_t
 add_thread(struct feed *f, uint32_t thread)
 {
-	struct pt_buf scratch = {0};
 	uint32_t name = add_name(f,
-	    f->tree->by_thread ? pt_thread_name(f->s, thread, &scratch) :
+	    f->tree->by_thread ? pt_thread_name(f->s, thread, &f->scratch) :
 				 PT_STR("[all threads]"));
 
-	f->failed |= scratch.failed;
-	pt_buf_free(&scratch);
 	return add_callee(f, f->tree->side, name);
 }
 
@@ -184,10 +217,16 @@ static int
 add_section(void *tree, struct pt_section *s, const struct pt_cells *cells,
     struct pt_error *e)
 {
-	struct feed f = {.tree = tree, .s = s};
+	struct pt_tree *t = tree;
+	struct feed f = {.tree = t, .s = s};
 	uint32_t *chain =
 	    calloc(cells->count + cells->ncontexts + 1, sizeof(*chain));
 
+	if (t->rates != NULL && pt_section_runs(s) > 0) {
+		pt_sample_rates_add(t->rates, s, t->choice);
+		if (!pt_sampled_event(s, t->choice, &f.event))
+			f.event.period = 0;
+	}
 	f.names = calloc((size_t)s->frames.count + 1, sizeof(*f.names));
 	f.merged = calloc((size_t)s->nnodes + 1, sizeof(*f.merged));
 	f.failed = chain == NULL || f.names == NULL || f.merged == NULL ||
@@ -198,16 +237,40 @@ add_section(void *tree, struct pt_section *s, const struct pt_cells *cells,
 	free(f.names);
 	free(f.merged);
 	pt_ids_free(&f.path);
+	f.failed |= f.scratch.failed;
+	pt_buf_free(&f.scratch);
+	if (pt_budget_check(s, held_bytes(t), e) == -1)
+		return -1;
 	return f.failed ? pt_nomem(e) : 0;
+}
+
+/* A flame graph shows no calls, so it can sum the sampled event in their place.
+ */
+static int
+event_column(const struct pt_section *s, const struct pt_metric_choice *choice)
+{
+	struct pt_sampled_event event;
+
+	return pt_sampled_event(s, choice, &event) ? event.column : -1;
 }
 
 struct pt_stack_totals_opts
 pt_tree_totals_opts(struct pt_tree *t, struct pt_metric_choice *choice)
 {
+	t->choice = choice;
 	return (struct pt_stack_totals_opts){.choice = choice,
+	    .needs_lines = t->key == PT_KEY_LINE,
+	    .calls_column = t->rates != NULL ? event_column : NULL,
 	    .by_thread = t->by_thread,
 	    .done = add_section,
 	    .context = t};
+}
+
+void
+pt_tree_weigh_by_event(struct pt_tree *t)
+{
+	for (uint32_t i = 1; i <= t->nstacks; i++)
+		t->stacks[i].weight = i < t->events_cap ? t->events[i] : 0;
 }
 
 /*
@@ -269,6 +332,7 @@ pt_tree_free(struct pt_tree *t)
 	pt_map_free(&t->callees);
 	free(t->nodes);
 	free(t->stacks);
+	free(t->events);
 	free(t->links);
 	free(t->sums);
 	free(t->child_of_name);

@@ -8,16 +8,25 @@
 #ifndef PT_ANALYSIS_TREE_H
 #define PT_ANALYSIS_TREE_H
 
+#include "analysis/key.h"
+#include "analysis/sample_rate.h"
 #include "analysis/side.h"
 #include "base/array.h"
 #include "model/stack_totals.h"
 
-/* Set by_thread and inverted; the rest starts as zeros. */
+/* Set the first group as needed; the rest starts as zeros. */
 struct pt_tree {
 	bool by_thread; /* or else there is one thread, "[all threads]" */
 	bool inverted;
+	enum pt_key_kind key; /* what names a node: the function, or its line */
+	/* If set, it follows the rates of sampling, for pt_tree_weigh_by_event.
+	 */
+	struct pt_sample_rates *rates;
 	enum pt_side side; /* the one being fed; any base must come first */
 
+	const struct pt_metric_choice *choice; /* of that side */
+	pt_weight *events; /* with rates: the sampled event, by stack */
+	size_t events_cap, name_bytes;
 	struct pt_strings names;
 	struct pt_ids modules; /* for each name, that of its module */
 
@@ -80,6 +89,9 @@ struct pt_branches {
 struct pt_stack_totals_opts pt_tree_totals_opts(
     struct pt_tree *, struct pt_metric_choice *);
 void pt_tree_free(struct pt_tree *);
+
+/* Before pt_tree_finish: replace the counts of samples by what was sampled. */
+void pt_tree_weigh_by_event(struct pt_tree *);
 
 /* Call this once, when all is fed, and before any of the rest. */
 int pt_tree_finish(struct pt_tree *, struct pt_error *);

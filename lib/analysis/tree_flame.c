@@ -112,7 +112,7 @@ last_name_first(const void *left, const void *right, void *tree)
 {
 	const struct pair *a = left, *b = right;
 
-	return pt_str_compare(
+	return pt_str_compare_natural(
 	    pt_tree_name(tree, b->name), pt_tree_name(tree, a->name));
 }
 

@@ -12,7 +12,7 @@ lightest_first(const void *left, const void *right, void *tree)
 	if (pt_weight_abs(a->total) != pt_weight_abs(b->total))
 		return pt_weight_abs(a->total) < pt_weight_abs(b->total) ? -1 :
 									   1;
-	return pt_str_compare(
+	return pt_str_compare_natural(
 	    pt_tree_name(tree, b->name), pt_tree_name(tree, a->name));
 }
 

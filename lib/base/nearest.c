@@ -72,3 +72,11 @@ pt_nearest_offer(struct pt_nearest *n, struct pt_str wanted, struct pt_str name)
 	    (n->count - 1 - at) * sizeof(offer));
 	n->best[at] = offer;
 }
+
+void
+pt_nearest_join(
+    struct pt_nearest *n, struct pt_str wanted, const struct pt_nearest *other)
+{
+	for (size_t i = 0; i < other->count; i++)
+		pt_nearest_offer(n, wanted, pt_cstr(other->best[i].name));
+}

@@ -18,4 +18,8 @@ struct pt_nearest {
 void pt_nearest_offer(
     struct pt_nearest *, struct pt_str wanted, struct pt_str name);
 
+/* Offer the names of another list that was made for the same text. */
+void pt_nearest_join(
+    struct pt_nearest *, struct pt_str wanted, const struct pt_nearest *other);
+
 #endif

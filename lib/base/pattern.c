@@ -9,6 +9,9 @@
 #include "base/nearest.h"
 #include "base/text.h"
 
+/* The first two bytes of the characters from U+10F000 on. */
+#define HIDDEN_BYTE "\xf4\x8f"
+
 struct pt_pattern {
 	const char *text;
 	unsigned flags;
@@ -34,7 +37,11 @@ regex_fail(const struct pt_pattern *p, int code, struct pt_error *e)
 static int
 compile(struct pt_pattern *p, struct pt_error *e)
 {
-	uint32_t options = PCRE2_UTF | PCRE2_MATCH_INVALID_UTF;
+	/*
+	 * Names are made valid first. With PCRE2_MATCH_INVALID_UTF, every match
+	 * of a substitution would check the rest of the name again.
+	 */
+	uint32_t options = PCRE2_UTF;
 	PCRE2_SIZE offset;
 	int code;
 
@@ -164,8 +171,8 @@ pt_pattern_match(struct pt_pattern *p, struct pt_str name, struct pt_error *e)
 	return found;
 }
 
-int
-pt_pattern_replace(struct pt_pattern *p, struct pt_str name, const char *text,
+static int
+substitute(struct pt_pattern *p, struct pt_str name, const char *text,
     struct pt_buf *out, struct pt_error *e)
 {
 	const uint32_t options = PCRE2_SUBSTITUTE_GLOBAL |
@@ -190,13 +197,71 @@ pt_pattern_replace(struct pt_pattern *p, struct pt_str name, const char *text,
 	return 0;
 }
 
+/*
+ * Copy the name, with a character of the last private-use plane for each
+ * invalid byte. Such characters in the name are hidden too, so that all comes
+ * back.
+ */
+static void
+hide_invalid(struct pt_buf *to, struct pt_str name)
+{
+	while (name.len > 0) {
+		uint32_t c;
+		const size_t n = pt_str_starts(name, HIDDEN_BYTE) ?
+		    0 :
+		    pt_utf8_next(name, &c);
+		const uint8_t byte = (uint8_t)*name.p;
+
+		if (n > 0)
+			pt_buf_add(to, pt_str(name.p, n));
+		else
+			pt_buf_printf(to, HIDDEN_BYTE "%c%c", 0x80 | byte >> 6,
+			    0x80 | (byte & 0x3f));
+		name = pt_str_from(name, n > 0 ? n : 1);
+	}
+}
+
+/* Undo hide_invalid, from this offset on. */
+static void
+restore_invalid(struct pt_buf *b, size_t from)
+{
+	size_t kept = from;
+
+	for (size_t i = from; i < b->len; i++) {
+		if (b->len - i >= 4 &&
+		    pt_str_starts(pt_str(b->p + i, 2), HIDDEN_BYTE)) {
+			b->p[kept++] = (char)((b->p[i + 2] & 3) << 6 |
+			    (b->p[i + 3] & 0x3f));
+			i += 3;
+		} else {
+			b->p[kept++] = b->p[i];
+		}
+	}
+	b->len = kept;
+}
+
+int
+pt_pattern_replace(struct pt_pattern *p, struct pt_str name, const char *text,
+    struct pt_buf *out, struct pt_error *e)
+{
+	const size_t start = out->len;
+
+	p->repaired.len = 0;
+	hide_invalid(&p->repaired, name);
+	if (p->repaired.failed)
+		return pt_nomem(e);
+	if (substitute(p, pt_buf_str(&p->repaired), text, out, e) == -1)
+		return -1;
+	if (p->repaired.len != name.len)
+		restore_invalid(out, start);
+	return 0;
+}
+
 void
 pt_pattern_join(struct pt_pattern *p, const struct pt_pattern *other)
 {
 	p->matched |= other->matched;
-	for (size_t i = 0; i < other->nearest.count; i++)
-		pt_nearest_offer(&p->nearest, pt_cstr(p->text),
-		    pt_cstr(other->nearest.best[i].name));
+	pt_nearest_join(&p->nearest, pt_cstr(p->text), &other->nearest);
 }
 
 static bool

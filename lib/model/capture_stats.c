@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "model/frame_mark.h"
+
 static void
 see_time(struct pt_capture_stats *c, int64_t time, int64_t duration)
 {
@@ -63,6 +65,10 @@ pt_capture_stats_event(
 	c->waits += n->kind == PT_WAIT;
 	c->bookmarks += n->kind == PT_BOOKMARK;
 	c->extras += n->kind == PT_EXTRA;
+	if (pt_event_is_frame_mark(n, NULL)) {
+		c->frame_marks++;
+		return 0;
+	}
 	if (n->kind == PT_EXTRA)
 		return 0;
 	if (PT_GROW_ZERO(c->threads, c->threads_cap, (size_t)n->thread + 1) ==

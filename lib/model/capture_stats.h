@@ -9,7 +9,8 @@
 struct pt_capture_stats {
 	uint64_t samples, spans, timed; /* spans are not among the samples */
 	uint64_t counters, waits, bookmarks, extras;
-	int64_t first, last; /* of all known times, if has_times */
+	uint64_t frame_marks; /* these are among the bookmarks */
+	int64_t first, last;  /* of all known times, if has_times */
 	bool has_times;
 	/* Sums for each metric, and whether any value is not 0, or not whole.
 	 */

@@ -36,6 +36,7 @@ pt_overview_add(
 	if (pt_section_runs(s) == 0)
 		return 0;
 	o->runs += (uint64_t)pt_section_runs(s);
+	o->frame = pt_section_get_int(s, PT_ATTR_FRAME, -1);
 	o->lacks_duration |= duration <= 0;
 	add_time(&o->duration, PT_MAX(duration, 0));
 	add_time(&o->window, pt_section_time(s));

@@ -10,6 +10,7 @@ struct pt_overview {
 	/* Sums, in nanoseconds. The window is what filters by time have kept.
 	 */
 	int64_t duration, window;
+	int64_t frame;       /* the last capture's frame of --frame-no, or -1 */
 	bool lacks_duration; /* some capture does not record one */
 	bool incomplete, estimated;
 	bool overlapping;    /* some thread has spans that overlap */

@@ -8,6 +8,8 @@
 #include "model/metric_choice.h"
 #include "model/record.h"
 
+#define PT_MAX_KEYS 8
+
 struct pt_cell {
 	pt_weight weight;
 	int64_t calls;
@@ -27,6 +29,13 @@ struct pt_cells {
 	size_t count;
 	const struct pt_context *contexts; /* from 1 */
 	uint32_t ncontexts;
+	/*
+	 * The weight inside labelled spans that has other labels or none. It
+	 * adds to the totals of those spans' stacks and contexts, and to no
+	 * self or sum.
+	 */
+	const struct pt_cell *covers;
+	size_t ncovers;
 	bool more; /* more cells of this section follow, and node ids will be
 	              reused */
 };
@@ -35,6 +44,14 @@ struct pt_stack_totals_opts {
 	struct pt_metric_choice
 	    *choice; /* borrowed; the sink updates and finishes it */
 	bool by_thread, by_labels;
+	/* The keys that the report asks for. It warns of any that no input has.
+	 */
+	const char *label_keys[PT_MAX_KEYS];
+	size_t nlabel_keys;
+	bool needs_lines; /* warn if no input has lines */
+	/* If not NULL, it gives a column to sum as calls, or -1. */
+	int (*calls_column)(
+	    const struct pt_section *, const struct pt_metric_choice *);
 	/* Called at the end of each section that has the metric. */
 	int (*done)(void *context, struct pt_section *, const struct pt_cells *,
 	    struct pt_error *);

@@ -25,6 +25,7 @@ EMBED("pt_flame_script", "lib/render/flame.js");
 #define MARGIN 16
 #define SPAN (WIDTH - 2 * MARGIN)
 #define HEADER 64
+#define NOTE 16 /* each line of notes adds this to it */
 #define FOOTER 40
 #define ROW 19
 #define PADDING 4
@@ -47,6 +48,8 @@ struct picture {
 	pt_weight whole;
 	uint32_t rows;
 	struct pt_short more;
+	struct pt_buf notes; /* lines for the heading */
+	unsigned header;     /* its height */
 };
 
 #define PUT(p, ...) pt_buf_printf(&(p)->text, __VA_ARGS__)
@@ -210,6 +213,49 @@ put_summary(struct picture *p)
 		PUT(p, "%s", pt_metric_total(choice).text);
 }
 
+/* Each side of a comparison has its own notes. */
+static void
+gather_notes(struct picture *p)
+{
+	static const char *const leads[PT_SIDES] = {
+	    [PT_BASE] = "base: ", [PT_NEW] = "new: "};
+	static const enum pt_side order[] = {PT_BASE, PT_NEW};
+
+	p->header = HEADER;
+	for (size_t i = 0; i < PT_COUNT(order); i++) {
+		const struct pt_metric_choice *choice =
+		    p->opts->choices[order[i]];
+		struct pt_buf lines = {0};
+		struct pt_str rest, line;
+
+		if (choice == NULL)
+			continue;
+		pt_heading_notes(&lines, &choice->overview,
+		    pt_buf_str(&choice->name), PT_HEADING_STACKS);
+		for (rest = pt_buf_str(&lines);
+		     pt_str_split(&rest, '\n', &line) && line.len > 0;
+		     p->header += NOTE)
+			pt_buf_printf(&p->notes, "%s%.*s\n",
+			    p->differential ? leads[order[i]] : "",
+			    (int)line.len, line.p);
+		p->text.failed |= lines.failed || p->notes.failed;
+		pt_buf_free(&lines);
+	}
+}
+
+static void
+put_notes(struct picture *p)
+{
+	struct pt_str rest = pt_buf_str(&p->notes), line;
+
+	for (int y = 47 + NOTE;
+	     pt_str_split(&rest, '\n', &line) && line.len > 0; y += NOTE) {
+		PUT(p, "<text class=\"note\" x=\"%d\" y=\"%d\">", MARGIN, y);
+		pt_svg_text(&p->text, line, 170);
+		PUT(p, "</text>\n");
+	}
+}
+
 /* Add to the legend at x, if there is room, and return the next x. */
 static double
 put_key(struct picture *p, double x, uint32_t color, struct pt_str name)
@@ -256,7 +302,7 @@ put_legend(struct picture *p)
 static void
 put_picture(struct picture *p)
 {
-	const unsigned bottom = HEADER + ROW * p->rows,
+	const unsigned bottom = p->header + ROW * p->rows,
 		       height = bottom + FOOTER;
 
 	PUT(p,
@@ -269,18 +315,21 @@ put_picture(struct picture *p)
 	    "<rect id=\"paper\" width=\"100%%\" height=\"100%%\" fill=\"#fdfcfa\"/>\n"
 	    "<g id=\"boxes\"%s transform=\"translate(0 %u)\">\n",
 	    pt_flame_style, p->tree->inverted ? " class=\"inverted\"" : "",
-	    p->tree->inverted ? HEADER : bottom - ROW);
+	    p->tree->inverted ? p->header : bottom - ROW);
 	for (size_t i = 0; i < p->boxes.count; i++)
 		put_box(p, &p->boxes.at[i]);
 	PUT(p, "</g>\n<g id=\"legend\" transform=\"translate(0 %u)\">\n",
 	    bottom);
 	put_legend(p);
-	PUT(p, "</g>\n<g id=\"header\">\n<text id=\"title\" x=\"%d\" y=\"28\">",
-	    MARGIN);
+	PUT(p,
+	    "</g>\n<g id=\"header\" data-height=\"%u\">\n<text id=\"title\" x=\"%d\" y=\"28\">",
+	    p->header, MARGIN);
 	put_title(p);
 	PUT(p, "</text>\n<text id=\"summary\" x=\"%d\" y=\"47\">", MARGIN);
 	put_summary(p);
-	PUT(p, "</text>\n</g>\n<script><![CDATA[\n%s]]></script>\n</svg>\n",
+	PUT(p, "</text>\n");
+	put_notes(p);
+	PUT(p, "</g>\n<script><![CDATA[\n%s]]></script>\n</svg>\n",
 	    pt_flame_script);
 	pt_output_drain(p->out, &p->text);
 }
@@ -340,10 +389,12 @@ pt_flame_write(struct pt_output *out, struct pt_tree *tree,
 	if ((base == NULL || check_metrics(base, now, e) == 0) &&
 	    pt_flame_layout(tree, &p.boxes, e) == 0 && measure(&p, e) == 0 &&
 	    pt_palette_choose(&p.palette, tree, &p.boxes, e) == 0) {
+		gather_notes(&p);
 		put_picture(&p);
 		status = pt_output_check(out, e);
 	}
 	free(p.boxes.at);
 	pt_buf_free(&p.text);
+	pt_buf_free(&p.notes);
 	return status;
 }

@@ -2,7 +2,7 @@
 "use strict";
 
 // As in flame.c.
-const MARGIN = 16, HEADER = 64, FOOTER = 40, ROW = 19, PADDING = 4;
+const MARGIN = 16, FOOTER = 40, ROW = 19, PADDING = 4;
 const FAINT = 1, LEAST_LABEL = 3;
 
 const SVG = "http://www.w3.org/2000/svg", HTML = "http://www.w3.org/1999/xhtml";
@@ -61,7 +61,7 @@ const canvas = add(pane, SVG, "svg", {width: "100%"});
 canvas.append(graph, legend);
 set(svg, {width: "100%", height: "100%"});
 svg.removeAttribute("viewBox");
-pane.style.top = HEADER + "px";
+pane.style.top = document.getElementById("header").dataset.height + "px";
 
 const tools = add(page, HTML, "div", {id: "tools"});
 const reset = add(tools, HTML, "button", {id: "reset", title: "Esc"});

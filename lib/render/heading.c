@@ -1,5 +1,6 @@
 #include "render/heading.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 
 #include "render/name.h"
@@ -59,7 +60,10 @@ add_extent(struct pt_buf *to, const struct pt_overview *o)
 		    o->runs > 1 ? ", which lasted %s in all" :
 				  "the capture lasted %s",
 		    pt_human_time(o->duration).text);
-	if (timed && o->window < o->duration)
+	if (timed && o->runs == 1 && o->frame >= 0)
+		pt_buf_printf(to, "; this is %s of frame %" PRId64,
+		    pt_human_time(o->window).text, o->frame);
+	else if (timed && o->window < o->duration)
 		pt_buf_printf(
 		    to, "; the window is %s", pt_human_time(o->window).text);
 	pt_buf_repeat(to, '\n', to->len > start);

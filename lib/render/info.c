@@ -1,7 +1,11 @@
 #include "render/info.h"
 
+#include <stdio.h>
+#include <time.h>
+
 #include "base/text.h"
 #include "model/attrs.h"
+#include "model/private.h"
 #include "render/thread_name.h"
 
 /* How many of a label's values are spelled out for people. */
@@ -72,6 +76,102 @@ count_row(struct pt_info_writer *w, const char *name, uint64_t count)
 		    PT_STR("count"));
 }
 
+/* Machines get the number as it is, and people this text. */
+static void
+number_row(struct pt_info_writer *w, struct pt_str name, int64_t number,
+    const char *human, struct pt_str unit)
+{
+	char bare[PT_NUMBER_MAX];
+
+	if (!start_row(w, name))
+		return;
+	*pt_put_int(bare, number) = '\0';
+	pt_table_number(w->table, human, bare);
+	pt_table_text(w->table, unit);
+}
+
+/* A date if the capture's clock counts from 1970, else the time on that clock.
+ */
+static struct pt_short
+human_start(const struct pt_section *s, int64_t start)
+{
+	const time_t seconds = (time_t)(start / 1000000000);
+	struct pt_short text;
+	struct tm date;
+
+	if (!pt_str_is(pt_section_get(s, PT_ATTR_CLOCK), "unix") ||
+	    gmtime_r(&seconds, &date) == NULL ||
+	    strftime(text.text, sizeof(text.text), "%Y-%m-%d %H:%M:%S UTC",
+		&date) == 0)
+		return pt_human_time(start);
+	return text;
+}
+
+static struct pt_short
+human_frequency(int64_t hertz)
+{
+	static const char *const prefixes[] = {"", "k", "M", "G"};
+	double value = (double)hertz;
+	struct pt_short text;
+	size_t i = 0;
+
+	for (; value >= 999.5 && i + 1 < PT_COUNT(prefixes); i++)
+		value /= 1000;
+	snprintf(text.text, sizeof(text.text), "%.3g %sHz", value, prefixes[i]);
+	return text;
+}
+
+static void
+write_period(struct pt_info_writer *w, int64_t period)
+{
+	const struct pt_str unit =
+	    pt_section_get(w->info->section, PT_ATTR_PERIOD_UNIT);
+	int64_t factor = 1, amount;
+	const enum pt_unit kind =
+	    unit.p == NULL ? PT_UNIT_COUNT : pt_unit_parse(unit, &factor);
+	const bool fits = !__builtin_mul_overflow(period, factor, &amount);
+
+	number_row(w, PT_STR(PT_ATTR_PERIOD), period,
+	    pt_human(pt_weight_of(fits ? amount : period),
+		fits ? kind : PT_UNIT_COUNT)
+		.text,
+	    unit.p != NULL ? unit : PT_STR("count"));
+}
+
+static void
+write_attr(struct pt_info_writer *w, struct pt_str key, struct pt_str value)
+{
+	const struct pt_str nanoseconds = PT_STR("nanoseconds");
+	int64_t n;
+
+	if (!pt_parse_int(value, &n))
+		text_row(w, key, value);
+	else if (pt_str_is(key, PT_ATTR_START))
+		number_row(w, key, n, human_start(w->info->section, n).text,
+		    nanoseconds);
+	else if (pt_str_is(key, PT_ATTR_PERIOD))
+		write_period(w, n);
+	else if (pt_str_is(key, PT_ATTR_CLOCK_RATE) && n > 0)
+		number_row(w, key, n, human_frequency(n).text, PT_STR("hertz"));
+	else if (pt_str_is(key, PT_ATTR_WINDOW) ||
+	    pt_str_is(key, PT_ATTR_WINDOW_START) ||
+	    pt_str_is(key, PT_ATTR_WINDOW_END))
+		number_row(w, key, n, pt_human_time(n).text, nanoseconds);
+	else
+		text_row(w, key, value);
+}
+
+/* Only this report shows what a capture recorded of its machine and user. */
+static void
+write_private(struct pt_info_writer *w)
+{
+	struct pt_str rest = pt_section_private(w->info->section);
+	struct pt_attr attr;
+
+	while (pt_attr_next(&rest, &attr))
+		text_row(w, attr.key, pt_unescape(&w->value, attr.value));
+}
+
 static void
 write_attrs(struct pt_info_writer *w)
 {
@@ -85,8 +185,9 @@ write_attrs(struct pt_info_writer *w)
 		if (!pt_str_is(key, PT_ATTR_SOURCE) &&
 		    !pt_str_is(key, PT_ATTR_DEFAULT) &&
 		    !pt_str_is(key, PT_ATTR_DURATION))
-			text_row(w, key, pt_string(s, s->attrs[i].value));
+			write_attr(w, key, pt_string(s, s->attrs[i].value));
 	}
+	write_private(w);
 	if (duration != -1)
 		amount_row(w, PT_STR("duration"), pt_weight_of(duration),
 		    PT_STR("nanoseconds"));
@@ -117,7 +218,9 @@ write_counts(struct pt_info_writer *w)
 	count_row(w, "spans", c->spans);
 	count_row(w, "counters", c->counters);
 	count_row(w, "waits", c->waits);
-	count_row(w, "bookmarks", c->bookmarks);
+	count_row(w, "bookmarks", c->bookmarks - c->frame_marks);
+	if (c->frame_marks > 0)
+		count_row(w, "frame_marks", c->frame_marks);
 	count_row(w, "threads", w->info->threads.count);
 	count_row(w, "functions", w->info->functions);
 	count_row(w, "stacks", c->stacks);
@@ -179,6 +282,21 @@ write_label_rows(
 	pt_buf_free(&plain);
 }
 
+static void
+write_bookmarks(struct pt_info_writer *w)
+{
+	start_kind(w, "bookmark", true);
+	for (size_t i = 0; i < w->info->nbookmarks; i++) {
+		const struct pt_info_bookmark *mark = &w->info->bookmarks[i];
+
+		if (!start_row(w,
+			pt_strings_get(&w->info->bookmark_texts, mark->text)))
+			continue;
+		pt_table_moment(w->table, mark->time);
+		pt_table_text(w->table, PT_STR("nanoseconds"));
+	}
+}
+
 static int
 write_capture(
     void *writer, const struct pt_capture_info *info, struct pt_error *e)
@@ -201,6 +319,7 @@ write_capture(
 	for (uint32_t i = 1; i <= info->modules.count; i++)
 		text_row(w, pt_str_basename(info->modules.at[i]),
 		    info->modules.at[i]);
+	write_bookmarks(w);
 	start_kind(w, NULL, false);
 	return w->name.failed || w->value.failed ? pt_nomem(e) : 0;
 }

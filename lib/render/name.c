@@ -35,8 +35,8 @@ fits(struct pt_buf *scratch, struct pt_str name, size_t inside, size_t width)
 	return pt_text_width(pt_buf_str(scratch)) <= width;
 }
 
-void
-pt_name_fit(struct pt_buf *to, struct pt_str name, size_t width)
+static void
+fit_brackets(struct pt_buf *to, struct pt_str name, size_t width)
 {
 	struct pt_buf shorter = {0};
 	size_t low = 1, high = width;
@@ -57,6 +57,73 @@ pt_name_fit(struct pt_buf *to, struct pt_str name, size_t width)
 	}
 	fits(&shorter, name, low, width);
 	pt_text_fit(to, pt_buf_str(&shorter), width);
+	to->failed |= shorter.failed;
+	pt_buf_free(&shorter);
+}
+
+static bool
+is_slash(char c)
+{
+	return c == '/' || c == '\\';
+}
+
+/*
+ * The directories of the path that ends the name, as in "f /src/a.c:3", without
+ * the last slash. A backslash is doubled in escaped text.
+ */
+static struct pt_str
+directories_of(struct pt_str name)
+{
+	size_t end = name.len, start;
+
+	while (end > 0 && name.p[end - 1] != '/' &&
+	    !pt_str_ends(pt_str(name.p, end), "\\\\"))
+		if (strchr(" <>", name.p[--end]) != NULL)
+			return pt_str(name.p, 0);
+	while (end > 0 && is_slash(name.p[end - 1]))
+		end--;
+	for (start = end;
+	     start > 0 && strchr(" <>()[]", name.p[start - 1]) == NULL;)
+		start--;
+	return pt_str(name.p + start, end - start);
+}
+
+/* Append the name without as many outer directories as it must lose to fit. */
+static void
+drop_directories(struct pt_buf *to, struct pt_str name,
+    struct pt_str directories, size_t width)
+{
+	const size_t start = (size_t)(directories.p - name.p);
+	const size_t excess = pt_text_width(name) + 1 - width;
+	size_t cut = 0, saved = 0;
+
+	while (cut < directories.len && saved < excess) {
+		const size_t from = cut;
+
+		while (cut < directories.len && is_slash(directories.p[cut]))
+			cut++;
+		while (cut < directories.len && !is_slash(directories.p[cut]))
+			cut++;
+		saved +=
+		    pt_text_width(pt_str(directories.p + from, cut - from));
+	}
+	pt_buf_add(to, pt_str(name.p, start));
+	pt_buf_add(to, PT_STR(PT_ELLIPSIS));
+	pt_buf_add(to, pt_str_from(name, start + cut));
+}
+
+void
+pt_name_fit(struct pt_buf *to, struct pt_str name, size_t width)
+{
+	struct pt_buf shorter = {0};
+	struct pt_str directories;
+
+	if (name.len > width && pt_text_width(name) > width &&
+	    (directories = directories_of(name)).len > 1) {
+		drop_directories(&shorter, name, directories, width);
+		name = pt_buf_str(&shorter);
+	}
+	fit_brackets(to, name, width);
 	to->failed |= shorter.failed;
 	pt_buf_free(&shorter);
 }

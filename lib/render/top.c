@@ -13,6 +13,16 @@ struct top {
 	struct pt_flat_order order;
 };
 
+/* A part of a line has a column, unless an earlier key has one of that name. */
+static unsigned
+part_flags(const struct top *t, bool lines, enum pt_key_kind kind)
+{
+	for (size_t i = 0; i < t->last; i++)
+		if (t->flat->by->at[i].kind == kind)
+			return PT_COLUMN_ABSENT;
+	return lines ? PT_COLUMN_MACHINE_ONLY : PT_COLUMN_ABSENT;
+}
+
 static size_t
 list_columns(const struct top *t, struct pt_column *columns)
 {
@@ -20,6 +30,7 @@ list_columns(const struct top *t, struct pt_column *columns)
 	const struct pt_key *last = &by->at[t->last];
 	bool modules = t->flat->has_modules && pt_key_is_of_frame(last) &&
 	    !pt_by_has(by, PT_KEY_MODULE);
+	const bool lines = pt_by_has(by, PT_KEY_LINE);
 	const struct pt_column fixed[] = {
 	    {"name", last->name, PT_COLUMN_STRETCH},
 	    {"self", NULL, 0},
@@ -28,6 +39,9 @@ list_columns(const struct top *t, struct pt_column *columns)
 	    {"total_pct", "total%", 0},
 	    {"calls", NULL, t->choice->has_calls ? 0 : PT_COLUMN_ABSENT},
 	    {"module", NULL, modules ? PT_COLUMN_LEFT : PT_COLUMN_ABSENT},
+	    {"function", NULL, part_flags(t, lines, PT_KEY_FUNCTION)},
+	    {"file", NULL, part_flags(t, lines, PT_KEY_FILE)},
+	    {"line", NULL, part_flags(t, lines, PT_KEY_LINE)},
 	};
 
 	for (size_t i = 0; i < t->last; i++)
@@ -35,6 +49,22 @@ list_columns(const struct top *t, struct pt_column *columns)
 		    by->at[i].name, NULL, PT_COLUMN_MACHINE_ONLY};
 	memcpy(columns + t->last, fixed, sizeof(fixed));
 	return t->last + PT_COUNT(fixed);
+}
+
+static void
+write_location(const struct pt_flat *f, struct pt_table *table,
+    const struct pt_flat_row *row)
+{
+	struct pt_flat_location at = {0};
+
+	if (f->locations != NULL)
+		at = f->locations[row->frame_key];
+	pt_table_text(table, pt_strings_get(&f->names, at.function));
+	pt_table_text(table, pt_strings_get(&f->names, at.file));
+	if (at.line != 0)
+		pt_table_count(table, at.line);
+	else
+		pt_table_blank(table);
 }
 
 static void
@@ -54,6 +84,7 @@ write_row(
 	pt_table_count(table, row->calls);
 	pt_table_color(table, PT_DIM);
 	pt_table_text(table, pt_flat_module(t->flat, row));
+	write_location(t->flat, table, row);
 }
 
 /* The last of a table's titles has its weight. */
@@ -105,7 +136,7 @@ static int
 write_table(
     const struct top *t, const struct pt_report *report, struct pt_error *e)
 {
-	struct pt_column columns[PT_MAX_KEYS + 7];
+	struct pt_column columns[PT_MAX_KEYS + 10];
 	struct pt_table *table = pt_table_of_choice(
 	    report, columns, list_columns(t, columns), t->choice, e);
 	const size_t shown = pt_rows_shown(t->order.ngroups, t->opts->tables);

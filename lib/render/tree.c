@@ -28,10 +28,13 @@ struct writer {
 static void
 list_columns(struct writer *w)
 {
+	static const char *const titles[2][2] = {
+	    {"function", "function, then callers"},
+	    {"line", "line, then callers"}};
 	const struct pt_column columns[PT_COUNT(w->columns)] = {
 	    {"thread", NULL, PT_COLUMN_MACHINE_ONLY},
 	    {"depth", NULL, PT_COLUMN_MACHINE_ONLY},
-	    {"name", w->tree->inverted ? "function, then callers" : "function",
+	    {"name", titles[w->tree->key == PT_KEY_LINE][w->tree->inverted],
 		PT_COLUMN_STRETCH},
 	    {"self", NULL, PT_COLUMN_MACHINE_ONLY},
 	    {"total", NULL, 0},

@@ -57,7 +57,7 @@ int
 pt_fail_untimed(const struct pt_section *s, struct pt_error *e)
 {
 	return pt_fail(e,
-	    "%s: its samples have no times, which --since, --until and --during need",
+	    "%s: its samples have no times, which --since, --until, --during and --frame-no need",
 	    pt_section_source(s));
 }
 

@@ -7,14 +7,16 @@
 #include "transform/context.h"
 #include "transform/during.h"
 #include "transform/matched.h"
+#include "transform/name_from.h"
 #include "transform/rename.h"
+#include "transform/rename_metric.h"
 #include "transform/rules.h"
 #include "transform/slow.h"
 #include "transform/stage.h"
 #include "transform/whole_labels.h"
 
 /* Room for one for each option with patterns, and for all the others. */
-#define MAX_STAGES (PT_FILTER_OPTIONS + 16)
+#define MAX_STAGES (PT_FILTER_OPTIONS + 20)
 
 /* The last stage, which counts what is left. */
 struct outlet {
@@ -29,6 +31,9 @@ struct filter {
 	const struct pt_filter_opts *opts;
 	struct pt_match matches[PT_FILTER_OPTIONS];
 	struct pt_namer namer;
+	struct pt_label_keys name_keys;
+	struct pt_metric_renames metric_renames;
+	struct pt_frame_window frame;
 	struct pt_windows window, during;
 	struct pt_sink *stages[MAX_STAGES];
 	size_t nstages;
@@ -132,6 +137,31 @@ prepend_rewrites(struct filter *f, struct pt_error *e)
 }
 
 static int
+prepend_metric_renames(struct filter *f, struct pt_error *e)
+{
+	if (f->opts->metric_renames.count == 0)
+		return 0;
+	if (pt_metric_renames_init(
+		&f->metric_renames, &f->opts->metric_renames, e) == -1)
+		return -1;
+	return prepend(
+	    f, pt_rename_metric_stage(&f->metric_renames, f->stage.next, e));
+}
+
+static int
+prepend_name_from(struct filter *f, struct pt_error *e)
+{
+	const struct pt_texts *keys = &f->opts->name_keys;
+
+	if (keys->count == 0)
+		return 0;
+	for (size_t i = 0; i < keys->count; i++)
+		if (pt_label_keys_add(&f->name_keys, keys->at[i], e) == -1)
+			return -1;
+	return prepend(f, pt_name_from_stage(&f->name_keys, f->stage.next, e));
+}
+
+static int
 prepend_slow(struct filter *f, struct pt_error *e)
 {
 	const int64_t limit = f->opts->slower_than;
@@ -214,6 +244,21 @@ prepend_window(struct filter *f, struct pt_error *e)
 	return prepend(f, pt_clip_stage(&f->window, f->stage.next, e));
 }
 
+static int
+prepend_frame(struct filter *f, struct pt_error *e)
+{
+	const struct pt_loop_opts loop = {
+	    .frame = f->opts->frame, .pattern_flags = f->opts->pattern_flags};
+
+	if ((f->frame.number = f->opts->frame_no) == PT_NO_FRAME)
+		return 0;
+	if ((f->frame.finder = pt_loop_finder_new(&loop, e)) == NULL ||
+	    prepend(f, pt_clip_stage(&f->frame.windows, f->stage.next, e)) ==
+		-1)
+		return -1;
+	return prepend(f, pt_frame_window_stage(&f->frame, f->stage.next, e));
+}
+
 /* This stage is first, so that it sees the samples that the others drop. */
 static int
 prepend_whole_labels(struct filter *f, struct pt_error *e)
@@ -260,10 +305,11 @@ static int
 build(struct filter *f, struct pt_error *e)
 {
 	if (compile_patterns(f, e) == -1 || prepend_outlet(f, e) == -1 ||
-	    prepend_rewrites(f, e) == -1 || prepend_slow(f, e) == -1 ||
-	    prepend_stack_selection(f, e) == -1 ||
+	    prepend_metric_renames(f, e) == -1 ||
+	    prepend_rewrites(f, e) == -1 || prepend_name_from(f, e) == -1 ||
+	    prepend_slow(f, e) == -1 || prepend_stack_selection(f, e) == -1 ||
 	    prepend_context(f, e) == -1 || prepend_during(f, e) == -1 ||
-	    prepend_window(f, e) == -1)
+	    prepend_window(f, e) == -1 || prepend_frame(f, e) == -1)
 		return -1;
 	pt_filter_opts_spell(f->opts, &f->description);
 	return f->description.failed ? pt_nomem(e) : prepend_whole_labels(f, e);
@@ -337,6 +383,12 @@ pt_filter_warn(struct pt_sink *sink)
 	if (f->warned)
 		return;
 	f->warned = true;
+	/* Without its frame, the other options had nothing to match. */
+	if (pt_frame_window_warn(&f->frame, f->opts->diag))
+		return;
+	pt_metric_renames_warn(&f->metric_renames, f->opts->diag);
+	if (pt_filter_left_any(sink))
+		pt_label_keys_warn(&f->name_keys, "span", f->opts->diag);
 	for (size_t i = 0; i < PT_FILTER_OPTIONS; i++)
 		warned |= pt_match_warn(&f->matches[i], f->opts->diag);
 	if (pt_filter_left_any(sink))
@@ -366,6 +418,10 @@ filter_free(struct pt_sink *sink)
 	for (size_t i = 0; i < PT_FILTER_OPTIONS; i++)
 		pt_match_free(&f->matches[i]);
 	pt_namer_free(&f->namer);
+	pt_label_keys_free(&f->name_keys);
+	free(f->metric_renames.at);
+	pt_loop_finder_free(f->frame.finder);
+	pt_windows_free(&f->frame.windows);
 	pt_windows_free(&f->window);
 	pt_windows_free(&f->during);
 	pt_buf_free(&f->description);
@@ -404,8 +460,13 @@ pt_filter_new(
 void
 pt_filter_redirect(struct pt_sink *sink, struct pt_sink *next)
 {
-	((struct filter *)sink)->outlet->stage.next = next;
-	sink->ops = next->ops->event != NULL ? &with_events : &without_events;
+	struct filter *f = (struct filter *)sink;
+
+	f->outlet->stage.next = next;
+	/* The main loop may be made of frame marks or bookmarks. */
+	sink->ops = next->ops->event != NULL || f->frame.number != PT_NO_FRAME ?
+	    &with_events :
+	    &without_events;
 }
 
 struct pt_sink *
@@ -424,6 +485,13 @@ pt_filter_join(struct pt_sink *sink, struct pt_sink *fork)
 	for (size_t i = 0; i < PT_FILTER_OPTIONS; i++)
 		pt_match_join(&f->matches[i], &other->matches[i]);
 	pt_namer_join(&f->namer, &other->namer);
+	pt_label_keys_join(&f->name_keys, &other->name_keys);
+	for (size_t i = 0; i < f->metric_renames.count; i++)
+		f->metric_renames.at[i].used |=
+		    other->metric_renames.at[i].used;
+	f->frame.found |= other->frame.found;
+	f->frame.most_frames =
+	    PT_MAX(f->frame.most_frames, other->frame.most_frames);
 	f->outlet->has_samples |= other->outlet->has_samples;
 	f->outlet->has_events |= other->outlet->has_events;
 	f->longest = PT_MAX(f->longest, other->longest);
@@ -438,7 +506,7 @@ pt_filter_all_matched(const struct pt_sink *sink)
 	for (size_t i = 0; i < PT_FILTER_OPTIONS; i++)
 		if (!pt_match_all_matched(&f->matches[i]))
 			return false;
-	return true;
+	return pt_label_keys_all_found(&f->name_keys);
 }
 
 bool

@@ -10,6 +10,10 @@
 #define PATTERNS(option) VALUE(TEXTS, patterns[PT_FILTER_##option])
 
 const struct pt_filter_flag pt_filter_flags[] = {
+    {0, "frame-no", "N|worst", VALUE(FRAME_NO, frame_no),
+	"keep one frame of the main loop, on all threads"},
+    {0, "frame", "PAT", VALUE(FRAME, frame),
+	"with --frame-no, these spans are the frames"},
     {0, "since", "TIME", VALUE(TIME, since),
 	"keep what is at TIME or later, as in 1.5s"},
     {0, "until", "TIME", VALUE(TIME, until), "keep what is before TIME"},
@@ -37,6 +41,8 @@ const struct pt_filter_flag pt_filter_flags[] = {
 	"with -f, keep the frames above them too"},
     {0, "slower-than", "TIME", VALUE(TIME, slower_than),
 	"keep longer top-level spans, and all in them"},
+    {0, "name-from", "KEY", VALUE(TEXTS, name_keys),
+	"name each span after its value of this label"},
     {0, "hide", "PAT", PATTERNS(HIDE),
 	"charge matching functions to their callers"},
     {0, "hide-module", "PAT", PATTERNS(HIDE_MODULE),
@@ -53,6 +59,8 @@ const struct pt_filter_flag pt_filter_flags[] = {
 	"replace in functions' names; $1 is a group"},
     {0, "simplify", NULL, VALUE(SWITCH, simplify),
 	"strip parameters, templates and build suffixes"},
+    {0, "rename-metric", "OLD=NEW", VALUE(TEXTS, metric_renames),
+	"give a metric another name"},
     {0},
 };
 
@@ -120,6 +128,22 @@ take_depth(uint64_t *deepest, const char *text, struct pt_error *e)
 	return 0;
 }
 
+static int
+take_frame_no(int64_t *frame_no, const char *text, struct pt_error *e)
+{
+	int64_t number = PT_WORST_FRAME;
+
+	if (strcmp(text, "worst") != 0 &&
+	    (!pt_parse_int(pt_cstr(text), &number) || number < 0))
+		return pt_fail(
+		    e, "'%s' is not worst or a whole number, 0 or more", text);
+	if (*frame_no != PT_NO_FRAME && *frame_no != number)
+		return pt_fail(e,
+		    "it keeps one frame; for several, use --since and --until");
+	*frame_no = number;
+	return 0;
+}
+
 int
 pt_filter_opts_take(struct pt_filter_opts *opts, const char *name,
     const char *text, struct pt_error *e)
@@ -140,6 +164,11 @@ pt_filter_opts_take(struct pt_filter_opts *opts, const char *name,
 		return take_time(opts, value_of(opts, f), text, e);
 	case PT_FLAG_DEPTH:
 		return take_depth(value_of(opts, f), text, e);
+	case PT_FLAG_FRAME_NO:
+		return take_frame_no(value_of(opts, f), text, e);
+	case PT_FLAG_FRAME:
+		*(const char **)value_of(opts, f) = text;
+		break;
 	}
 	return 0;
 }
@@ -159,6 +188,10 @@ uses_of(const struct pt_filter_opts *opts, const struct pt_filter_flag *f)
 		return *(const int64_t *)value != PT_NO_TIME;
 	case PT_FLAG_DEPTH:
 		return *(const uint64_t *)value > 0;
+	case PT_FLAG_FRAME_NO:
+		return opts->frame_no != PT_NO_FRAME;
+	case PT_FLAG_FRAME:
+		return opts->frame_no != PT_NO_FRAME && opts->frame != NULL;
 	}
 	return 0;
 }
@@ -196,6 +229,15 @@ spell_flag(const struct pt_filter_opts *opts, const struct pt_filter_flag *f,
 		break;
 	case PT_FLAG_DEPTH:
 		pt_buf_printf(line, " %" PRIu64, *(const uint64_t *)value);
+		break;
+	case PT_FLAG_FRAME_NO:
+		if (opts->frame_no == PT_WORST_FRAME)
+			pt_shell_word(line, "worst");
+		else
+			pt_buf_printf(line, " %" PRId64, opts->frame_no);
+		break;
+	case PT_FLAG_FRAME:
+		pt_shell_word(line, opts->frame);
 		break;
 	}
 }

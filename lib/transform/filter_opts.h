@@ -2,7 +2,7 @@
 #ifndef PT_TRANSFORM_FILTER_OPTS_H
 #define PT_TRANSFORM_FILTER_OPTS_H
 
-#include "model/record.h"
+#include "transform/frame_window.h"
 #include "transform/match.h"
 
 /* The options that take patterns. */
@@ -29,10 +29,13 @@ enum pt_filter_option {
  * lists are owned, and the texts in them are borrowed.
  */
 struct pt_filter_opts {
-	struct pt_texts patterns[PT_FILTER_OPTIONS], renames;
+	struct pt_texts patterns[PT_FILTER_OPTIONS], name_keys, renames,
+	    metric_renames;
 	unsigned pattern_flags;
 	int64_t since, until, slower_than; /* or PT_NO_TIME */
-	uint64_t max_depth;                /* or 0 */
+	int64_t frame_no;   /* or PT_NO_FRAME or PT_WORST_FRAME */
+	const char *frame;  /* or NULL; it counts only with frame_no */
+	uint64_t max_depth; /* or 0 */
 	bool keep_callers, collapse_recursion, simplify;
 	const struct pt_diag *diag;
 };
@@ -40,7 +43,7 @@ struct pt_filter_opts {
 #define PT_FILTER_NOTHING \
 	{ \
 		.since = PT_NO_TIME, .until = PT_NO_TIME, \
-		.slower_than = PT_NO_TIME \
+		.slower_than = PT_NO_TIME, .frame_no = PT_NO_FRAME \
 	}
 
 /* An option as a flag of the command line. */
@@ -49,10 +52,12 @@ struct pt_filter_flag {
 	const char *name;     /* NULL ends the table */
 	const char *argument; /* what --help calls it, or NULL if it has none */
 	enum pt_filter_flag_kind {
-		PT_FLAG_SWITCH, /* bool */
-		PT_FLAG_TEXTS,  /* struct pt_texts */
-		PT_FLAG_TIME,   /* int64_t */
-		PT_FLAG_DEPTH,  /* uint64_t */
+		PT_FLAG_SWITCH,   /* bool */
+		PT_FLAG_TEXTS,    /* struct pt_texts */
+		PT_FLAG_TIME,     /* int64_t */
+		PT_FLAG_DEPTH,    /* uint64_t */
+		PT_FLAG_FRAME_NO, /* int64_t */
+		PT_FLAG_FRAME,    /* const char * */
 	} kind;
 	size_t offset; /* of its value in the options */
 	const char *help;

@@ -148,6 +148,13 @@ serial_at(struct pt_str before, struct pt_str text)
 	    {"$$Lambda", "$", DIGITS, 1},
 	    {"$$Lambda", "/", DIGITS, 1},
 	    {"$$Lambda", ".0x", HEX, 8},
+	    {"$$Lambda", "+0x", HEX, 8},
+	    {"$$Lambda", "_0x", HEX, 8},
+	    {"$$Lambda", ".", DIGITS, 1},
+	    {"MH", ".0x", HEX, 8}, /* LambdaForm$MH and $DMH */
+	    {"MH", "+0x", HEX, 12},
+	    {"MH", "/", DIGITS, 5},
+	    {"MH", ".", DIGITS, 5},
 	    {"$Proxy", "", DIGITS, 1},
 	    {"GeneratedMethodAccessor", "", DIGITS, 1},
 	    {"GeneratedConstructorAccessor", "", DIGITS, 1},

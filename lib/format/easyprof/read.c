@@ -97,6 +97,9 @@ describe_capture(const struct pt_easyprof_reader *r, const struct header *h)
 	pt_section_set_int(s, PT_ATTR_START, r->origin);
 	if (r->origin >= EARLIEST_DATE)
 		pt_section_set(s, PT_ATTR_CLOCK, PT_STR("unix"));
+	if (h->frequency != 0 && h->frequency != 1000000000)
+		pt_section_set_int(
+		    s, PT_ATTR_CLOCK_RATE, (int64_t)h->frequency);
 	if (h->end >= h->begin && h->end <= r->clock.max_ticks)
 		pt_section_set_int(s, PT_ATTR_DURATION,
 		    pt_clock_nanoseconds(&r->clock, h->end) - r->origin);
