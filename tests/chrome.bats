@@ -391,9 +391,9 @@ numbered() {
 
 @test "bad JSON and bad times are refused, with the byte" {
 	refused 'byte 20: invalid JSON' <<<'[{"ph":"X","ts":0}, ?]'
-	refused 'byte 19: .*more text follows' <<<'[{"ph":"X","ts":0}][]'
+	refused 'byte 19: .*trailing garbage' <<<'[{"ph":"X","ts":0}][]'
 	refused 'byte 20: .*ts is not microseconds' <<<'[{"ph":"X","ts":1e99}]'
-	refused 'byte 25: .*NaN and Infinity' <<<'[{"ph":"C","args":{"a":  NaN}}]'
+	refused 'byte 33: invalid JSON' <<<'[{"ph":"C","name":"\a\b","a":inf ?}]'
 	refused 'dur is not microseconds' <<<'[{"ph":"X","ts":4e15,"dur":4e15}]'
 	refused 'expected an object, found 7' <<<'[{"ph":"M"},7]'
 	refused 'it has no traceEvents' --from chrome <<<'{"a":1}'
@@ -415,11 +415,50 @@ numbered() {
 	same_as cat names <<-'EOF'
 		a\x00b
 		\xff\xc3
-		c?d\\
-		?\\u
-		\xed\xb8\x80
-		e?
+		c�d\\
+		�\\u
+		�
+		e�
 	EOF
+}
+
+@test "JSON as profilers really write it is read, with one warning" {
+	printf '%s\n' '[{"args":{"v":NaN,"w":[-inf,+Infinity,-nan(ind),null,],},"ph":"C","ts":0},' \
+		'{"ph":"X","ts":0,"dur":1,"name":"torch\nn\modules\util.py"},' \
+		'{"ph":"X","ts":1,"name":"C:\work\","dur":1},' \
+		'{"ph":"X","ts":2,"dur":1,"name":"two' $'lines\x01"},' \
+		'{"ph":"X","ts":3,"dur":1,"name":"\ud83d\u2026 \ud83d\ude00"},' \
+		'{"ph":"X","ts":4,"dur":1,"name":"\"nan,]\\\n"}]' >t
+	records t 2>warning | cut -f1 >names
+	same_as cat names <<-'EOF'
+		torch\\nn\\modules\\util.py
+		C:\\work\\
+		two\nlines\x01
+		�… 😀
+		"nan,]\\\n
+	EOF
+	same_as cat warning <<<'pt-decode: t: repaired invalid JSON, first at byte 14: 5 lone backslashes, 2 control bytes in strings, 1 half of a surrogate pair, 4 nan or inf'
+}
+
+@test "a flaw is repaired wherever a piece of the input ends" {
+	# Each event has an odd length, so the pieces end at every byte of one.
+	awk 'BEGIN {
+		for (i = 0; i < 70000; i++)
+			printf "%s{\"ph\":\"i\",\"ts\":1,\"name\":\"\\q\\ud83d\\ude00\\\",\"a\":[-inf, ]}", i ? "," : "["
+		print "]"
+	}' >t
+	records t 2>warning | uniq -c >names
+	[[ $(<names) == *$'70000 \\\\q😀\\\\\t0\t0\t0' ]]
+	grep -q ': 140000 lone backslashes, 70000 nan or inf$' warning
+}
+
+@test "a long string that memory cannot hold is an error, not a crash" {
+	needs_plain_build
+	printf '[{"ph":"X","ts":0,"dur":1,"args":{"a":"\\n%040000000d"}}]' 0 >t
+	for kb in 60000 100000; do
+		run -2 bash -c "ulimit -v $kb; pt-top t"
+		[[ $output == *'out of memory' ]]
+	done
 }
 
 @test "a trace is known by its content, after long keys of other kinds" {

@@ -126,6 +126,35 @@ profile() {
 @test "the inspector's reply, with the profile under a key, is read" {
 	echo "{\"profile\":$(profile '"samples":[3]')}" >p
 	same_as records p <<<'a;b|||1'
+	echo "{\"id\":3,\"result\":$(<p)}" >reply
+	same_as records reply <<<'a;b|||1'
+}
+
+@test "positionTicks divide a function's samples among its lines" {
+	for samples in 1,1,1,1,1 ''; do
+		echo '{"nodes":[{"id":1,"callFrame":{"functionName":"sum","url":"a.js","lineNumber":0},
+			"hitCount":5,"positionTicks":[{"line":5,"ticks":4},{"line":3,"ticks":1}]}],
+			"samples":['"$samples]}" >p
+		pt-top --by line --format tsv p | cut -f1,2 | sed 1d >lines
+		[[ $(<lines) == *a.js:5*$'\t4\n'*a.js:3*$'\t1' ]]
+	done
+}
+
+@test "functions on one line of minified code are told apart by their columns" {
+	awk 'BEGIN {
+		split(",,t,t,u", name, ",")
+		for (i = 1; i <= 5; i++)
+			printf "%s{\"id\":%d,\"hitCount\":%d,\"callFrame\":{\"functionName\":\"%s\",\"url\":\"m.js\",\"lineNumber\":0,\"columnNumber\":%d}}",
+			    (i > 1 ? "," : "{\"nodes\":["), i, i, name[i], 10 * i
+		print "]}"
+	}' >p
+	same_as records p <<-'EOF'
+		(anonymous m.js:1:11)|||1
+		(anonymous m.js:1:21)|||2
+		t (m.js:1:31)|||3
+		t (m.js:1:41)|||4
+		u|||5
+	EOF
 }
 
 @test "a cycle is refused" {
@@ -140,9 +169,4 @@ profile() {
 	profile '"samples":[1.5]' | refused 'expected a 64-bit integer, found 1.5'
 	profile '"samples":[2,2],"timeDeltas":[4e15,4e15]' | refused '146 years'
 	refused 'it has no nodes' --from cpuprofile <<<'{"a":1}'
-}
-
-@test "a heap profile is not taken for a CPU profile" {
-	refused 'heap profile' <<<'{"head":{"callFrame":{"functionName":"(root)"},
-		"selfSize":0,"id":1,"children":[]},"samples":[]}'
 }

@@ -9,6 +9,9 @@ static const struct pt_json_key json_keys[] = {
     {.path = ".profile.nodes[].callFrame"},
     {.path = ".profile.head.hitCount"},
     {.path = ".profile.timeDeltas"},
+    {.path = ".result.profile.nodes[].callFrame"},
+    {.path = ".result.profile.head.hitCount"},
+    {.path = ".result.profile.timeDeltas"},
     {0},
 };
 

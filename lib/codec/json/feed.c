@@ -17,7 +17,8 @@
 struct pt_json_feed {
 	struct pt_input *in;
 	struct pt_json_parser *parser;
-	size_t max_token; /* YAJL holds two copies, which grow by doubling */
+	size_t
+	    max_token; /* it is held in a few buffers, which grow by doubling */
 	struct pt_json_batch slots[SLOTS]; /* batch k is in k % SLOTS */
 	size_t taken;
 	bool drained, failed; /* the input is; `failure` says why it failed */
@@ -53,7 +54,7 @@ parse_ahead(void *feed)
 }
 
 /*
- * YAJL scans an unfinished token from its start with each piece, so the pieces
+ * An unfinished token is scanned from its start with each piece, so the pieces
  * grow with the token to keep the work linear.
  */
 static void
@@ -120,7 +121,7 @@ fault_after(const struct pt_json_feed *f, const struct pt_json_batch *b,
 	}
 	if (b->unfinished <= f->max_token)
 		return PT_JSON_OK;
-	pt_fail_at_byte(e, f->in, b->offset + b->bytes.len - b->unfinished,
+	pt_fail_at_byte(e, f->in, b->end - b->unfinished,
 	    "a JSON value is too long for the memory limit; raise it with --max-memory");
 	return PT_JSON_REFUSED;
 }

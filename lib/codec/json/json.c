@@ -13,6 +13,7 @@ pt_json_refill(struct pt_json *j)
 	    (j->d != NULL && !pt_json_check(j, pt_decoder_check(j->d, j->e))) ||
 	    (batch = pt_json_feed_next(j->feed, &j->fault, j->e)) == NULL)
 		return false;
+	j->flaws = batch->flaws;
 	j->next = batch->items;
 	j->end = batch->items + batch->count;
 	return true;
@@ -45,6 +46,15 @@ pt_json_finish(struct pt_json *j)
 void
 pt_json_close(struct pt_json *j)
 {
+	struct pt_buf text = {0};
+
+	if (j->d != NULL && j->flaws.any && j->fault != PT_JSON_REFUSED) {
+		pt_json_describe_flaws(&j->flaws, &text);
+		pt_decoder_warn(j->d,
+		    "repaired invalid JSON, first at byte %" PRIu64 ": %s",
+		    j->flaws.first, pt_buf_cstr(&text));
+		pt_buf_free(&text);
+	}
 	pt_json_feed_free(j->feed);
 }
 

@@ -9,6 +9,7 @@
  *
  * What is not entered is skipped. The first failure fills the error and ends
  * every loop, so a reader looks at `fault` only before it acts on what it read.
+ * Common flaws are repaired: see repair.h.
  * Strings may hold any bytes, and numbers stay text, so none loses a digit.
  */
 #ifndef PT_CODEC_JSON_JSON_H
@@ -30,6 +31,7 @@ struct pt_json {
 
 	struct pt_input *in;
 	struct pt_json_feed *feed;
+	struct pt_json_flaws flaws;
 	const struct pt_json_item *next, *end; /* the rest of the batch */
 };
 
@@ -39,6 +41,7 @@ void pt_json_open_input(
     struct pt_json *, struct pt_input *, size_t max_memory, struct pt_error *);
 /* Read to the end of the input, where only space may follow the document. */
 int pt_json_finish(struct pt_json *);
+/* This gives the one warning of what had to be repaired. */
 void pt_json_close(struct pt_json *);
 
 /* Refuse the input at the current item, unless it has failed already. */

@@ -1,7 +1,7 @@
 #include "codec/json/parser.h"
 
 #include <inttypes.h>
-#include <stdio.h>
+#include <setjmp.h>
 #include <stdlib.h>
 #include <yajl/yajl_parse.h>
 
@@ -15,7 +15,8 @@ struct pt_json_parser {
 	struct pt_str key; /* for the item to come */
 	struct pt_buf held_key;
 	uint32_t level;
-	enum pt_json_kind outermost[2]; /* of the open arrays and objects */
+	struct pt_json_repair repair;
+	jmp_buf no_memory;
 	size_t unfinished;
 	bool stopped;
 };
@@ -45,12 +46,21 @@ keep(struct pt_json_parser *p, struct pt_str *text)
 	return (text->p = pt_arena_copy(&b->copies, *text)) != NULL;
 }
 
+/* The offset in the input of one of the bytes that YAJL has. */
+static inline uint64_t
+offset_of(const struct pt_json_parser *p, size_t index)
+{
+	if (p->repair.nshifts > 0)
+		index = pt_json_original_index(&p->repair, index);
+	return p->offset + index;
+}
+
 static inline int
 add(struct pt_json_parser *p, enum pt_json_kind kind, struct pt_str text)
 {
 	struct pt_json_batch *b = p->batch;
 	const uint64_t offset =
-	    p->offset + yajl_get_bytes_consumed(p->yajl) - 1;
+	    offset_of(p, yajl_get_bytes_consumed(p->yajl) - 1);
 
 	if (PT_GROW(b->items, b->cap, b->count + 1) == -1)
 		return run_out_of_memory(p);
@@ -104,8 +114,6 @@ descend(struct pt_json_parser *p, enum pt_json_kind kind)
 {
 	if (!add(p, kind, PT_STR("")))
 		return 0;
-	if (p->level < PT_COUNT(p->outermost))
-		p->outermost[p->level] = kind;
 	if (++p->level <= PT_MAX_JSON_DEPTH)
 		return 1;
 	refuse(p, PT_JSON_REFUSED, p->batch->items[p->batch->count - 1].offset,
@@ -136,7 +144,31 @@ on_end(void *parser)
 	return status;
 }
 
-static bool
+/* YAJL never checks for NULL, so its allocator must not return that. */
+static void *
+reallocate(void *parser, void *old, size_t size)
+{
+	void *p = realloc(old, size);
+
+	if (p == NULL)
+		longjmp(((struct pt_json_parser *)parser)->no_memory, 1);
+	return p;
+}
+
+static void *
+allocate(void *parser, size_t size)
+{
+	return reallocate(parser, NULL, size);
+}
+
+static void
+release(void *parser, void *p)
+{
+	(void)parser;
+	free(p);
+}
+
+static void
 start_yajl(struct pt_json_parser *p)
 {
 	static const yajl_callbacks callbacks = {
@@ -150,91 +182,41 @@ start_yajl(struct pt_json_parser *p)
 	    .yajl_start_array = on_array,
 	    .yajl_end_array = on_end,
 	};
+	yajl_alloc_funcs allocator = {allocate, reallocate, release, p};
 
-	if ((p->yajl = yajl_alloc(&callbacks, NULL, p)) == NULL)
-		return false;
+	p->yajl = yajl_alloc(&callbacks, &allocator, p);
 	/* A name that is not UTF-8 is no reason to refuse a capture. */
 	yajl_config(p->yajl, yajl_dont_validate_strings, 1);
-	return true;
-}
-
-static yajl_status
-feed(struct pt_json_parser *p, struct pt_str text)
-{
-	return yajl_parse(p->yajl, (const unsigned char *)text.p, text.len);
-}
-
-/*
- * Many tracers put a comma after every event, including the last. YAJL cannot
- * continue after that, so start a new parser at the same position in the
- * outermost array.
- */
-static bool
-pass_last_comma(struct pt_json_parser *p)
-{
-	const size_t count = p->batch->count;
-	const bool bare = p->outermost[0] == PT_JSON_ARRAY;
-
-	if (p->level != (bare ? 1 : 2) ||
-	    p->outermost[p->level - 1] != PT_JSON_ARRAY)
-		return false;
-	yajl_free(p->yajl);
-	p->level = 0;
-	if (!start_yajl(p))
-		return run_out_of_memory(p);
-	feed(p, bare ? PT_STR("[") : PT_STR("{\"\":["));
-	p->batch->count = count;
-	return p->batch->fault == PT_JSON_OK;
-}
-
-/* Plainer words than YAJL's for the common mistakes. */
-static const char *
-explain(const char *cause, struct pt_str rest)
-{
-	if (strcmp(cause, "trailing garbage") == 0)
-		return "more text follows the document";
-	if (pt_str_starts(rest, "NaN") || pt_str_starts(rest, "Infinity") ||
-	    pt_str_starts(rest, "-Infinity"))
-		return "NaN and Infinity are not numbers in JSON; put null in their place";
-	return cause;
 }
 
 /* YAJL says "parse error: CAUSE.\n", and stops at the wrong byte or after. */
 static void
-handle_error(struct pt_json_parser *p, struct pt_str *rest)
+report_error(struct pt_json_parser *p)
 {
 	unsigned char *message = yajl_get_error(p->yajl, 0, NULL, 0);
-	const char *colon =
-	    message != NULL ? strchr((char *)message, ':') : NULL;
+	const char *colon = strchr((char *)message, ':');
+	const char *cause = colon != NULL ? colon + 2 : "";
 	const size_t used = yajl_get_bytes_consumed(p->yajl);
-	const size_t at = used > 0 ? used - 1 : 0;
-	char cause[128];
 
-	snprintf(cause, sizeof(cause), "%s", colon != NULL ? colon + 2 : "");
+	refuse(p, PT_JSON_REFUSED, offset_of(p, used > 0 ? used - 1 : 0),
+	    "invalid JSON: %.*s", (int)strcspn(cause, ".\n"), cause);
 	yajl_free_error(p->yajl, message);
-	cause[strcspn(cause, ".\n")] = '\0';
-	*rest = pt_str_from(*rest, at);
-	p->offset += at;
-	if (pt_str_starts(pt_cstr(cause), "unallowed token") &&
-	    pt_str_starts(*rest, "]") && pass_last_comma(p))
-		return;
-	if (p->batch->fault == PT_JSON_OK)
-		refuse(p, PT_JSON_REFUSED, p->offset, "invalid JSON: %s",
-		    explain(cause, *rest));
 }
 
 static void
 parse_bytes(struct pt_json_parser *p)
 {
 	struct pt_json_batch *b = p->batch;
-	struct pt_str rest = pt_buf_str(&b->bytes);
+	const struct pt_str bytes = pt_buf_str(&b->bytes);
 
+	p->offset = b->offset;
 	/* A key must outlast its own batch if its value is in a later one. */
 	p->key = pt_buf_str(&p->held_key);
 	if (!keep(p, &p->key))
 		run_out_of_memory(p);
-	while (b->fault == PT_JSON_OK && feed(p, rest) == yajl_status_error)
-		handle_error(p, &rest);
+	else if (yajl_parse(p->yajl, (const unsigned char *)bytes.p,
+		     bytes.len) == yajl_status_error)
+		report_error(p);
 	p->held_key.len = 0;
 	if (b->fault == PT_JSON_OK)
 		pt_buf_add(&p->held_key, p->key);
@@ -243,35 +225,69 @@ parse_bytes(struct pt_json_parser *p)
 	p->key = PT_STR("");
 }
 
+static void
+parse_end(struct pt_json_parser *p)
+{
+	struct pt_json_batch *b = p->batch;
+
+	/* Stray text after the document, or after an event, is no cut. */
+	if (p->repair.held.len > 0 &&
+	    (p->level == 0 || (p->level == 1 && *p->repair.held.p != '"'))) {
+		pt_buf_free(&b->bytes);
+		b->bytes = p->repair.held;
+		b->offset -= b->bytes.len;
+		p->repair.held = (struct pt_buf){0};
+		p->repair.nshifts = 0;
+		parse_bytes(p);
+	}
+	if (b->fault == PT_JSON_OK &&
+	    (p->level > 0 || yajl_complete_parse(p->yajl) != yajl_status_ok))
+		refuse(p, PT_JSON_CUT_SHORT, b->end,
+		    "cut short: the JSON is incomplete");
+}
+
+static void
+parse_batch(struct pt_json_parser *p)
+{
+	struct pt_json_batch *b = p->batch;
+
+	if (setjmp(p->no_memory) != 0) {
+		run_out_of_memory(p);
+		return;
+	}
+	if (p->yajl == NULL)
+		start_yajl(p);
+	if (b->bytes.len == 0)
+		parse_end(p);
+	else if (pt_json_repair(&p->repair, &b->bytes, &b->offset) == -1)
+		run_out_of_memory(p);
+	else if (b->bytes.len > 0)
+		parse_bytes(p);
+}
+
 void
 pt_json_parse(struct pt_json_parser *p, struct pt_json_batch *b)
 {
+	const size_t size = b->bytes.len;
+
 	pt_arena_free(&b->copies);
 	b->count = 0;
+	b->end = b->offset + size;
 	b->fault = PT_JSON_OK;
 	if (p->stopped)
 		return;
 	p->batch = b;
-	p->offset = b->offset;
-	if (b->bytes.len > 0)
-		parse_bytes(p);
-	else if (p->level > 0 || yajl_complete_parse(p->yajl) != yajl_status_ok)
-		refuse(p, PT_JSON_CUT_SHORT, b->offset,
-		    "cut short: the JSON is incomplete");
-	p->unfinished = b->count > 0 ? 0 : p->unfinished + b->bytes.len;
+	parse_batch(p);
+	p->unfinished = b->count > 0 ? 0 : p->unfinished + size;
 	b->unfinished = p->unfinished;
+	b->flaws = p->repair.flaws;
 	p->stopped = b->fault != PT_JSON_OK;
 }
 
 struct pt_json_parser *
 pt_json_parser_new(void)
 {
-	struct pt_json_parser *p = calloc(1, sizeof(*p));
-
-	if (p != NULL && start_yajl(p))
-		return p;
-	free(p);
-	return NULL;
+	return calloc(1, sizeof(struct pt_json_parser));
 }
 
 void
@@ -281,6 +297,7 @@ pt_json_parser_free(struct pt_json_parser *p)
 		return;
 	if (p->yajl != NULL)
 		yajl_free(p->yajl);
+	pt_json_repair_free(&p->repair);
 	pt_buf_free(&p->held_key);
 	free(p);
 }

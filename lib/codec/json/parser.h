@@ -3,7 +3,7 @@
 #define PT_CODEC_JSON_PARSER_H
 
 #include "base/arena.h"
-#include "base/buf.h"
+#include "codec/json/repair.h"
 
 enum pt_json_kind {
 	PT_JSON_NULL,
@@ -31,7 +31,8 @@ enum pt_json_fault {
 
 /* {0} is empty. It can be filled and parsed again. */
 struct pt_json_batch {
-	/* The caller's to fill. No bytes is the end of the input. */
+	/* The caller's to fill, and the parser's to change. No bytes is the end
+	 * of the input. */
 	struct pt_buf bytes;
 	uint64_t offset;
 
@@ -39,6 +40,8 @@ struct pt_json_batch {
 	size_t count, cap;
 	struct pt_arena copies; /* of texts that are not in the bytes */
 	size_t unfinished;      /* bytes since there was last an item */
+	uint64_t end; /* the offset after the bytes as they were filled */
+	struct pt_json_flaws flaws; /* that were repaired, up to here */
 	/* What follows the items. The error has no input's name in it. */
 	enum pt_json_fault fault;
 	struct pt_error error;

@@ -41,19 +41,65 @@ read_call_frame_member(struct pt_json *j, struct pt_v8_node *node)
 		int64_t line = pt_json_int(j);
 
 		node->line = line >= 0 && line < INT64_MAX ? line + 1 : 0;
+	} else if (pt_json_at(j, "columnNumber")) {
+		int64_t column = pt_json_int(j);
+
+		node->column = column >= 0 && column < INT32_MAX ?
+		    (uint32_t)column + 1 :
+		    0;
+	}
+}
+
+/* The lines at which the node's samples were taken. These count from 1. */
+static void
+read_ticks(struct pt_v8 *v8, struct pt_v8_node *node)
+{
+	struct pt_json *j = v8->j;
+	const uint32_t level = pt_json_enter(j, PT_JSON_ARRAY);
+	uint64_t sum = 0;
+
+	node->ticks = (uint32_t)v8->count.ticks;
+	node->nticks = 0;
+	while (pt_json_next(j, level)) {
+		const uint32_t inner = pt_json_enter(j, PT_JSON_OBJECT);
+		int64_t line = 0, ticks = 0;
+
+		while (pt_json_next(j, inner)) {
+			if (pt_json_at(j, "line"))
+				line = pt_json_int(j);
+			else if (pt_json_at(j, "ticks"))
+				ticks = pt_json_int(j);
+		}
+		if (ticks < 0 || ticks > UINT32_MAX)
+			pt_json_fail(j, "a count of ticks is out of range");
+		else if (v8->count.ticks == UINT32_MAX)
+			pt_json_fail(j, "too many positionTicks");
+		else if (ticks > 0 &&
+		    PT_JSON_GROW(
+			j, v8->ticks, v8->cap.ticks, v8->count.ticks + 1)) {
+			sum += (uint64_t)ticks;
+			v8->ticks[v8->count.ticks++] =
+			    (struct pt_v8_tick){line, sum, 0};
+			node->nticks++;
+		}
 	}
 }
 
 static void
-read_node_member(struct pt_json *j, struct pt_v8_node *node)
+read_node_member(struct pt_v8 *v8, struct pt_v8_node *node)
 {
+	struct pt_json *j = v8->j;
+
 	if (pt_json_at(j, "id")) {
 		node->id = pt_json_int(j);
 	} else if (pt_json_at(j, "parent")) {
 		node->parent_id = pt_json_int(j);
-	} else if (pt_json_at(j, "hitCount")) {
+	} else if (v8->is_heap ? pt_json_at(j, "selfSize") :
+				 pt_json_at(j, "hitCount")) {
 		if ((node->hits = pt_json_int(j)) < 0)
 			pt_json_expected(j, "a count");
+	} else if (pt_json_at(j, "positionTicks")) {
+		read_ticks(v8, node);
 	} else if (pt_json_at(j, "callFrame")) {
 		const uint32_t level = pt_json_enter(j, PT_JSON_OBJECT);
 
@@ -112,7 +158,7 @@ read_node(struct pt_v8 *v8)
 		} else if (pt_json_at(j, "children")) {
 			level = pt_json_enter(j, PT_JSON_ARRAY);
 		} else {
-			read_node_member(j, &v8->nodes[node - 1]);
+			read_node_member(v8, &v8->nodes[node - 1]);
 		}
 	}
 }
@@ -147,6 +193,22 @@ pt_v8_read_deltas(struct pt_v8 *v8, struct pt_v8_part *part)
 	while (pt_json_next(j, level) &&
 	    PT_JSON_GROW(j, v8->deltas, v8->cap.deltas, v8->count.deltas + 1))
 		v8->deltas[v8->count.deltas++] = pt_json_time(j);
+	part->to = v8->count;
+}
+
+void
+pt_v8_read_lines(struct pt_v8 *v8, struct pt_v8_part *part)
+{
+	struct pt_json *j = v8->j;
+	const uint32_t level = pt_json_enter(j, PT_JSON_ARRAY);
+	uint64_t line;
+
+	while (pt_json_next(j, level) &&
+	    PT_JSON_GROW(j, v8->lines, v8->cap.lines, v8->count.lines + 1))
+		v8->lines[v8->count.lines++] =
+		    pt_parse_uint(j->item->text, &line) && line <= UINT32_MAX ?
+		    (uint32_t)line :
+		    0;
 	part->to = v8->count;
 }
 
@@ -201,7 +263,7 @@ read_member(struct pt_v8 *v8, struct pt_v8_part *part, struct clock *clock)
 	} else if (pt_json_at(j, "head")) {
 		clock->old_form = true;
 		read_node(v8);
-	} else if (pt_json_at(j, "samples")) {
+	} else if (pt_json_at(j, "samples") && !v8->is_heap) {
 		read_samples(v8);
 	} else if (pt_json_at(j, "timeDeltas") && !timed) {
 		pt_v8_read_deltas(v8, part);
@@ -218,15 +280,20 @@ void
 pt_v8_read(struct pt_v8 *v8, struct pt_v8_part *part)
 {
 	struct pt_json *j = v8->j;
-	const uint32_t level = pt_json_enter(j, PT_JSON_OBJECT);
+	const uint32_t top = pt_json_enter(j, PT_JSON_OBJECT);
+	uint32_t level = top;
 	struct clock clock = {
 	    PT_NO_TIME, PT_NO_TIME, PT_NO_TIME, PT_NO_TIME, PT_NO_TIME, false};
 
-	while (pt_json_next(j, level)) {
-		/* The inspector protocol's reply wraps the profile. */
-		if (pt_json_at(j, "profile") && pt_json_is(j, PT_JSON_OBJECT))
-			while (pt_json_next(j, level + 1))
-				read_member(v8, part, &clock);
+	/* The inspector protocol's reply wraps the profile, twice. */
+	while (
+	    j->fault == PT_JSON_OK && top != PT_JSON_NO_LEVEL && level >= top) {
+		if (!pt_json_next(j, level))
+			level--;
+		else if ((pt_json_at(j, "result") ||
+			     pt_json_at(j, "profile")) &&
+		    pt_json_is(j, PT_JSON_OBJECT))
+			level++;
 		else
 			read_member(v8, part, &clock);
 	}
@@ -241,6 +308,8 @@ pt_v8_free(struct pt_v8 *v8)
 	free(v8->edges);
 	free(v8->samples);
 	free(v8->deltas);
+	free(v8->ticks);
+	free(v8->lines);
 	free(v8->path);
 	pt_map_free(&v8->by_id);
 	pt_buf_free(&v8->name);

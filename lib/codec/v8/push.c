@@ -1,4 +1,4 @@
-/* From the arrays of a pt_v8 to stacks and samples. */
+/* From the arrays of a pt_v8 to samples. */
 #include "codec/v8/v8.h"
 
 /*
@@ -11,140 +11,6 @@ struct clock {
 	pt_weight sum;
 	int64_t time; /* PT_NO_TIME before the first delta and after the last */
 };
-
-static uint32_t
-find(const struct pt_v8 *v8, int64_t id)
-{
-	return pt_map_get(&v8->by_id, (uint64_t)id);
-}
-
-static uint32_t
-unknown_stack(struct pt_section *s)
-{
-	return pt_add_node(s, 0, pt_add_function(s, PT_STR("[unknown]")));
-}
-
-static uint32_t
-anonymous_name(struct pt_v8 *v8, const struct pt_v8_node *node)
-{
-	struct pt_section *s = v8->j->d->section;
-	const struct pt_str url = pt_string(s, node->url);
-	const char *slash = memrchr(url.p, '/', url.len);
-
-	pt_buf_add(&v8->name, PT_STR("(anonymous"));
-	if (url.len > 0) {
-		pt_buf_char(&v8->name, ' ');
-		pt_buf_add(&v8->name,
-		    pt_str_from(
-			url, slash != NULL ? (size_t)(slash + 1 - url.p) : 0));
-		pt_buf_printf(&v8->name, ":%" PRId64, node->line);
-	}
-	pt_buf_char(&v8->name, ')');
-	return pt_add_buf(s, &v8->name);
-}
-
-/* The stack of a node whose parent, if it has one, is resolved. */
-static uint32_t
-stack_of(struct pt_v8 *v8, const struct pt_v8_node *node)
-{
-	struct pt_section *s = v8->j->d->section;
-	struct pt_frame frame = {
-	    .name = node->name, .file = node->url, .line = node->line};
-	uint32_t caller = 0;
-
-	if (node->parent != 0)
-		caller = v8->nodes[node->parent - 1].stack;
-	else if (pt_str_is(pt_string(s, node->name), "(root)"))
-		return 0;
-	else if (node->parent_id != PT_V8_NO_ID)
-		caller = unknown_stack(s);
-	if (frame.name == 0)
-		frame.name = anonymous_name(v8, node);
-	return pt_add_node(s, caller, pt_add_frame(s, frame));
-}
-
-/* Climb to a node that has its stack, and give stacks on the way back down. */
-static int
-resolve(struct pt_v8 *v8, uint32_t at)
-{
-	struct pt_decoder *d = v8->j->d;
-	size_t height = 0;
-
-	while (at != 0 && v8->nodes[at - 1].state != PT_V8_RESOLVED) {
-		struct pt_v8_node *node = &v8->nodes[at - 1];
-
-		if (node->state == PT_V8_RESOLVING)
-			return pt_fail(v8->j->e,
-			    "%s: the call tree has a cycle: node %" PRId64
-			    " is its own ancestor",
-			    d->in->name, node->id);
-		if (PT_DECODER_GROW(
-			d, v8->path, v8->path_cap, height + 1, v8->j->e) == -1)
-			return -1;
-		node->state = PT_V8_RESOLVING;
-		v8->path[height++] = at;
-		if (node->parent_id != PT_V8_NO_ID &&
-		    find(v8, node->parent_id) != 0)
-			node->parent = find(v8, node->parent_id);
-		at = node->parent;
-	}
-	while (height > 0) {
-		struct pt_v8_node *node = &v8->nodes[v8->path[--height] - 1];
-
-		node->stack = stack_of(v8, node);
-		node->state = PT_V8_RESOLVED;
-	}
-	return pt_decoder_check(d, v8->j->e);
-}
-
-static int
-index_nodes(struct pt_v8 *v8, const struct pt_v8_part *part)
-{
-	for (size_t i = part->from.nodes; i < part->to.nodes; i++)
-		if (v8->nodes[i].id != PT_V8_NO_ID &&
-		    pt_map_put(&v8->by_id, (uint64_t)v8->nodes[i].id,
-			(uint32_t)i + 1) == -1)
-			return pt_nomem(v8->j->e);
-	return 0;
-}
-
-static void
-adopt_children(struct pt_v8 *v8, const struct pt_v8_part *part)
-{
-	for (size_t i = part->from.edges; i < part->to.edges; i++) {
-		const uint32_t child = find(v8, v8->edges[i].child_id);
-
-		if (child != 0)
-			v8->nodes[child - 1].parent = v8->edges[i].parent;
-	}
-}
-
-int
-pt_v8_link(struct pt_v8 *v8, struct pt_v8_profile profile)
-{
-	const struct pt_v8_part *part, *end = profile.parts + profile.nparts;
-
-	pt_map_free(&v8->by_id);
-	for (part = profile.parts; part < end; part++)
-		if (index_nodes(v8, part) == -1)
-			return -1;
-	for (part = profile.parts; part < end; part++)
-		adopt_children(v8, part);
-	for (part = profile.parts; part < end; part++)
-		for (size_t i = part->from.nodes; i < part->to.nodes; i++)
-			if (resolve(v8, (uint32_t)i + 1) == -1)
-				return -1;
-	return 0;
-}
-
-uint32_t
-pt_v8_stack(struct pt_v8 *v8, int64_t id)
-{
-	const uint32_t at = find(v8, id);
-
-	return at != 0 ? v8->nodes[at - 1].stack :
-			 unknown_stack(v8->j->d->section);
-}
 
 static struct clock
 start_clock(struct pt_v8_profile profile)
@@ -186,23 +52,95 @@ pt_v8_last_time(
 	return 0;
 }
 
+static uint32_t
+tick_stack(
+    struct pt_v8 *v8, const struct pt_v8_node *node, struct pt_v8_tick *entry)
+{
+	if (entry->stack == 0)
+		entry->stack = pt_v8_stack_at_line(v8, node, entry->line);
+	return entry->stack;
+}
+
+/*
+ * The file says how many of a node's samples fell on each line, but not which.
+ * Deal them out in order, in those proportions.
+ */
+static uint32_t
+next_stack(struct pt_v8 *v8, struct pt_v8_node *node)
+{
+	struct pt_v8_tick *entries = v8->ticks + node->ticks;
+	size_t low = 0, high = node->nticks - 1;
+	const pt_weight place = (pt_weight)(2 * node->pushed++ + 1) *
+	    entries[high].sum / ((pt_weight)2 * node->nsamples);
+
+	while (low < high) {
+		const size_t middle = low + (high - low) / 2;
+
+		if (entries[middle].sum <= place)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return tick_stack(v8, node, &entries[low]);
+}
+
+/* The stack of the part's sample with this index. */
+static uint32_t
+sample_stack(struct pt_v8 *v8, const struct pt_v8_part *part, size_t i)
+{
+	struct pt_v8_node *node = pt_v8_find(v8, v8->samples[i]);
+	const size_t line = part->from.lines + i - part->from.samples;
+
+	if (node == NULL)
+		return pt_v8_stack(v8, v8->samples[i]);
+	if (line < part->to.lines)
+		return pt_v8_stack_at_line(v8, node, v8->lines[line]);
+	return node->nticks > 0 ? next_stack(v8, node) : node->stack;
+}
+
+static void
+count_samples(struct pt_v8 *v8, const struct pt_v8_part *part)
+{
+	for (size_t i = part->from.samples; i < part->to.samples; i++) {
+		struct pt_v8_node *node = pt_v8_find(v8, v8->samples[i]);
+
+		if (node != NULL)
+			node->nsamples++;
+	}
+}
+
+static int
+push_count(struct pt_v8 *v8, const struct pt_v8_target *to, uint32_t stack,
+    int64_t count)
+{
+	struct pt_sample *r = pt_decoder_sample(v8->j->d);
+
+	r->node = stack;
+	r->thread = to->thread;
+	r->values[to->samples_column] = pt_weight_of(count);
+	return count == 0 ? 0 : pt_decoder_push(v8->j->d, v8->j->e);
+}
+
 /* For a profile that lists no samples. */
 static int
 push_hits(struct pt_v8 *v8, const struct pt_v8_part *part,
     const struct pt_v8_target *to)
 {
-	struct pt_decoder *d = v8->j->d;
-
 	for (size_t i = part->from.nodes; i < part->to.nodes; i++) {
-		struct pt_sample *r;
+		const struct pt_v8_node *node = &v8->nodes[i];
+		int64_t done = 0;
 
-		if (v8->nodes[i].hits == 0)
-			continue;
-		r = pt_decoder_sample(d);
-		r->node = v8->nodes[i].stack;
-		r->thread = to->thread;
-		r->values[to->samples_column] = pt_weight_of(v8->nodes[i].hits);
-		if (pt_decoder_push(d, v8->j->e) == -1)
+		for (uint32_t k = 0; k < node->nticks; k++) {
+			struct pt_v8_tick *entry = &v8->ticks[node->ticks + k];
+			const int64_t sum =
+			    (int64_t)PT_MIN(entry->sum, (uint64_t)node->hits);
+
+			if (push_count(v8, to, tick_stack(v8, node, entry),
+				sum - done) == -1)
+				return -1;
+			done = sum;
+		}
+		if (push_count(v8, to, node->stack, node->hits - done) == -1)
 			return -1;
 	}
 	return 0;
@@ -219,7 +157,7 @@ push_samples(struct pt_v8 *v8, const struct pt_v8_part *part,
 		struct pt_sample *r = pt_decoder_sample(d);
 		const int64_t time = clock->time;
 
-		r->node = pt_v8_stack(v8, v8->samples[i]);
+		r->node = sample_stack(v8, part, i);
 		r->thread = to->thread;
 		if (time != PT_NO_TIME)
 			r->time = time - to->origin;
@@ -245,6 +183,8 @@ pt_v8_push(struct pt_v8 *v8, struct pt_v8_profile profile,
 	for (part = profile.parts; part < end; part++) {
 		samples += part->to.samples - part->from.samples;
 		deltas += part->to.deltas - part->from.deltas;
+		if (v8->count.ticks > 0)
+			count_samples(v8, part);
 	}
 	if (deltas > 0 && deltas < samples && !v8->warned) {
 		v8->warned = true;

@@ -177,6 +177,8 @@ read_profile_member(struct pt_chrome_args *a)
 		pt_v8_read(a->v8, &a->part);
 	else if (pt_json_at(j, "timeDeltas") && pt_json_is(j, PT_JSON_ARRAY))
 		pt_v8_read_deltas(a->v8, &a->part);
+	else if (pt_json_at(j, "lines") && pt_json_is(j, PT_JSON_ARRAY))
+		pt_v8_read_lines(a->v8, &a->part);
 }
 
 /* DevTools has what matters one level down: data.url, data.functionName. */

@@ -1,0 +1,198 @@
+/* From the nodes of a pt_v8 to stacks. */
+#include "codec/v8/v8.h"
+#include "model/attrs.h"
+
+static uint32_t
+find(const struct pt_v8 *v8, int64_t id)
+{
+	return pt_map_get(&v8->by_id, (uint64_t)id);
+}
+
+static uint32_t
+unknown_stack(struct pt_section *s)
+{
+	return pt_add_node(s, 0, pt_add_function(s, PT_STR("[unknown]")));
+}
+
+/* Append FILE:LINE, and the column if that is needed. */
+static void
+add_position(struct pt_v8 *v8, const struct pt_v8_node *node)
+{
+	const struct pt_str url = pt_string(v8->j->d->section, node->url);
+	const char *slash = memrchr(url.p, '/', url.len);
+
+	pt_buf_add(&v8->name,
+	    pt_str_from(url, slash != NULL ? (size_t)(slash + 1 - url.p) : 0));
+	pt_buf_printf(&v8->name, ":%" PRId64, node->line);
+	if (node->ambiguous)
+		pt_buf_printf(&v8->name, ":%" PRIu32, node->column);
+}
+
+static uint32_t
+name_of(struct pt_v8 *v8, const struct pt_v8_node *node)
+{
+	struct pt_section *s = v8->j->d->section;
+
+	if (node->name != 0 && !node->ambiguous)
+		return node->name;
+	if (node->name == 0 && node->url == 0 && !node->ambiguous)
+		return pt_add_string(s, PT_STR("(anonymous)"));
+	pt_buf_add(&v8->name, pt_string(s, node->name));
+	pt_buf_add(
+	    &v8->name, node->name != 0 ? PT_STR(" (") : PT_STR("(anonymous "));
+	add_position(v8, node);
+	pt_buf_char(&v8->name, ')');
+	return pt_add_buf(s, &v8->name);
+}
+
+/* Minified code has many functions with the same name on one line. */
+static int
+compare_columns(struct pt_v8 *v8)
+{
+	const uint32_t differ = UINT32_MAX;
+	struct pt_keys functions = {0};
+	struct pt_ids columns = {0}, function_of = {0};
+	bool failed = false;
+
+	v8->compared_columns = true;
+	for (uint32_t i = 0; i < v8->count.nodes && !failed; i++) {
+		const struct pt_v8_node *node = &v8->nodes[i];
+		const int64_t key[] = {node->name, node->url, node->line};
+		uint32_t id = 0, seen;
+
+		if (node->column == 0 || node->url == 0)
+			continue;
+		failed = pt_keys_add(&functions, key, sizeof(key), &id) == -1;
+		seen = pt_ids_get(&columns, id);
+		failed = failed || pt_ids_set(&function_of, i, id) == -1 ||
+		    pt_ids_set(&columns, id,
+			seen == 0 || seen == node->column ? node->column :
+							    differ) == -1;
+	}
+	for (uint32_t i = 0; i < v8->count.nodes; i++)
+		v8->nodes[i].ambiguous =
+		    pt_ids_get(&columns, pt_ids_get(&function_of, i)) == differ;
+	pt_keys_free(&functions);
+	pt_ids_free(&columns);
+	pt_ids_free(&function_of);
+	return failed ? pt_nomem(v8->j->e) : 0;
+}
+
+/* The stack of a node whose parent, if it has one, is resolved. */
+static uint32_t
+stack_of(struct pt_v8 *v8, const struct pt_v8_node *node)
+{
+	struct pt_section *s = v8->j->d->section;
+	struct pt_frame frame = {.file = node->url, .line = node->line};
+	uint32_t caller = 0;
+
+	if (node->parent != 0)
+		caller = v8->nodes[node->parent - 1].stack;
+	else if (pt_str_is(pt_string(s, node->name), "(root)"))
+		return 0;
+	else if (node->parent_id != PT_V8_NO_ID)
+		caller = unknown_stack(s);
+	frame.name = name_of(v8, node);
+	return pt_add_node(s, caller, pt_add_frame(s, frame));
+}
+
+/* Climb to a node that has its stack, and give stacks on the way back down. */
+static int
+resolve(struct pt_v8 *v8, uint32_t at)
+{
+	struct pt_decoder *d = v8->j->d;
+	size_t height = 0;
+
+	while (at != 0 && v8->nodes[at - 1].state != PT_V8_RESOLVED) {
+		struct pt_v8_node *node = &v8->nodes[at - 1];
+
+		if (node->state == PT_V8_RESOLVING)
+			return pt_fail(v8->j->e,
+			    "%s: the call tree has a cycle: node %" PRId64
+			    " is its own ancestor",
+			    d->in->name, node->id);
+		if (PT_DECODER_GROW(
+			d, v8->path, v8->path_cap, height + 1, v8->j->e) == -1)
+			return -1;
+		node->state = PT_V8_RESOLVING;
+		v8->path[height++] = at;
+		if (node->parent_id != PT_V8_NO_ID &&
+		    find(v8, node->parent_id) != 0)
+			node->parent = find(v8, node->parent_id);
+		at = node->parent;
+	}
+	while (height > 0) {
+		struct pt_v8_node *node = &v8->nodes[v8->path[--height] - 1];
+
+		node->stack = stack_of(v8, node);
+		node->state = PT_V8_RESOLVED;
+	}
+	return pt_decoder_check(d, v8->j->e);
+}
+
+static int
+index_nodes(struct pt_v8 *v8, const struct pt_v8_part *part)
+{
+	for (size_t i = part->from.nodes; i < part->to.nodes; i++)
+		if (v8->nodes[i].id != PT_V8_NO_ID &&
+		    pt_map_put(&v8->by_id, (uint64_t)v8->nodes[i].id,
+			(uint32_t)i + 1) == -1)
+			return pt_nomem(v8->j->e);
+	return 0;
+}
+
+static void
+adopt_children(struct pt_v8 *v8, const struct pt_v8_part *part)
+{
+	for (size_t i = part->from.edges; i < part->to.edges; i++) {
+		const uint32_t child = find(v8, v8->edges[i].child_id);
+
+		if (child != 0)
+			v8->nodes[child - 1].parent = v8->edges[i].parent;
+	}
+}
+
+int
+pt_v8_link(struct pt_v8 *v8, struct pt_v8_profile profile)
+{
+	const struct pt_v8_part *part, *end = profile.parts + profile.nparts;
+
+	if (!v8->compared_columns && compare_columns(v8) == -1)
+		return -1;
+	pt_map_free(&v8->by_id);
+	for (part = profile.parts; part < end; part++)
+		if (index_nodes(v8, part) == -1)
+			return -1;
+	for (part = profile.parts; part < end; part++)
+		adopt_children(v8, part);
+	for (part = profile.parts; part < end; part++)
+		for (size_t i = part->from.nodes; i < part->to.nodes; i++)
+			if (resolve(v8, (uint32_t)i + 1) == -1)
+				return -1;
+	return 0;
+}
+
+uint32_t
+pt_v8_stack(struct pt_v8 *v8, int64_t id)
+{
+	const uint32_t at = find(v8, id);
+
+	return at != 0 ? v8->nodes[at - 1].stack :
+			 unknown_stack(v8->j->d->section);
+}
+
+uint32_t
+pt_v8_stack_at_line(
+    struct pt_v8 *v8, const struct pt_v8_node *node, int64_t line)
+{
+	struct pt_section *s = v8->j->d->section;
+	struct pt_frame frame = *pt_node_frame(s, node->stack);
+
+	if (node->stack == 0 || line <= 0 || line == frame.line)
+		return node->stack;
+	pt_attr_add_int(&v8->name, PT_ATTR_START_LINE, frame.line);
+	frame.attrs = pt_add_buf(s, &v8->name);
+	frame.line = line;
+	return pt_add_node(
+	    s, s->nodes[node->stack].caller, pt_add_frame(s, frame));
+}
