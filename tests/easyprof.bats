@@ -164,11 +164,12 @@ poke() {
 	done
 }
 
-@test "overlapping blocks are repaired, with one warning" {
+@test "overlapping blocks keep their length, on a track of their thread" {
 	run -0 --separate-stderr pt-top --format tsv "$EASY/overlap-2.1.0.prof"
 	[[ ${#stderr_lines[@]} == 1 ]]
-	[[ $stderr == *"3 records overlapped"* ]]
-	[[ $(cell 'A early' total <<<"$output") == 77040 ]]
+	[[ $stderr == *"2 records had times out of order"* ]]
+	[[ $(cell 'A early' total <<<"$output") == 115560 ]]
+	pt-decode "$EASY/overlap-2.1.0.prof" | grep $'^T\t.\tMain\ttid=28537\ttrack=1$'
 	[[ $(cell 'B long' self <<<"$output") == 346680 ]]
 	[[ $output != *$'\t-'* ]]
 }

@@ -63,7 +63,7 @@ from_first() {
 }
 
 @test "an easy_profiler capture loses nothing to its own format" {
-	for file in "$GAME" "$EASY"/{bookmarks,chrono,clipped,cswitch,deep,overlap,ties}-2.1.0.prof \
+	for file in "$GAME" "$EASY"/{bookmarks,chrono,clipped,cswitch,deep,ties}-2.1.0.prof \
 		"$EASY"/{game-1.0.0,cswitch-1.2.0}.prof; do
 		pt-decode <"$file" | sed 's/format_version=[0-9.]*/format_version=2.1.0/' >want
 		pt-encode -o again.prof <want
@@ -298,4 +298,80 @@ from_first() {
 		TMPDIR=$PWD/missing run -2 pt-encode --to "$format" -o out in.pts
 		[[ $output == *"temporary file in $PWD/missing"* ]]
 	done
+}
+
+# overlapping: b and d overlap a on its thread, and two requests are in flight.
+overlapping() {
+	echo '[{"ph":"M","name":"thread_name","tid":7,"args":{"name":"main"}},
+		{"ph":"X","tid":7,"name":"a","ts":0,"dur":50},{"ph":"X","tid":7,"name":"b","ts":30,"dur":60},
+		{"ph":"X","tid":7,"name":"c","ts":35,"dur":5},{"ph":"X","tid":7,"name":"d","ts":45,"dur":60},
+		{"ph":"b","tid":7,"name":"get","cat":"http","id":1,"ts":1,"args":{"load":0.5}},
+		{"ph":"b","tid":7,"name":"db","cat":"http","id":1,"ts":2},
+		{"ph":"b","tid":7,"name":"put","cat":"http","id":2,"ts":3},
+		{"ph":"e","tid":7,"name":"put","cat":"http","id":2,"ts":4},
+		{"ph":"e","tid":7,"name":"db","cat":"http","id":1,"ts":6},
+		{"ph":"e","tid":7,"name":"get","cat":"http","id":1,"ts":9}]'
+}
+
+@test "a thread's tracks stay one thread, and each span keeps its length" {
+	for format in "${FORMATS[@]}"; do
+		overlapping | pt-encode --to "$format" | pt-decode >again
+		pt-encode --to folded again | diff - <(printf '%s\n' 'a 50000' 'b 55000' 'b;c 5000' 'd 60000')
+		[[ $(grep '^T' again | grep -vc track=) == 1 ]]
+		[[ $format == speedscope || $(grep -o 'tid=[0-9]*' again | sort -u) == tid=7 ]]
+	done
+	[[ $(overlapping | pt-encode --to ptrace | pt-decode | grep -c '^T') == 1 ]]
+}
+
+@test "a span stays on its track though a filter makes it fit another" {
+	overlapping | pt-filter --until 48us | pt-encode --to chrome | pt-encode --to folded >got
+	diff got <(printf '%s\n' 'a 48000' 'b 13000' 'b;c 5000' 'd 3000')
+}
+
+@test "async slices survive Chrome to Chrome, and -m async draws them in any format" {
+	printf '%s\n' 'get 4000' 'get;db 4000' 'put 1000' >want
+	overlapping | pt-encode -o out.json 2>stderr
+	[[ ! -s stderr ]]
+	pt-encode -m async --to folded out.json | diff want -
+	[[ $(jq -c '.traceEvents[] | select(.name == "get") | [.ph, .cat, .args]' out.json) == \
+		$'["b","http",{"load":0.5}]\n["e","http",null]' ]]
+	for format in easyprof speedscope; do
+		overlapping | pt-encode -m async --to "$format" | pt-encode --to folded | diff want -
+	done
+}
+
+@test "numeric args survive Chrome to Chrome, whether they are few or many" {
+	jq -nc '[range(600) | {ph: "X", name: "op", ts: ., dur: 1,
+		args: {id: (1000 + .), device: (. % 2), rate: (. / 8), ok: true, text: "5"}}]' >in.json
+	pt-decode in.json | pt-encode -o out.json
+	diff <(jq -Sc '.[].args' in.json) <(jq -Sc '.traceEvents[].args' out.json)
+	stream 'wall|nanoseconds' <<<'S|1|1|0|0|5|5|arg.x=1},{' | pt-encode -o out.json
+	[[ $(jq -r '.traceEvents[1].args.x' out.json) == '1},{' ]]
+}
+
+@test "waits and frame marks survive Chrome, and a frame mark never becomes a bookmark" {
+	stream 'wall|nanoseconds' 'calls|count' >in.pts <<-'EOF'
+		S|1|1|0|0|50|50|1
+		W|1|10|30|to=9
+		K|0|20|Frame|kind=frame|duration=16|main=1
+	EOF
+	pt-encode --to chrome in.pts | pt-decode | grep '^[WK]' | sort | diff - <(grep '^[WK]' in.pts | sort)
+	pt-encode --to easyprof in.pts 2>stderr | pt-decode >again
+	run -1 grep '^K' again
+	grep 'lost: frame marks' stderr
+}
+
+@test "the JSON formats keep the count of runs, and the mark of an incomplete capture" {
+	for format in chrome speedscope; do
+		nested | sed '$s/$/\truns=3\tincomplete=1/' >in.pts
+		run pt-encode --to "$format" -o out in.pts
+		run pt-decode out
+		[[ $output == *runs=3* && $output == *incomplete=1* ]]
+	done
+}
+
+@test "tids that Perfetto cannot hold become small ones that differ" {
+	echo '[{"ph":"X","pid":7,"tid":140000000004096,"ts":0,"dur":9},
+		{"ph":"X","pid":7,"tid":140000000008192,"ts":5,"dur":9}]' | pt-encode -o out.json
+	[[ $(jq -c '[.traceEvents[] | select(.ph == "X") | .tid]' out.json) == '[1,2]' ]]
 }

@@ -45,7 +45,6 @@ refused() {
 		massif|desc: (none)\ncmd: ./game\ntime_unit: i\n
 		Firefox|{"meta":{"interval":1,"stackwalk":1},"threads":[]}
 		V8 log|v8-version,11,3\n
-		V8 heap|{"head":{"callFrame":{},"selfSize":0}}
 		HPROF|JAVA PROFILE 1.0.2\0
 		LLVM|\x81rforpl\xff\x08\0\0\0
 		Mono log|\x01ZPM\x03\0

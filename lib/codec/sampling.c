@@ -18,6 +18,8 @@ pt_measures_spans(const struct pt_section *s, int column)
 {
 	const int wall = pt_find_metric(s, PT_STR("wall"));
 
+	if (column != -1 && column == pt_find_metric(s, PT_STR("async")))
+		return true;
 	return wall != -1 ? column == wall :
 			    column != pt_find_metric(s, PT_STR("calls"));
 }

@@ -113,13 +113,16 @@ struct checker {
 	struct pt_sink sink;
 	bool against_model;
 	int spans;
-	size_t height;
-	struct {
+	struct track {
+		struct open_span *top;
+		int64_t last_time;
+	} tracks[RECORDS + 2];
+	struct open_span {
+		struct open_span *parent;
 		uint32_t node;
-		int64_t end,
-		    left; /* what its children have yet to account for */
+		int64_t end;
+		int64_t left; /* what its children have yet to account for */
 	} open[RECORDS];
-	int64_t last_time;
 };
 
 static int
@@ -138,22 +141,22 @@ check_nesting(
     struct checker *c, const struct pt_section *s, const struct pt_sample *r)
 {
 	const int64_t self = pt_weight_whole(r->values[PT_WALL]);
+	struct track *track = &c->tracks[r->thread];
+	struct open_span *top = track->top;
 
-	CHECK(r->time >= c->last_time && self >= 0);
-	c->last_time = r->time;
-	while (c->height > 0 &&
-	    !pt_span_holds(
-		s, c->open[c->height - 1].node, c->open[c->height - 1].end, r))
-		CHECK(c->open[--c->height].left == 0);
-	CHECK(s->nodes[r->node].caller ==
-	    (c->height > 0 ? c->open[c->height - 1].node : 0));
-	if (c->height > 0) {
-		CHECK(r->time + r->duration <= c->open[c->height - 1].end);
-		c->open[c->height - 1].left -= r->duration;
+	CHECK(r->time >= track->last_time && self >= 0);
+	track->last_time = r->time;
+	for (; top != NULL && !pt_span_holds(s, top->node, top->end, r);
+	     top = top->parent)
+		CHECK(top->left == 0);
+	CHECK(s->nodes[r->node].caller == (top != NULL ? top->node : 0));
+	if (top != NULL) {
+		CHECK(r->time + r->duration <= top->end);
+		top->left -= r->duration;
 	}
-	c->open[c->height].node = r->node;
-	c->open[c->height].end = r->time + r->duration;
-	c->open[c->height++].left = r->duration - self;
+	track->top = &c->open[c->spans];
+	*track->top = (struct open_span){
+	    top, r->node, r->time + r->duration, r->duration - self};
 }
 
 static int
@@ -170,6 +173,9 @@ check_spans(struct pt_sink *sink, struct pt_section *s, struct pt_sample *spans,
 		CHECK(!want->seen);
 		want->seen = true;
 		check_nesting(c, s, r);
+		CHECK(r->duration ==
+		    PT_MAX(
+			nanoseconds(want->end) - nanoseconds(want->begin), 0));
 		if (!c->against_model)
 			continue;
 		CHECK(index_of(s, s->nodes[r->node].caller) == want->parent);
@@ -190,8 +196,7 @@ read_and_check(bool against_model)
 	c.sink.ops = &ops;
 	c.against_model = against_model;
 	c.spans = 0;
-	c.height = 0;
-	c.last_time = 0;
+	memset(c.tracks, 0, sizeof(c.tracks));
 	feed(pt_buf_str(&file), &c.sink, &e);
 	CHECK_TEXT(pt_cstr(e.text), "");
 	CHECK(c.spans == count);
@@ -210,7 +215,7 @@ sound_records_nest_as_in_easy_profiler(void)
 }
 
 static void
-any_times_are_repaired_to_a_sound_tree(void)
+any_times_keep_their_length_on_tracks_that_nest(void)
 {
 	for (uint64_t seed = 1; seed <= 20; seed++) {
 		random_seed(seed);
@@ -248,7 +253,7 @@ int
 main(void)
 {
 	RUN(sound_records_nest_as_in_easy_profiler);
-	RUN(any_times_are_repaired_to_a_sound_tree);
+	RUN(any_times_keep_their_length_on_tracks_that_nest);
 	RUN(ticks_convert_exactly);
 	return 0;
 }

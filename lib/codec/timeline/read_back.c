@@ -35,16 +35,24 @@ pt_timeline_number(
 	int status = 0;
 
 	for (uint32_t i = 0; i < t->nthreads && status != -1; i++) {
-		if (t->threads[i] == NULL)
+		if (t->threads[i] == NULL ||
+		    pt_thread_owner(t->section, i) != i)
 			continue;
 		status = claim_tid(t, i, max, by_process, taken);
 		t->threads[i]->needs_name = status == 0;
 	}
 	for (uint32_t i = 0; i < t->nthreads && status != -1; i++) {
 		struct pt_timeline_thread *track = t->threads[i];
+		const uint32_t owner = pt_thread_owner(t->section, i);
 
 		if (track == NULL)
 			continue;
+		/* An owner comes before its tracks. */
+		if (owner != i) {
+			track->tid = t->threads[owner]->tid;
+			track->needs_name = t->threads[owner]->needs_name;
+			continue;
+		}
 		if (track->needs_name) {
 			while (pt_map_get(&taken[0], ++spare) != 0)
 				;

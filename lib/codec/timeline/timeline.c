@@ -6,6 +6,7 @@
 #include "codec/sampling.h"
 #include "codec/timeline/chart.h"
 #include "model/attrs.h"
+#include "model/frame_mark.h"
 
 /* About what a thread costs with its first records. */
 #define TRACK_BYTES 1400
@@ -17,13 +18,18 @@ struct stored_event {
 	uint32_t node, thread;
 };
 
+/* A track's owner is added with it, since that holds the tid and the name. */
 static struct pt_timeline_thread *
 track_of(struct pt_timeline *t, uint32_t thread, struct pt_error *e)
 {
 	struct pt_timeline_thread *track;
+	uint32_t owner;
 
 	if (thread < t->nthreads && t->threads[thread] != NULL)
 		return t->threads[thread];
+	owner = pt_thread_owner(t->section, thread);
+	if (owner != thread && track_of(t, owner, e) == NULL)
+		return NULL;
 	/* NOLINTNEXTLINE(bugprone-sizeof-expression): an array of pointers */
 	if (PT_GROW_ZERO(t->threads, t->nthreads, (size_t)thread + 1) == -1 ||
 	    (track = calloc(1, sizeof(*track))) == NULL) {
@@ -183,17 +189,33 @@ role_of(struct pt_timeline *t, const struct pt_sample *span)
 	return t->lost_marks ? PT_ROLE_NONE : PT_ROLE_MARK;
 }
 
+static void
+keep_attrs(
+    struct pt_timeline *t, struct pt_timeline_thread *track, const char *attrs)
+{
+	const struct stored_event head = {
+	    .after = track->layout.count - 1, .attrs = strlen(attrs)};
+
+	pt_spill_buf_add(&t->spool, &track->span_attrs, &head, sizeof(head));
+	pt_spill_buf_add(&t->spool, &track->span_attrs, attrs, head.attrs);
+}
+
 static int
 add_span(struct pt_timeline *t, struct pt_timeline_thread *track,
     struct pt_sample *r, pt_weight weight, struct pt_error *e)
 {
+	enum pt_role role;
+
 	if (r->node == 0 && (r->node = pt_nonempty_stack(t->section, 0)) == 0)
 		return pt_section_check(t->section, e);
+	role = role_of(t, r);
 	if (weight > pt_weight_of(PT_LAYOUT_MAX))
 		track->layout.too_long = true;
 	else
 		pt_layout_span(
-		    &track->layout, r, pt_weight_round(weight), role_of(t, r));
+		    &track->layout, r, pt_weight_round(weight), role);
+	if (r->attrs != NULL && role != PT_ROLE_NONE && t->format->labels)
+		keep_attrs(t, track, r->attrs);
 	return pt_layout_check(&track->layout, e);
 }
 
@@ -208,9 +230,42 @@ find_columns(struct pt_timeline *t)
 		t->calls_column != -1 ?
 	    pt_find_metric(s, PT_STR("samples")) :
 	    -1;
+	t->wall_column = pt_find_metric(s, PT_STR("wall"));
+	t->async_column = pt_find_metric(s, PT_STR("async"));
 	t->boxes = pt_measures_spans(s, t->column);
 	if (t->column != -1)
 		t->unit = s->metrics[t->column].kind;
+}
+
+static bool
+is_async(struct pt_timeline *t, uint32_t thread)
+{
+	if (pt_ids_get(&t->is_async, thread) == 0 &&
+	    pt_ids_set(&t->is_async, thread,
+		1 + pt_thread_is_async(t->section, thread)) == -1)
+		t->section->fault = PT_SECTION_NO_MEMORY;
+	return pt_ids_get(&t->is_async, thread) == 2;
+}
+
+/*
+ * The column to draw a record by, or -1 to leave it out. *as_box says whether
+ * it is drawn as a span.
+ */
+static inline int
+column_of(struct pt_timeline *t, const struct pt_sample *r, bool *as_box)
+{
+	*as_box = pt_is_span(r) && t->boxes;
+	if (t->async_column == -1 || !pt_is_span(r))
+		return t->column;
+	if (t->format->async && t->opts->metric == NULL) {
+		*as_box = true;
+		return is_async(t, r->thread) ? t->async_column :
+						t->wall_column;
+	}
+	if (t->boxes &&
+	    is_async(t, r->thread) != (t->column == t->async_column))
+		return -1;
+	return t->column;
 }
 
 static int
@@ -238,18 +293,23 @@ timeline_samples(struct pt_sink *sink, struct pt_section *s,
 	find_columns(t);
 	for (size_t i = 0; i < count && t->column != -1; i++) {
 		struct pt_sample *r = &samples[i];
-		struct pt_timeline_thread *track = track_of(t, r->thread, e);
-		const pt_weight weight = r->values[t->column];
+		struct pt_timeline_thread *track;
+		pt_weight weight;
+		bool as_box;
+		const int column = column_of(t, r, &as_box);
 
-		if (track == NULL ||
+		if (column == -1)
+			continue;
+		if ((track = track_of(t, r->thread, e)) == NULL ||
 		    check_range(t, r->time, r->duration, e) == -1)
 			return -1;
+		weight = r->values[column];
 		if (weight < 0)
 			return pt_fatal(e,
 			    "%s: %.*s has a negative weight, which no timeline can show; pprof and folded can hold it",
 			    pt_section_source(s),
 			    PT_STR_ARG(pt_node_name(s, r->node)));
-		if (!pt_is_span(r) || !t->boxes)
+		if (!as_box)
 			add_sample(t, track, r, weight);
 		else if (add_span(t, track, r, weight, e) == -1)
 			return -1;
@@ -270,6 +330,10 @@ timeline_event(struct pt_sink *sink, struct pt_section *s,
 
 	if (!t->format->events || event->kind == PT_EXTRA)
 		return 0;
+	if (!t->format->frame_marks && pt_event_is_frame_mark(event, NULL)) {
+		t->lost_frame_marks = true;
+		return 0;
+	}
 	if (check_range(t, n.time, n.duration, e) == -1 ||
 	    ((event->kind != PT_BOOKMARK || n.thread != 0) &&
 		(track = track_of(t, n.thread, e)) == NULL))
@@ -372,6 +436,8 @@ report_changes(const struct pt_timeline *t)
 		    diag, "lost: the labels of samples; only spans keep them");
 	if (t->lost_marks)
 		pt_warn(diag, "lost: instant events");
+	if (t->lost_frame_marks)
+		pt_warn(diag, "lost: frame marks");
 	if (t->lost_profile)
 		pt_warn(
 		    diag, "lost: the metric samples, where it has no times");
@@ -406,6 +472,7 @@ timeline_free(struct pt_sink *sink)
 		pt_spill_buf_free(&track->profile);
 		pt_spill_buf_free(&track->counters);
 		pt_spill_buf_free(&track->waits);
+		pt_spill_buf_free(&track->span_attrs);
 		free(track);
 	}
 	free(t->threads);
@@ -415,6 +482,7 @@ timeline_free(struct pt_sink *sink)
 	pt_ids_free(&t->path);
 	pt_ids_free(&t->function_of);
 	pt_ids_free(&t->kinds);
+	pt_ids_free(&t->is_async);
 	pt_map_free(&t->function_frames);
 	free(t);
 }

@@ -18,11 +18,14 @@ struct pt_timeline_sample {
 	uint32_t node, unused;
 };
 
-/* What one thread has. */
+/* What one thread, or one of its tracks, has. */
 struct pt_timeline_thread {
 	struct pt_layout layout;
 	struct pt_spill_buf samples, profile; /* of pt_timeline_sample */
 	struct pt_spill_buf counters, waits;  /* see pt_timeline_event */
+	/* The attrs of spans, as events whose `after` is their slice's index.
+	 */
+	struct pt_spill_buf span_attrs;
 	uint64_t nwaits;
 	uint64_t tid;    /* set by pt_timeline_number */
 	bool needs_name; /* it has a name, or the tid is not its own */
@@ -33,8 +36,10 @@ struct pt_timeline;
 
 struct pt_timeline_format {
 	int (*write)(struct pt_timeline *, struct pt_error *);
-	bool events;  /* keep counters, waits, bookmarks and marks */
-	bool labels;  /* the format can hold the labels of slices */
+	bool events; /* keep counters, waits, bookmarks and marks */
+	bool labels; /* the format can hold the labels and attrs of slices */
+	bool frame_marks; /* it can tell frame marks from bookmarks */
+	bool async;   /* keep async slices beside the spans that weigh wall */
 	bool lines;   /* the format can hold the lines of stack frames */
 	bool samples; /* leave samples as they are; else they become slices */
 	bool profile; /* keep the metric samples apart, beside that of spans */
@@ -60,7 +65,8 @@ struct pt_timeline {
 	bool charted; /* some samples became slices */
 
 	bool boxes; /* spans are laid out as spans */
-	int column, calls_column, profile_column;
+	int column, calls_column, profile_column, wall_column, async_column;
+	struct pt_ids is_async;        /* by thread: 1 for no, 2 for yes */
 	uint64_t uncalled, altered;    /* of the spans: see layout.h */
 	struct pt_ids functions, path; /* nodes to those of their functions */
 	struct pt_map function_frames; /* by name and file */
@@ -68,7 +74,8 @@ struct pt_timeline {
 	pt_weight sampled;
 	int64_t intervals[PT_TIMELINE_INTERVALS];
 	size_t nintervals;
-	bool lost_lines, lost_labels, lost_profile, lost_marks;
+	bool lost_lines, lost_labels, lost_profile, lost_marks,
+	    lost_frame_marks;
 };
 
 /* The format outlives the sink. */
@@ -77,7 +84,7 @@ struct pt_sink *pt_timeline_new(const struct pt_timeline_format *,
 
 /*
  * Give each thread a tid of at most max: its own, unless another thread has
- * that (in the same process, if by_process).
+ * that (in the same process, if by_process). Tracks get their thread's.
  */
 int pt_timeline_number(
     struct pt_timeline *, uint64_t max, bool by_process, struct pt_error *);

@@ -1,6 +1,7 @@
 /* The document around the events. */
 #include <stdlib.h>
 
+#include "codec/json/section_attrs.h"
 #include "format/chrome/reader.h"
 
 /* Whether it stopped between two events. */
@@ -50,6 +51,8 @@ read_object_form(struct pt_chrome_reader *t)
 			t->left_out[PT_CHROME_SYSTEM_TRACES] +=
 			    j->item->text.len > 0 ||
 			    pt_json_is(j, PT_JSON_OBJECT);
+		else
+			pt_json_read_section_attr(j);
 	}
 	if (!is_trace)
 		pt_json_fail(j, "not a Chrome trace: it has no traceEvents");

@@ -5,20 +5,16 @@
 
 #include "base/real.h"
 #include "base/text.h"
+#include "codec/json/section_attrs.h"
+#include "format/chrome/keys.h"
 #include "format/chrome/writer.h"
 #include "model/attrs.h"
 
-/* Viewers hold ids in doubles. */
-#define MAX_ID (((uint64_t)1 << 53) - 1)
+/* Perfetto takes a wider tid for the pid, so that the threads become one. */
+#define MAX_ID UINT32_MAX
 
 /* Processes whose ids are words get numbers from here on. */
 #define SPARE_PIDS ((uint64_t)1 << 30)
-
-static void
-add_escaped(struct pt_chrome_writer *w, struct pt_str escaped)
-{
-	pt_quote_json(&w->text, pt_unescape(&w->scratch, escaped));
-}
 
 static uint64_t
 pid_of(struct pt_chrome_writer *w, uint32_t thread)
@@ -44,6 +40,10 @@ enter_thread(struct pt_chrome_writer *w, uint32_t thread)
 	    thread < w->t->nthreads ? w->t->threads[thread] : NULL;
 
 	w->place.len = 0;
+	if (pt_thread_is_track(w->s, thread) &&
+	    !pt_thread_is_async(w->s, thread))
+		pt_buf_printf(
+		    &w->place, ",\"" PT_CHROME_TRACK "\":%" PRIu32, thread);
 	pt_buf_printf(&w->place,
 	    ",\"pid\":%" PRIu64 ",\"tid\":%" PRIu64 ",\"ts\":",
 	    pid_of(w, thread), track != NULL ? track->tid : 0);
@@ -66,6 +66,8 @@ write_names(struct pt_chrome_writer *w, uint32_t thread)
 	struct pt_str process = pt_attr_get(attrs, PT_ATTR_PROCESS);
 	const uint64_t pid = pid_of(w, thread);
 
+	if (pt_thread_owner(w->s, thread) != thread)
+		return;
 	if (process.p == NULL && pid > SPARE_PIDS)
 		process = pt_attr_get(attrs, PT_ATTR_PID);
 	if (process.p != NULL && pt_map_get(&w->named_pids, pid) == 0) {
@@ -76,43 +78,6 @@ write_names(struct pt_chrome_writer *w, uint32_t thread)
 	if (w->t->threads[thread]->needs_name)
 		write_name(w, "thread_name",
 		    pt_thread_name(w->s, thread, &w->scratch));
-}
-
-/* Labels or attrs as the members cat and args. A repeated key is numbered. */
-static void
-add_args(struct pt_chrome_writer *w, struct pt_str list)
-{
-	const struct pt_str category = pt_attr_get(list, "cat");
-	struct pt_attr attr;
-	int64_t number;
-	size_t count = 0;
-
-	if (category.p != NULL) {
-		pt_buf_add(&w->text, PT_STR(",\"cat\":"));
-		add_escaped(w, category);
-	}
-	while (pt_attr_next(&list, &attr)) {
-		const uint32_t known = w->keys.count;
-		uint32_t id = 0;
-
-		if (category.p != NULL && attr.value.p == category.p)
-			continue;
-		pt_buf_add(&w->text,
-		    count++ == 0 ? PT_STR(",\"args\":{") : PT_STR(","));
-		w->text.failed |= pt_strings_add(&w->keys, attr.key, &id) == -1;
-		add_escaped(w, attr.key);
-		if (id != 0 && id <= known && !w->text.failed) {
-			w->text.len--;
-			pt_buf_printf(&w->text, " %zu\"", count);
-		}
-		pt_buf_char(&w->text, ':');
-		if (attr.numeric && pt_parse_int(attr.value, &number))
-			pt_buf_printf(&w->text, "%" PRId64, number);
-		else
-			add_escaped(w, attr.value);
-	}
-	pt_buf_repeat(&w->text, '}', count > 0);
-	pt_strings_free(&w->keys);
 }
 
 /* Move w->text to the pieces. */
@@ -130,7 +95,8 @@ keep_piece(
 }
 
 static void
-write_slice(struct pt_chrome_writer *w, const struct pt_slice *slice)
+write_slice(struct pt_chrome_writer *w, const struct pt_slice *slice,
+    struct pt_str attrs)
 {
 	const uint32_t frame = w->s->nodes[slice->node].frame;
 	uint32_t name = pt_ids_get(&w->names.of, frame);
@@ -142,8 +108,8 @@ write_slice(struct pt_chrome_writer *w, const struct pt_slice *slice)
 		pt_quote_json(&w->text, pt_node_name(w->s, slice->node));
 		name = keep_piece(w, &w->names, frame);
 	}
-	if (args == 0 && slice->labels != 0) {
-		add_args(w, pt_labels(w->s, slice->labels));
+	if (args == 0 && slice->labels != 0 && attrs.len == 0) {
+		pt_chrome_write_args(w, pt_labels(w->s, slice->labels), attrs);
 		args = keep_piece(w, &w->args, slice->labels);
 	}
 	if (name == 0)
@@ -160,8 +126,12 @@ write_slice(struct pt_chrome_writer *w, const struct pt_slice *slice)
 		w->out->p =
 		    pt_chrome_put_time(stpcpy(p, ",\"ph\":\"X\",\"dur\":"),
 			slice->end - slice->start);
-	if (args != 0)
+	if (attrs.len > 0) {
+		pt_chrome_write_args(w, pt_labels(w->s, slice->labels), attrs);
+		pt_output_drain(w->out, &w->text);
+	} else if (args != 0) {
 		pt_output_write(w->out, w->args.texts.at[args]);
+	}
 	*pt_output_reserve(w->out, 1) = '}';
 	w->out->p++;
 }
@@ -238,16 +208,17 @@ write_wait(struct pt_chrome_writer *w, const struct pt_event *wait)
 	struct pt_buf name = {0};
 
 	pt_buf_add(&name, pt_thread_name(w->s, wait->thread, &w->scratch));
-	pt_buf_add(&name, PT_STR(" waits"));
+	pt_buf_add(&name, PT_STR(PT_CHROME_WAIT_NAME));
 	w->text.failed |= name.failed;
-	w->waits++;
+	w->async_id++;
 	for (int end = 0; end <= 1; end++) {
 		pt_chrome_write_begin(w, end ? 'e' : 'b', pt_buf_str(&name),
 		    wait->time + end * wait->duration);
-		pt_buf_printf(
-		    &w->text, ",\"cat\":\"wait\",\"id\":%" PRIu64, w->waits);
+		pt_buf_printf(&w->text,
+		    ",\"cat\":\"" PT_CHROME_WAIT_CATEGORY "\",\"id\":%" PRIu64,
+		    w->async_id);
 		if (!end)
-			add_args(w, wait->attrs);
+			pt_chrome_write_args(w, wait->attrs, wait->attrs);
 		pt_chrome_write_end(w, "}");
 	}
 	pt_buf_free(&name);
@@ -258,7 +229,7 @@ write_bookmark(struct pt_chrome_writer *w, const struct pt_event *bookmark)
 {
 	enter_thread(w, bookmark->thread);
 	pt_chrome_write_begin(w, 'i', bookmark->text, bookmark->time);
-	add_args(w, bookmark->attrs);
+	pt_chrome_write_args(w, bookmark->attrs, bookmark->attrs);
 	pt_chrome_write_end(
 	    w, bookmark->thread == 0 ? ",\"s\":\"g\"}" : ",\"s\":\"t\"}");
 }
@@ -274,16 +245,71 @@ write_events(struct pt_chrome_writer *w, const struct pt_spill_buf *buf,
 		write(w, &n.event);
 }
 
+/* The attrs of a thread's spans, which few of them have. */
+struct span_attrs {
+	struct pt_spill_buf_reader reader;
+	struct pt_timeline_event next;
+	bool more;
+};
+
+/* Those of the slice with this index, until the next call. Ask in order. */
+static inline struct pt_str
+attrs_of(struct span_attrs *a, uint64_t slice)
+{
+	if (a->more && a->next.after < slice)
+		a->more = pt_timeline_event(&a->reader, &a->next);
+	return a->more && a->next.after == slice ? a->next.event.attrs :
+						   PT_STR("");
+}
+
+/* An outermost slice shares its id with those inside it. */
+static void
+write_async_slices(struct pt_chrome_writer *w,
+    const struct pt_timeline_thread *track, struct span_attrs *attrs)
+{
+	struct pt_edges edges;
+	struct pt_error ignored;
+
+	if (pt_edges_open(&edges, w->t, track, &ignored) == -1) {
+		w->text.failed = true;
+		return;
+	}
+	while (pt_edges_next(&edges)) {
+		const struct pt_str labels =
+		    pt_labels(w->s, edges.slice.labels);
+
+		w->async_id += edges.opens && edges.depth == 1;
+		pt_chrome_write_begin(w, edges.opens ? 'b' : 'e',
+		    pt_node_name(w->s, edges.slice.node), pt_edge_time(&edges));
+		pt_buf_printf(&w->text, ",\"id\":%" PRIu64, w->async_id);
+		if (edges.opens)
+			pt_chrome_write_args(
+			    w, labels, attrs_of(attrs, edges.opened));
+		else
+			pt_chrome_write_category(w, labels);
+		pt_chrome_write_end(w, "}");
+	}
+	pt_edges_close(&edges);
+}
+
 static void
 write_thread(struct pt_chrome_writer *w, uint32_t thread)
 {
 	const struct pt_timeline_thread *track = w->t->threads[thread];
 	struct pt_spill_buf_reader r =
 	    pt_timeline_rewind(w->t, &track->layout.slices);
+	struct span_attrs attrs = {
+	    .reader = pt_timeline_rewind(w->t, &track->span_attrs)};
 	struct pt_slice slice;
 
-	while (pt_spill_buf_read(&r, &slice, sizeof(slice)))
-		write_slice(w, &slice);
+	attrs.more = pt_timeline_event(&attrs.reader, &attrs.next);
+	if (pt_thread_is_async(w->s, thread))
+		write_async_slices(w, track, &attrs);
+	else
+		for (uint64_t i = 0;
+		     pt_spill_buf_read(&r, &slice, sizeof(slice)); i++)
+			write_slice(w, &slice, attrs_of(&attrs, i));
+	pt_buf_free(&attrs.next.texts);
 	write_events(w, &track->counters, write_counter);
 	write_events(w, &track->waits, write_wait);
 	pt_chrome_write_samples(w, thread);
@@ -321,7 +347,9 @@ write_chrome(struct pt_timeline *t, struct pt_error *e)
 	each_thread(&w, write_names);
 	each_thread(&w, write_thread);
 	write_events(&w, &t->bookmarks, write_bookmark);
-	pt_chrome_write_end(&w, "\n]}\n");
+	pt_buf_add(&w.text, PT_STR("\n]"));
+	pt_json_write_section_attrs(&w.text, w.s);
+	pt_chrome_write_end(&w, "}\n");
 	pt_buf_free(&w.text);
 	pt_buf_free(&w.scratch);
 	pt_buf_free(&w.place);
@@ -340,6 +368,8 @@ pt_chrome_writer_new(const struct pt_encode_opts *opts, struct pt_error *e)
 	static const struct pt_timeline_format format = {.write = write_chrome,
 	    .events = true,
 	    .labels = true,
+	    .frame_marks = true,
+	    .async = true,
 	    .profile = true};
 
 	return pt_timeline_new(&format, opts, e);

@@ -1,4 +1,4 @@
-/* What write.c shares with write_samples.c. */
+/* What the files of the writer share. */
 #ifndef PT_FORMAT_CHROME_WRITER_H
 #define PT_FORMAT_CHROME_WRITER_H
 
@@ -21,7 +21,7 @@ struct pt_chrome_writer {
 	struct pt_map named_pids;
 	struct pt_ids defined; /* by node: 1 + the last thread that has it */
 	struct pt_ids path;
-	uint64_t waits;
+	uint64_t async_id; /* the last that was used */
 	bool any_event;
 };
 
@@ -30,6 +30,13 @@ void pt_chrome_write_begin(
     struct pt_chrome_writer *, char phase, struct pt_str name, int64_t time);
 void pt_chrome_write_time(struct pt_chrome_writer *, int64_t nanoseconds);
 void pt_chrome_write_end(struct pt_chrome_writer *, const char *end);
+
+/* Add the label cat, if there is one, to w->text as a member of the event. */
+void pt_chrome_write_category(struct pt_chrome_writer *, struct pt_str labels);
+/* The same, and the member args: the other labels, and the attrs that are args.
+ */
+void pt_chrome_write_args(
+    struct pt_chrome_writer *, struct pt_str labels, struct pt_str attrs);
 
 /* The thread's CPU profile, if it has one. */
 void pt_chrome_write_samples(struct pt_chrome_writer *, uint32_t thread);

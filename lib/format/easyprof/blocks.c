@@ -42,7 +42,7 @@ struct blocks {
 	size_t height, open_cap;
 	struct pt_easyprof_record *saved;
 	size_t nsaved, saved_cap;
-	struct pt_ids path;
+	struct pt_easyprof_thread target;
 	struct slot slots[PT_WORKERS_SLOTS];
 };
 
@@ -161,15 +161,16 @@ emit_chunk(void *blocks, size_t job, struct pt_error *e)
 	const struct slot *slot = &b->slots[job % PT_WORKERS_SLOTS];
 	const struct pt_easyprof_walk *w = &slot->walker.walk;
 
-	if (PT_GROW_ZERO(b->path.at, b->path.cap,
+	if (PT_GROW_ZERO(b->target.path, b->target.path_cap,
 		b->saved[step->saved].depth + step->count +
 		    slot->loaded.count) == -1)
 		return pt_nomem(e);
+	b->target.path[0].thread = b->thread;
 	b->r->blocks += slot->loaded.count;
 	b->r->dropped += slot->loaded.dropped;
 	b->r->repaired += slot->loaded.misplaced + w->repaired;
-	return pt_easyprof_push(b->r, b->thread, b->path.at, slot->loaded.bytes,
-	    w->closed, w->nclosed);
+	return pt_easyprof_push(
+	    b->r, &b->target, slot->loaded.bytes, w->closed, w->nclosed);
 }
 
 static int
@@ -215,7 +216,8 @@ blocks_free(struct blocks *b)
 	free(b->steps);
 	free(b->open);
 	free(b->saved);
-	pt_ids_free(&b->path);
+	free(b->target.path);
+	free(b->target.tracks.at);
 	free(b);
 }
 

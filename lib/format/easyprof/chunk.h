@@ -28,6 +28,7 @@ struct pt_easyprof_record {
 	    limit; /* where its earliest child so far begins, else its end */
 	uint32_t depth; /* the thread itself is 0 */
 	bool has_child;
+	bool overlaps; /* so it is outermost on a track, despite its depth */
 };
 
 /* A chunk in memory: its records are clipped, and in order of their ends. */

@@ -13,6 +13,21 @@ holds(
 	    (parent->has_child | (parent->begin < x->end));
 }
 
+/*
+ * A block that runs into the next, or past its parent, keeps its length on a
+ * track. A record with no length, or less, is moved to where it fits.
+ */
+static void
+settle_misfit(struct pt_easyprof_walk *w,
+    const struct pt_easyprof_record *parent, struct pt_easyprof_record *x)
+{
+	if ((x->overlaps = x->begin < x->end))
+		return;
+	x->end = PT_MAX(PT_MIN(x->end, parent->limit), parent->begin);
+	x->begin = x->end;
+	w->repaired++;
+}
+
 void
 pt_easyprof_walk(struct pt_easyprof_walk *w, struct pt_easyprof_record *records,
     size_t count)
@@ -27,23 +42,23 @@ pt_easyprof_walk(struct pt_easyprof_walk *w, struct pt_easyprof_record *records,
 			*closed++ = top;
 			top = stack[--height];
 		}
-		/*
-		 * Repair the overlap: end it where the next begins, or where
-		 * its parent ends.
-		 */
+		x->overlaps = false;
 		if (__builtin_expect(
-			x->end > top->limit || x->begin > x->end, 0)) {
-			x->end = PT_MAX(PT_MIN(x->end, top->limit), top->begin);
-			x->begin = PT_MIN(x->begin, x->end);
-			w->repaired++;
-		}
+			x->end > top->limit || x->begin > x->end, 0))
+			settle_misfit(w, top, x);
 		x->self = x->end - x->begin;
 		x->limit = x->end;
 		x->depth = top->depth + 1;
-		x->has_child = false;
-		top->self -= x->self;
-		top->limit = x->begin;
-		top->has_child = true;
+		/*
+		 * A block on a track takes even an instant at its start, so that
+		 * nothing inside it affects its caller: skimming relies on that.
+		 */
+		x->has_child = x->overlaps;
+		if (!x->overlaps) {
+			top->self -= x->self;
+			top->limit = x->begin;
+			top->has_child = true;
+		}
 		if (x->self > 0)
 			top = stack[++height] = x;
 		else

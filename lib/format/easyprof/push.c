@@ -1,5 +1,6 @@
 #include "format/easyprof/push.h"
 
+#include "codec/track.h"
 #include "format/easyprof/value.h"
 #include "model/attrs.h"
 
@@ -70,19 +71,47 @@ push_value(struct pt_easyprof_reader *r, const uint8_t *p, uint32_t thread,
 	return pt_decoder_event(r->d, &event, r->e);
 }
 
-int
-pt_easyprof_push(struct pt_easyprof_reader *r, uint32_t thread, uint32_t *path,
-    const uint8_t *bytes, struct pt_easyprof_record *const *records,
-    size_t count)
+uint32_t
+pt_easyprof_track(struct pt_easyprof_reader *r, uint32_t thread)
 {
+	return pt_decoder_track(
+	    r->d, pt_thread_owner(r->d->section, thread), ++r->ntracks, false);
+}
+
+/* An idle track for a block that overlaps others, or a new one; 0 on failure.
+ */
+static uint32_t
+find_track(struct pt_easyprof_reader *r, struct pt_easyprof_thread *thread,
+    const struct pt_easyprof_record *x)
+{
+	struct pt_busy_track busy = {.until = x->end};
+
+	if (pt_track_heap_has_idle(&thread->tracks, x->begin)) {
+		busy.track = thread->tracks.at[0].track;
+		pt_track_heap_reuse(&thread->tracks, x->end);
+		return busy.track;
+	}
+	busy.track = pt_easyprof_track(r, thread->path[0].thread);
+	if (pt_decoder_check(r->d, r->e) == -1 ||
+	    pt_track_heap_add(r->d, &thread->tracks, busy, r->e) == -1)
+		return 0;
+	return busy.track;
+}
+
+int
+pt_easyprof_push(struct pt_easyprof_reader *r,
+    struct pt_easyprof_thread *thread, const uint8_t *bytes,
+    struct pt_easyprof_record *const *records, size_t count)
+{
+	struct pt_easyprof_level *const path = thread->path;
 	struct pt_decoder *const d = r->d;
 
 	while (count > 0) {
 		const struct pt_easyprof_record *x = records[--count];
-		const uint32_t caller = path[x->depth - 1];
+		struct pt_easyprof_level at = path[x->depth - 1];
 		const uint8_t *p = bytes + x->at;
-		uint32_t frame = x->frame, node;
-		struct pt_sample span = {.thread = thread};
+		uint32_t frame = x->frame;
+		struct pt_sample span = {0};
 
 		/*
 		 * Prefetch: they are nearly in order, and may be in another
@@ -93,13 +122,21 @@ pt_easyprof_push(struct pt_easyprof_reader *r, uint32_t thread, uint32_t *path,
 		if (frame == 0 &&
 		    r->sites[pt_load32(p + PT_EASYPROF_ID)].kind ==
 			PT_EASYPROF_VALUE) {
-			if (push_value(r, p, thread, caller, x->begin) == -1)
+			if (push_value(r, p, at.thread, at.node, x->begin) ==
+			    -1)
 				return -1;
 			continue;
 		}
-		node = node_of(
-		    r, caller, frame != 0 ? frame : pt_easyprof_frame(r, p));
-		span.node = path[x->depth] = node;
+		if (__builtin_expect(x->overlaps, 0)) {
+			at.node = 0;
+			if ((at.thread = find_track(r, thread, x)) == 0)
+				return -1;
+		}
+		at.node = node_of(
+		    r, at.node, frame != 0 ? frame : pt_easyprof_frame(r, p));
+		path[x->depth] = at;
+		span.node = at.node;
+		span.thread = at.thread;
 		span.time = x->begin;
 		span.duration = x->end - x->begin;
 		if (pt_decoder_span(d, span, x->self, r->e) == -1)

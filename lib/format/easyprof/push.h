@@ -2,17 +2,28 @@
 #ifndef PT_FORMAT_EASYPROF_PUSH_H
 #define PT_FORMAT_EASYPROF_PUSH_H
 
+#include "codec/spans/tracks.h"
 #include "format/easyprof/chunk.h"
+
+/* Where a thread's records go. */
+struct pt_easyprof_thread {
+	/* The last record pushed at each depth. Depth 0 is the thread itself.
+	 */
+	struct pt_easyprof_level {
+		uint32_t node, thread;
+	} * path;
+	size_t path_cap;
+	struct pt_track_heap tracks;
+};
 
 /* The frame of the block that has these bytes. */
 uint32_t pt_easyprof_frame(struct pt_easyprof_reader *, const uint8_t *record);
 
-/*
- * Push the records, last first. path has the node of the last record pushed at
- * each depth, and room for these.
- */
-int pt_easyprof_push(struct pt_easyprof_reader *, uint32_t thread,
-    uint32_t *path, const uint8_t *bytes, struct pt_easyprof_record *const *,
-    size_t count);
+/* A new track of the thread. */
+uint32_t pt_easyprof_track(struct pt_easyprof_reader *, uint32_t thread);
+
+/* Push the records, last first. The path must have room for their depths. */
+int pt_easyprof_push(struct pt_easyprof_reader *, struct pt_easyprof_thread *,
+    const uint8_t *bytes, struct pt_easyprof_record *const *, size_t count);
 
 #endif

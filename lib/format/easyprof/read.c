@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "codec/thread.h"
-#include "format/easyprof/reader.h"
+#include "format/easyprof/push.h"
 #include "model/attrs.h"
 
 /*
@@ -187,20 +187,36 @@ read_switch(struct pt_easyprof_reader *r, uint32_t thread)
 		.duration = end - begin});
 }
 
+/* A thread that comes again, as our writer repeats it, is a track of it. */
+static uint32_t
+add_thread(struct pt_easyprof_reader *r, uint64_t tid, struct pt_str name)
+{
+	struct pt_section *s = r->d->section;
+	uint32_t thread = pt_map_get(&r->threads_by_tid, tid);
+	char text[PT_NUMBER_MAX];
+
+	if (thread != 0 &&
+	    pt_str_equal(pt_string(s, s->threads[thread].name), name))
+		return pt_easyprof_track(r, thread);
+	thread = pt_decoder_thread(r->d,
+	    (struct pt_thread_spec){
+		.name = name, .tid = pt_id_text(text, tid)});
+	if (thread != 0 && pt_map_put(&r->threads_by_tid, tid, thread) == -1)
+		s->fault = PT_SECTION_NO_MEMORY;
+	return thread;
+}
+
 static int
 read_thread(struct pt_easyprof_reader *r)
 {
-	char tid[PT_NUMBER_MAX];
-	struct pt_thread_spec spec = {
-	    .tid = pt_id_text(tid, take_id(r, "a thread's id"))};
+	const uint64_t tid = take_id(r, "a thread's id");
 	const uint8_t *name;
 	uint32_t thread, count;
 	size_t size;
 
 	if ((name = take_record(r, "a thread's name", 0, &size)) == NULL)
 		return -1;
-	spec.name = pt_easyprof_string(name, size);
-	thread = pt_decoder_thread(r->d, spec);
+	thread = add_thread(r, tid, pt_easyprof_string(name, size));
 	if (pt_decoder_check(r->d, r->e) == -1)
 		return -1;
 	count = pt_cursor_u32(&r->c, "a count of context switches");
@@ -284,7 +300,7 @@ warn_of_oddities(const struct pt_easyprof_reader *r)
 	if (r->repaired > 0)
 		pt_decoder_warn(r->d,
 		    "%" PRIu64
-		    " record%s overlapped or were out of order: sorted by end, and cut where the next begins (see pt-formats(7))",
+		    " record%s had times out of order, and were sorted or moved (see pt-formats(7))",
 		    r->repaired, pt_plural(r->repaired));
 	if (r->blocks == 0)
 		pt_decoder_warn(r->d,
@@ -309,6 +325,7 @@ read_capture(struct pt_decoder *d, struct pt_error *e)
 		warn_of_oddities(&r);
 	free(r.sites);
 	pt_map_free(&r.named_frames);
+	pt_map_free(&r.threads_by_tid);
 	pt_buf_free(&r.attrs);
 	pt_buf_free(&r.type);
 	pt_buf_free(&r.text);

@@ -25,6 +25,8 @@ struct pt_easyprof_reader {
 	struct pt_easyprof_site *sites;
 	size_t nsites, sites_cap;
 	struct pt_map named_frames; /* by descriptor and run-time name */
+	struct pt_map threads_by_tid;
+	uint32_t ntracks;
 	uint64_t records, blocks, dropped, repaired;
 	struct pt_buf attrs, type, text;
 	/* Recent nodes, by caller and frame. */

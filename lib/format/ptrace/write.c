@@ -75,7 +75,7 @@ ptrace_samples(struct pt_sink *sink, struct pt_section *s,
 		    .time = x->time,
 		    .duration = x->duration,
 		    .node = pt_nonempty_stack(s, x->node),
-		    .thread = x->thread};
+		    .thread = pt_thread_owner(s, x->thread)};
 
 		if (r.weight < 0)
 			return pt_fatal(e,

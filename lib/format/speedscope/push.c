@@ -2,6 +2,7 @@
  */
 #include <stdlib.h>
 
+#include "codec/track.h"
 #include "format/speedscope/read.h"
 
 /* One opening of a frame. They are listed in order, so parents come first. */
@@ -20,6 +21,8 @@ struct pusher {
 	int64_t origin;
 	struct call *calls;
 	size_t calls_cap;
+	struct pt_ids thread_by_name;
+	uint32_t ntracks;
 };
 
 static bool
@@ -244,6 +247,22 @@ push_calls(
 	return 0;
 }
 
+static uint32_t
+add_thread(struct pusher *u, const struct pt_speedscope_profile *p)
+{
+	struct pt_section *s = u->d->section;
+	uint32_t thread = pt_ids_get(&u->thread_by_name, p->name);
+
+	if (thread == 0 || !p->is_track) {
+		thread = pt_add_thread(s, (struct pt_thread){.name = p->name});
+		if (pt_ids_set(&u->thread_by_name, p->name, thread) == -1)
+			s->fault = PT_SECTION_NO_MEMORY;
+	}
+	return p->is_track ?
+	    pt_decoder_track(u->d, thread, ++u->ntracks, false) :
+	    thread;
+}
+
 static int
 push_profile(struct pusher *u, size_t i)
 {
@@ -255,8 +274,7 @@ push_profile(struct pusher *u, size_t i)
 		pt_speedscope_blame(u->f, p, i);
 		return -1;
 	}
-	thread =
-	    pt_add_thread(u->d->section, (struct pt_thread){.name = p->name});
+	thread = add_thread(u, p);
 	return sampled ? push_samples(u, p, thread) : push_calls(u, p, thread);
 }
 
@@ -346,5 +364,6 @@ pt_speedscope_push(struct pt_speedscope_file *f)
 	for (size_t i = 0; i < f->nprofiles && status == 0; i++)
 		status = push_profile(&u, i);
 	free(u.calls);
+	pt_ids_free(&u.thread_by_name);
 	return status;
 }

@@ -3,6 +3,9 @@
 
 #include <stdlib.h>
 
+#include "codec/json/section_attrs.h"
+#include "format/speedscope/write.h"
+
 #define NO_INDEX INT32_MAX
 
 /* About what a stack costs in the map of callees. */
@@ -172,6 +175,8 @@ read_profile_member(
 		p->name = pt_json_string(j);
 	} else if (pt_json_at(j, "type")) {
 		read_type(j, p);
+	} else if (pt_json_at(j, PT_SPEEDSCOPE_TRACK)) {
+		p->is_track = true;
 	} else if (pt_json_at(j, "unit")) {
 		p->unit = pt_unit_parse(j->item->text, &p->factor);
 	} else if (pt_json_at(j, "startValue")) {
@@ -238,6 +243,8 @@ read_file(struct pt_speedscope_file *f)
 			has_profiles = true;
 			while (pt_json_next(j, inner))
 				read_profile(f);
+		} else {
+			pt_json_read_section_attr(j);
 		}
 	}
 	if (!has_profiles)

@@ -36,7 +36,7 @@ struct pt_speedscope_profile {
 	enum pt_unit unit;
 	int64_t factor; /* base units in one of the file's */
 	pt_weight start, end;
-	bool has_start;
+	bool has_start, is_track;
 	struct pt_speedscope_event *events;
 	uint32_t *samples; /* indexes of stacks */
 	pt_weight *weights;

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/text.h"
+#include "codec/json/section_attrs.h"
 #include "codec/timeline/timeline.h"
 
 /* speedscope keeps frames apart by index, so equal ones must be one. */
@@ -51,6 +52,9 @@ begin_profile(struct writer *w, uint32_t thread, const char *type)
 	    w->any_profile ? "," : "", type, units[w->t->unit]);
 	pt_quote_json(
 	    &w->text, pt_thread_name(w->t->section, thread, &w->scratch));
+	if (pt_thread_is_track(w->t->section, thread))
+		pt_buf_add(
+		    &w->text, PT_STR(",\"" PT_SPEEDSCOPE_TRACK "\":true"));
 	pt_output_drain(w->out, &w->text);
 	w->any_profile = true;
 }
@@ -179,6 +183,7 @@ write_profiles(struct writer *w, struct pt_error *e)
 		"{\"$schema\":\"https://www.speedscope.app/file-format-schema.json\",\n\"exporter\":\"pt\",\"name\":"));
 	pt_quote_json(
 	    &w->text, pt_str_basename(pt_cstr(pt_section_source(t->section))));
+	pt_json_write_section_attrs(&w->text, t->section);
 	pt_buf_add(&w->text, PT_STR(",\n\"profiles\":["));
 	pt_output_drain(w->out, &w->text);
 	for (uint32_t i = 0; i < t->nthreads; i++) {
