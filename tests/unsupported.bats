@@ -17,7 +17,6 @@ refused() {
 		refused "$pattern" <"$DATA/unsupported/$file.head"
 	done <<-'E'
 		callgrind.out *callgrind*speedscope*
-		dotnet.nettrace *nettrace*dotnet-trace convert*
 		ghc-json.prof *GHC*speedscope*
 		ghc-text.prof *GHC*+RTS -pj*
 		gmon.out *gmon.out*gprof BINARY*
@@ -27,7 +26,6 @@ refused() {
 		go-trace.out *execution trace*go tool trace -pprof*
 		gperftools-cpu.prof *gperftools CPU*pprof -proto*
 		gperftools.heap *heap profile of gperftools*pprof -proto*
-		java.jfr *JFR*jfrconv*
 		jemalloc.heap *jemalloc*jeprof --collapsed*
 		perf.data *perf.data*perf script -i*
 		python-cprofile.prof *cProfile*flameprof*
@@ -81,7 +79,7 @@ refused() {
 }
 
 @test "--from reads a file that only looks like one of them" {
-	echo 'Nettrace;main 3' >in
+	echo 'v8-version,;main 3' >in
 	run -2 pt-top in
-	same_as pt-encode --from folded --to folded in <<<'Nettrace;main 3'
+	same_as pt-encode --from folded --to folded in <<<'v8-version,;main 3'
 }

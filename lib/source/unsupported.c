@@ -91,9 +91,10 @@ is_perfetto(struct pt_str s)
 }
 
 static bool
-is_jfr(struct pt_str s)
+is_netperf(struct pt_str s)
 {
-	return s.len >= 4 && memcmp(s.p, "FLR", 4) == 0;
+	return s.len >= 4 &&
+	    pt_str_starts(pt_str_from(s, 4), "!FastSerialization.1");
 }
 
 static bool
@@ -158,8 +159,8 @@ static const struct sign {
 	.shapes = {"goroutine # ["}},
     {"this is a Go execution trace; take a profile from it with: go tool trace -pprof=sched FILE",
 	.shapes = {"go #.# trace"}},
-    {"this is a .NET EventPipe trace (nettrace); convert it with: dotnet-trace convert --format speedscope FILE",
-	.shapes = {"Nettrace"}},
+    {"this is a .netperf trace or another PerfView file; record a nettrace with dotnet-trace collect",
+	.test = is_netperf},
     {"this is callgrind output" NOT_READ VIA_SPEEDSCOPE, .test = is_callgrind},
     {"this is a V8 log (node --prof); record with node --cpu-prof instead",
 	.shapes = {"v8-version,", "shared-library,"}},
@@ -176,8 +177,6 @@ static const struct sign {
 	.shapes = {"SLOW\xf2", "SLOW\xf3", "*\n#\ndata-file-overflow="}},
     {"this is an Android systrace" NOT_READ, .shapes = {"<"},
 	.words = {"<title>Android System Trace"}},
-    {"this is a Java Flight Recorder (JFR) file; convert it with async-profiler's: jfrconv -o pprof FILE out.pb.gz",
-	.test = is_jfr},
     {"this is a Java heap dump (HPROF)" NOT_READ,
 	.shapes = {"JAVA PROFILE #.#"}},
     {"this is a Firefox Profiler (Gecko) profile" NOT_READ, .shapes = {"{"},
