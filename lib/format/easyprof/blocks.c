@@ -218,6 +218,7 @@ blocks_free(struct blocks *b)
 	free(b->saved);
 	free(b->target.path);
 	free(b->target.tracks.at);
+	free(b->target.first_ends);
 	free(b);
 }
 

@@ -78,23 +78,36 @@ pt_easyprof_track(struct pt_easyprof_reader *r, uint32_t thread)
 	    r->d, pt_thread_owner(r->d->section, thread), ++r->ntracks, false);
 }
 
-/* An idle track for a block that overlaps others, or a new one; 0 on failure.
+/*
+ * An idle track for a block that overlaps others, or a new one; 0 on failure.
+ * `around` holds the block stored around it. That and its own callers may have
+ * more children to come, so their tracks are not idle, whatever the times say.
  */
 static uint32_t
 find_track(struct pt_easyprof_reader *r, struct pt_easyprof_thread *thread,
-    const struct pt_easyprof_record *x)
+    uint32_t around, const struct pt_easyprof_record *x)
 {
+	const int64_t first_end = around == thread->path[0].thread ?
+	    INT64_MAX :
+	    thread->first_ends[around - thread->path[0].thread];
 	struct pt_busy_track busy = {.until = x->end};
+	size_t index;
 
-	if (pt_track_heap_has_idle(&thread->tracks, x->begin)) {
+	if (pt_track_heap_has_idle(
+		&thread->tracks, PT_MIN(x->begin, first_end - 1))) {
 		busy.track = thread->tracks.at[0].track;
 		pt_track_heap_reuse(&thread->tracks, x->end);
-		return busy.track;
+	} else {
+		busy.track = pt_easyprof_track(r, thread->path[0].thread);
+		if (pt_decoder_check(r->d, r->e) == -1 ||
+		    pt_track_heap_add(r->d, &thread->tracks, busy, r->e) == -1)
+			return 0;
 	}
-	busy.track = pt_easyprof_track(r, thread->path[0].thread);
-	if (pt_decoder_check(r->d, r->e) == -1 ||
-	    pt_track_heap_add(r->d, &thread->tracks, busy, r->e) == -1)
+	index = busy.track - thread->path[0].thread;
+	if (PT_DECODER_GROW(r->d, thread->first_ends, thread->first_ends_cap,
+		index + 1, r->e) == -1)
 		return 0;
+	thread->first_ends[index] = PT_MIN(first_end, x->end);
 	return busy.track;
 }
 
@@ -129,7 +142,8 @@ pt_easyprof_push(struct pt_easyprof_reader *r,
 		}
 		if (__builtin_expect(x->overlaps, 0)) {
 			at.node = 0;
-			if ((at.thread = find_track(r, thread, x)) == 0)
+			if ((at.thread = find_track(r, thread, at.thread, x)) ==
+			    0)
 				return -1;
 		}
 		at.node = node_of(

@@ -14,6 +14,10 @@ struct pt_easyprof_thread {
 	} * path;
 	size_t path_cap;
 	struct pt_track_heap tracks;
+	/* By track: the earliest end of its root and of the roots around that.
+	 */
+	int64_t *first_ends;
+	size_t first_ends_cap;
 };
 
 /* The frame of the block that has these bytes. */
