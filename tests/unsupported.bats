@@ -27,7 +27,6 @@ refused() {
 		gperftools-cpu.prof *gperftools CPU*pprof -proto*
 		gperftools.heap *heap profile of gperftools*pprof -proto*
 		jemalloc.heap *jemalloc*jeprof --collapsed*
-		perf.data *perf.data*perf script -i*
 		python-cprofile.prof *cProfile*flameprof*
 	E
 }
@@ -47,7 +46,6 @@ refused() {
 		LLVM|\x81rforpl\xff\x08\0\0\0
 		Mono log|\x01ZPM\x03\0
 		Tracy|tr\xfdP\0\0
-		perf.data|2ELIFREP\0\0
 		Firefox|{"meta":{"interval":1,"preprocessedProfileVersion":48}}
 		V8 heap|{"snapshot":{"meta":{"node_fields":[]}}}
 		Unreal|2CRT\x04\0
@@ -70,7 +68,7 @@ refused() {
 }
 
 @test "they are known inside compression too" {
-	gzip <"$DATA/unsupported/perf.data.head" | refused '*perf script*'
+	gzip <"$DATA/unsupported/gmon.out.head" | refused '*gprof*'
 }
 
 @test "lines that end in CR alone are refused, not read as one" {

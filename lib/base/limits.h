@@ -50,6 +50,9 @@
 #define PT_MAX_DEMANGLED ((size_t)64 << 10)
 #define PT_MAX_DEMANGLE_MS 250
 
+/* Bytes in a name or path from a symbol table. A longer one is left out. */
+#define PT_MAX_SYMBOL ((size_t)64 << 10)
+
 /* Bytes searched for a sign of the input's format. */
 #define PT_MAX_SNIFF ((size_t)64 << 20)
 

@@ -23,6 +23,17 @@
 #include "io/input.h"
 #include "model/stacks.h"
 
+/* How a capture's names for addresses relate to bundles: see symbol/kept.h. */
+struct pt_bundled_names {
+	/* When it is read from a bundle: the names there, and its path there. */
+	struct pt_str text;
+	uint64_t hash; /* of the text */
+	const char *capture;
+	/* When it is being stored: where to keep names, and its new path. */
+	struct pt_kept_names *keep;
+	const char *keep_as;
+};
+
 struct pt_decode_opts {
 	const struct pt_format *from; /* NULL: tell by content */
 	const struct pt_diag *diag;
@@ -31,6 +42,7 @@ struct pt_decode_opts {
 	/* Folders or binaries in which to look for the names of addresses. */
 	const char *const *symbol_paths;
 	size_t nsymbol_paths;
+	struct pt_bundled_names names;
 	/* The formats' own options, as attrs: see pt_decoder_option. */
 	struct pt_str format_options;
 	struct pt_run_state *run_state;

@@ -85,6 +85,8 @@ struct pt_format {
 	const struct pt_json_key *json_keys;
 	int (*decode)(struct pt_decoder *, struct pt_error *);
 	const struct pt_format_option *options; /* or NULL */
+	/* The reader uses lib/symbol itself, in place of symbol/stage.h. */
+	bool names_addresses;
 
 	/*
 	 * A sink that writes the format, or NULL if it is only read. Unless

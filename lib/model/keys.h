@@ -42,6 +42,7 @@
 /* Modules, which have a start and a build_id too. */
 #define PT_ATTR_LIMIT "limit"
 #define PT_ATTR_OFFSET "offset"
+#define PT_ATTR_RELATIVE "relative"
 #define PT_ATTR_HAS "has"
 #define PT_ATTR_MVID "mvid"
 #define PT_ATTR_PDB "pdb"

@@ -12,6 +12,7 @@
 #include "io/utf16.h"
 #include "model/attrs.h"
 #include "source/recognize.h"
+#include "symbol/stage.h"
 
 /* One input on its way through the layers that wrap it. */
 struct reading {
@@ -190,7 +191,8 @@ read_capture(const struct reading *r, struct pt_input *in, struct pt_error *e)
 		return status;
 	if (r->stray)
 		return pt_problem_fail(e, PT_UNLISTED, in->name);
-	status = pt_decode(format, in, &r->decode, r->labels, r->sink, e);
+	status =
+	    pt_decode_and_name(format, in, &r->decode, r->labels, r->sink, e);
 	if (status == -1)
 		return -1;
 	r->count->format = format;

@@ -130,12 +130,10 @@ static const struct sign {
 	const char *words[2];  /* near its start */
 	bool (*test)(struct pt_str);
 } signs[] = {
-    {"this is a binary perf.data; convert it with: perf script -i FILE",
-	.shapes = {"PERFILE2", "2ELIFREP"}},
     {"this is Python cProfile (pstats) data" NOT_READ
      "; convert it with: flameprof --format=log FILE",
 	.test = is_pstats},
-    {"this is a table from perf report; pt reads the output of: perf script -i perf.data",
+    {"this is a table from perf report; pt reads the perf.data itself",
 	.test = is_perf_report},
     {"this is a GHC (Haskell) text report" NOT_READ
      "; record with +RTS -pj, open that in speedscope, export it, and read that",
@@ -171,7 +169,7 @@ static const struct sign {
     {"this is an Unreal Insights trace (utrace)" NOT_READ, .shapes = {"2CRT"}},
     {"this is a Perfetto trace; convert it with: traceconv json FILE out.json",
 	.test = is_perfetto},
-    {"this is simpleperf's protobuf report; pt reads the output of its: report_sample.py -i perf.data",
+    {"this is simpleperf's protobuf report; pt reads the perf.data that it was made from",
 	.shapes = {"SIMPLEPERF\1"}},
     {"this is an Android method trace" NOT_READ,
 	.shapes = {"SLOW\xf2", "SLOW\xf3", "*\n#\ndata-file-overflow="}},

@@ -1,0 +1,251 @@
+#include "format/perfdata/stack.h"
+
+#include "symbol/unwind.h"
+
+/* In a chain, these say where the addresses after them are. */
+#define MARK_KERNEL ((uint64_t)-128)
+#define MARK_USER ((uint64_t)-512)
+#define MARK_DEFERRED ((uint64_t)-640)
+#define MARK_LOWEST ((uint64_t)-4095)
+
+/* The registers that perf asks for, by which a file without features is known.
+ */
+#define X86_REGISTER_MASK 0xff0fff
+#define ARM64_REGISTER_MASK 0x1ffffffff
+
+#define X86_IP_BIT 8
+#define ARM64_PC_BIT 32
+#define NO_REGISTER 0xff
+
+struct walk {
+	struct pt_perfdata_stacks *st;
+	const struct pt_perfdata_header *h;
+	struct pt_perfdata_context user, context;
+	bool exact; /* the next address is not a return address */
+	bool has_user_part;
+};
+
+static void
+enter(struct walk *w, uint64_t mark)
+{
+	w->exact = true;
+	if (mark == MARK_USER)
+		w->context = w->user;
+	else if (mark == MARK_KERNEL)
+		w->context = (struct pt_perfdata_context){
+		    w->st->locations.tasks->kernel, true};
+	else
+		w->context = (struct pt_perfdata_context){NULL, false};
+}
+
+/* A return address follows its call, which may be the last of its function. */
+static uint32_t
+add(struct walk *w, uint64_t address)
+{
+	struct pt_perfdata_stacks *st = w->st;
+	const uint32_t id = pt_perfdata_locate(&st->locations, w->context,
+	    address - (!w->exact && address != 0), st->depth == 0);
+
+	if (id != 0 && st->depth < PT_PERFDATA_DEPTH_MAX)
+		st->path[st->depth++] = id;
+	w->exact = false;
+	w->has_user_part |= !w->context.is_kernel;
+	return id;
+}
+
+/* Stop when the path is that deep, and return the rest of the chain. */
+static struct pt_str
+add_chain(struct walk *w, struct pt_str chain, size_t depth)
+{
+	for (; chain.len > 0 && w->st->depth < depth;
+	     chain = pt_str_from(chain, 8)) {
+		const uint64_t value = pt_perfdata_word(w->h, chain.p);
+
+		if (value == MARK_DEFERRED)
+			return PT_STR("");
+		if (value >= MARK_LOWEST)
+			enter(w, value);
+		else
+			add(w, value);
+	}
+	return chain;
+}
+
+/* The node of the path from this depth outwards, under a caller. */
+static uint32_t
+add_nodes(const struct walk *w, uint32_t node, size_t from, size_t to)
+{
+	const struct pt_perfdata_locations *l = &w->st->locations;
+	struct pt_section *s = w->h->d->section;
+
+	while (to-- > from) {
+		const struct pt_perfdata_location *at = &l->at[w->st->path[to]];
+
+		for (uint32_t i = 0; i < at->nframes; i++)
+			node = pt_add_node(
+			    s, node, l->frames[at->first_frame + i]);
+	}
+	return node;
+}
+
+/* The node of the callers, which are the rest of the chain. */
+static uint32_t
+add_callers(struct walk *w, struct pt_str rest)
+{
+	const uint64_t state[] = {pt_hash(rest.p, rest.len),
+	    pt_perfdata_space_version(w->user.space),
+	    pt_perfdata_space_version(w->context.space) * 2 +
+		w->context.is_kernel};
+	const uint64_t hash = pt_hash(state, sizeof(state));
+	struct pt_perfdata_chain *known =
+	    &w->st->chains[hash % PT_PERFDATA_CHAINS];
+
+	if (known->hash != hash) {
+		add_chain(w, rest, PT_PERFDATA_DEPTH_MAX);
+		*known = (struct pt_perfdata_chain){
+		    hash, add_nodes(w, 0, 1, w->st->depth)};
+	}
+	return known->node;
+}
+
+static unsigned
+machine_of(const struct walk *w, const struct pt_perfdata_sample *s)
+{
+	const uint64_t mask = s->event->register_mask;
+
+	if (s->is_32_bit || w->h->big_endian)
+		return EM_NUM;
+	if (w->h->machine != EM_NONE)
+		return w->h->machine;
+	if (mask == X86_REGISTER_MASK)
+		return EM_X86_64;
+	return (mask & ARM64_REGISTER_MASK) == ARM64_REGISTER_MASK ?
+	    EM_AARCH64 :
+	    EM_NUM;
+}
+
+/* Put the registers in DWARF's order. */
+static void
+load_registers(struct pt_unwinder *u, const struct pt_perfdata_sample *s)
+{
+	static const uint8_t x86[] = {0, 3, 2, 1, 4, 5, PT_X86_FP, PT_X86_SP,
+	    PT_X86_PC, NO_REGISTER, NO_REGISTER, NO_REGISTER, NO_REGISTER,
+	    NO_REGISTER, NO_REGISTER, NO_REGISTER, 8, 9, 10, 11, 12, 13, 14,
+	    15};
+	const bool is_x86 = u->machine == EM_X86_64;
+	const char *next = s->registers.p;
+
+	for (uint64_t mask = s->event->register_mask; mask != 0;
+	     mask &= mask - 1, next += 8) {
+		const unsigned bit = (unsigned)__builtin_ctzll(mask);
+		unsigned number = bit;
+
+		if (is_x86)
+			number = bit < PT_COUNT(x86) ? x86[bit] : NO_REGISTER;
+		if (number < PT_REGISTERS)
+			u->registers[number] = pt_load64(next);
+		if (bit == (is_x86 ? X86_IP_BIT : ARM64_PC_BIT))
+			u->pc = pt_load64(next);
+	}
+	u->stack_start = u->registers[is_x86 ? PT_X86_SP : PT_ARM64_SP];
+}
+
+/* A return address that is in no mapping was not one, and ends the stack. */
+static void
+unwind(struct walk *w, const struct pt_perfdata_sample *s)
+{
+	struct pt_perfdata_locations *l = &w->st->locations;
+	struct pt_unwinder u = {
+	    .machine = machine_of(w, s), .exact = true, .stack = s->stack};
+	uint32_t id;
+
+	if (u.machine == EM_NUM) {
+		w->st->not_unwound += s->stack.len > 0;
+		return;
+	}
+	load_registers(&u, s);
+	if (u.pc == 0)
+		return;
+	enter(w, MARK_USER);
+	do {
+		w->exact = u.exact;
+		id = add(w, u.pc);
+	} while (w->st->depth < PT_PERFDATA_DEPTH_MAX &&
+	    pt_unwind_step(&u, pt_perfdata_rule(l, id, u.machine)) &&
+	    pt_perfdata_space_find(w->user.space, u.pc - !u.exact) != NULL);
+}
+
+/* With --call-graph lbr, each branch starts at a call that has not returned. */
+static void
+add_recorded_calls(struct walk *w, const struct pt_perfdata_sample *s)
+{
+	for (size_t at = 0; at < s->calls.len; at += PT_PERFDATA_BRANCH_BYTES) {
+		enter(w, MARK_USER);
+		add(w, pt_perfdata_word(w->h, s->calls.p + at));
+	}
+}
+
+static void
+enter_mode(struct walk *w, const struct pt_perfdata_sample *s)
+{
+	if (s->mode == MODE_KERNEL)
+		enter(w, MARK_KERNEL);
+	else
+		enter(w, s->mode <= MODE_USER ? MARK_USER : MARK_LOWEST);
+}
+
+/* A sample whose stack is more than its chain. */
+static void
+add_all_parts(struct walk *w, const struct pt_perfdata_sample *s,
+    struct pt_str chain, struct pt_str user_chain)
+{
+	while (chain.len > 0 && !(s->calls.len > 0 && w->has_user_part))
+		chain = add_chain(w, chain,
+		    PT_MIN(w->st->depth + 1, (size_t)PT_PERFDATA_DEPTH_MAX));
+	enter(w, MARK_USER);
+	add_chain(w, user_chain, PT_PERFDATA_DEPTH_MAX);
+	if (s->registers.len > 0 && !w->has_user_part)
+		unwind(w, s);
+	if (w->st->depth == 0) {
+		enter_mode(w, s);
+		add(w, s->ip);
+	}
+	add_recorded_calls(w, s);
+}
+
+uint32_t
+pt_perfdata_stack(struct pt_perfdata_stacks *st,
+    const struct pt_perfdata_sample *s, struct pt_str user_chain)
+{
+	const struct pt_perfdata_tasks *tasks = st->locations.tasks;
+	struct walk w = {.st = st,
+	    .h = tasks->h,
+	    .user.space = pt_perfdata_process(tasks, s->pid)};
+	const bool has_copy = s->event->sample_type & SAMPLE_STACK_USER;
+	struct pt_str rest;
+
+	st->depth = 0;
+	enter_mode(&w, s);
+	rest = add_chain(&w, s->chain, 1);
+	if (st->depth == 0 && s->mode == MODE_KERNEL) {
+		enter_mode(&w, s);
+		add(&w, s->ip);
+	}
+	if (st->depth == 1 && !(has_copy && s->registers.len > 0) &&
+	    s->calls.len == 0 && user_chain.len == 0)
+		return add_nodes(&w, add_callers(&w, rest), 0, 1);
+	add_all_parts(&w, s, rest, user_chain);
+	return add_nodes(&w, 0, 0, st->depth);
+}
+
+bool
+pt_perfdata_is_deferred(const struct pt_perfdata_header *h,
+    const struct pt_perfdata_sample *s, uint64_t *cookie)
+{
+	if (s->chain.len < 16 ||
+	    pt_perfdata_word(h, s->chain.p + s->chain.len - 16) !=
+		MARK_DEFERRED)
+		return false;
+	*cookie = pt_perfdata_word(h, s->chain.p + s->chain.len - 8);
+	return true;
+}
