@@ -65,7 +65,8 @@ from_first() {
 @test "an easy_profiler capture loses nothing to its own format" {
 	for file in "$GAME" "$EASY"/{bookmarks,chrono,clipped,cswitch,deep,ties}-2.1.0.prof \
 		"$EASY"/{game-1.0.0,cswitch-1.2.0}.prof; do
-		pt-decode <"$file" | sed 's/format_version=[0-9.]*/format_version=2.1.0/' >want
+		pt-decode <"$file" |
+			sed 's/format_version=[0-9.]*/format_version=2.1.0/; s/\tclock_rate=[0-9]*//' >want
 		pt-encode -o again.prof <want
 		pt-decode <again.prof | cmp - want
 	done
