@@ -210,7 +210,7 @@ start_waiting() {
 @test "an empty report is whole in every form" {
 	named >empty.pts
 	[[ $(pt-top --format json empty.pts) == "[]" ]]
-	[[ $(pt-top --format csv empty.pts) == name,self,self_pct,total,total_pct ]]
+	[[ $(pt-top --format csv empty.pts) == name,self,self_pct,total,total_pct,metric,unit ]]
 	[[ $(pt-top empty.pts) == "n: 0" ]]
 }
 

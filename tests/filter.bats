@@ -104,7 +104,7 @@ keeps() {
 	keeps 24 -l build=c
 	keeps 30 -l build=a -l build=b
 	keeps 6 -l build=a -l build=b -l os=linux
-	keeps 30 -l os=
+	keeps 30 -E -l os=
 	keeps 97 --exclude-label build=a --exclude-label os=mac
 }
 
@@ -223,7 +223,7 @@ keeps() {
 	run -1 --separate-stderr pt-filter -f Rendr -o out "$GAME"
 	[[ $stderr == "pt-filter: no function matches 'Rendr'; nearest: 'Render'"* ]]
 	run -0 pt-top out
-	[[ $output == "wall: 0, 0.0% of the capture's 266 ms" ]]
+	[[ ${lines[0]} == "wall: 0, 0.0% of the capture's 266 ms" ]]
 }
 
 @test "each pattern that matches nothing is named, with a hint" {

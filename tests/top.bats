@@ -37,13 +37,13 @@ top() {
 	pt-top --format tsv "$@" sample.pts
 }
 
-@test "total counts recursion once, ties sort by name, and no stack is a row" {
+@test "total counts recursion once, ties sort by total, and no stack is a row" {
 	same_as top <<-'END'
-		name|self|self_pct|total|total_pct|module
-		sort|6|60.00|6|60.00|game
-		draw|2|20.00|2|20.00|gl.dll
-		[no stack]|1|10.00|1|10.00|
-		main|1|10.00|9|90.00|game
+		name|self|self_pct|total|total_pct|module|metric|unit
+		sort|6|60.00|6|60.00|game|samples|count
+		draw|2|20.00|2|20.00|gl.dll|samples|count
+		main|1|10.00|9|90.00|game|samples|count
+		[no stack]|1|10.00|1|10.00||samples|count
 	END
 }
 
@@ -66,20 +66,20 @@ top() {
 
 @test "--by label counts each record once" {
 	same_as top --by label:build <<-'END'
-		name|self|self_pct|total|total_pct
-		a|6|60.00|6|60.00
-		[no label]|2|20.00|2|20.00
-		b,c|2|20.00|2|20.00
+		name|self|self_pct|total|total_pct|metric|unit
+		a|6|60.00|6|60.00|samples|count
+		[no label]|2|20.00|2|20.00|samples|count
+		b,c|2|20.00|2|20.00|samples|count
 	END
 }
 
 @test "earlier keys are columns, and -n counts in each table" {
 	same_as top --by thread,function -n 2 <<-'END'
-		thread|name|self|self_pct|total|total_pct|module
-		Main|sort|6|60.00|6|60.00|game
-		Main|main|1|10.00|7|70.00|game
-		[thread 42]|draw|2|20.00|2|20.00|gl.dll
-		[thread 42]|[no stack]|1|10.00|1|10.00|
+		thread|name|self|self_pct|total|total_pct|module|metric|unit
+		Main|sort|6|60.00|6|60.00|game|samples|count
+		Main|main|1|10.00|7|70.00|game|samples|count
+		[thread 42]|draw|2|20.00|2|20.00|gl.dll|samples|count
+		[thread 42]|[no stack]|1|10.00|1|10.00||samples|count
 	END
 }
 
@@ -177,7 +177,7 @@ top() {
 	on_terminal 64 'NO_COLOR=1 pt-top in' | sed 1,3d | cut -c 29- >names
 	diff -u - names <<-'END'
 		ns::Grid<…>::operator()(…) const
-		example.com/a/lon…erAndWriter).Flush
+		…/goes/on.(*ReaderAndWriter).Flush
 		operator<<(std::ostrea…tor<double>>)
 	END
 	[[ $(pt-filter --exact -f "$(sed 1q names)" in | pt-top --format tsv | sum self) == 3 ]]

@@ -26,18 +26,18 @@ widest() {
 @test "children are sorted by total, and ties by name" {
 	small
 	same_as pt-tree --format tsv small <<-EOF
-		thread|depth|name|self|total|total_pct
-		[no thread]|1|main|5|80|80.00
-		[no thread]|2|draw|10|50|50.00
-		[no thread]|3|mesh|40|40|40.00
-		[no thread]|2|load|0|24|24.00
-		[no thread]|3|read|20|20|20.00
-		[no thread]|3|mesh|4|4|4.00
-		[no thread]|2|sort|0|1|1.00
-		[no thread]|3|sort|0|1|1.00
-		[no thread]|4|sort|1|1|1.00
-		[no thread]|1|gc|10|10|10.00
-		[no thread]|1|idle|10|10|10.00
+		thread|depth|name|self|total|total_pct|metric|unit
+		[no thread]|1|main|5|80|80.00|samples|count
+		[no thread]|2|draw|10|50|50.00|samples|count
+		[no thread]|3|mesh|40|40|40.00|samples|count
+		[no thread]|2|load|0|24|24.00|samples|count
+		[no thread]|3|read|20|20|20.00|samples|count
+		[no thread]|3|mesh|4|4|4.00|samples|count
+		[no thread]|2|sort|0|1|1.00|samples|count
+		[no thread]|3|sort|0|1|1.00|samples|count
+		[no thread]|4|sort|1|1|1.00|samples|count
+		[no thread]|1|gc|10|10|10.00|samples|count
+		[no thread]|1|idle|10|10|10.00|samples|count
 	EOF
 }
 
@@ -124,15 +124,15 @@ EOF
 @test "inverted, each function leads to its callers" {
 	small
 	same_as pt-tree --inverted --min-pct 15 --format csv small <<-EOF
-		thread,depth,name,self,total,total_pct
-		[no thread],1,mesh,44,44,44.00
-		[no thread],2,draw,0,40,40.00
-		[no thread],3,main,0,40,40.00
-		[no thread],2,[left out],0,4,4.00
-		[no thread],1,read,20,20,20.00
-		[no thread],2,load,0,20,20.00
-		[no thread],3,main,0,20,20.00
-		[no thread],1,[left out],36,36,36.00
+		thread,depth,name,self,total,total_pct,metric,unit
+		[no thread],1,mesh,44,44,44.00,samples,count
+		[no thread],2,draw,0,40,40.00,samples,count
+		[no thread],3,main,0,40,40.00,samples,count
+		[no thread],2,[left out],0,4,4.00,samples,count
+		[no thread],1,read,20,20,20.00,samples,count
+		[no thread],2,load,0,20,20.00,samples,count
+		[no thread],3,main,0,20,20.00,samples,count
+		[no thread],1,[left out],36,36,36.00,samples,count
 	EOF
 }
 
@@ -146,10 +146,10 @@ EOF
 @test "the hot path follows the heaviest child to its end" {
 	small
 	same_as pt-tree --hot-path --format tsv small <<-EOF
-		thread|depth|name|self|total|total_pct
-		[no thread]|1|main|5|80|80.00
-		[no thread]|2|draw|10|50|50.00
-		[no thread]|3|mesh|40|40|40.00
+		thread|depth|name|self|total|total_pct|metric|unit
+		[no thread]|1|main|5|80|80.00|samples|count
+		[no thread]|2|draw|10|50|50.00|samples|count
+		[no thread]|3|mesh|40|40|40.00|samples|count
 	EOF
 }
 
@@ -170,11 +170,11 @@ total  total%  self  function
     1    1.0%     1  └ sort
 EOF
 	same_as pt-tree --peek load --format tsv small <<-EOF
-		thread|depth|name|self|total|total_pct|function
-		[no thread]|-1|main|0|24|24.00|load
-		[no thread]|0|load|0|24|24.00|load
-		[no thread]|1|read|20|20|20.00|load
-		[no thread]|1|mesh|4|4|4.00|load
+		thread|depth|name|self|total|total_pct|function|metric|unit
+		[no thread]|-1|main|0|24|24.00|load|samples|count
+		[no thread]|0|load|0|24|24.00|load|samples|count
+		[no thread]|1|read|20|20|20.00|load|samples|count
+		[no thread]|1|mesh|4|4|4.00|load|samples|count
 	EOF
 }
 
@@ -230,18 +230,18 @@ EOF
 		END
 	EOF
 	same_as pt-tree --min-pct 10 --format tsv in <<-EOF
-		thread|depth|name|self|total|total_pct
-		[no thread]|1|[no stack]|2|2|20.00
-		[no thread]|1|main|0|0|0.00
-		[no thread]|2|down|-4|-4|-40.00
-		[no thread]|2|up|4|4|40.00
+		thread|depth|name|self|total|total_pct|metric|unit
+		[no thread]|1|[no stack]|2|2|20.00|samples|count
+		[no thread]|1|main|0|0|0.00|samples|count
+		[no thread]|2|down|-4|-4|-40.00|samples|count
+		[no thread]|2|up|4|4|40.00|samples|count
 	EOF
 }
 
 @test "a capture without records gives an empty tree" {
 	same_as pt-tree --inverted --format json "$DATA/easyprof/empty-1.0.3.prof" <<<'[]'
 	same_as pt-tree --format csv "$DATA/easyprof/empty-1.0.3.prof" \
-		<<<'thread,depth,name,self,total,total_pct'
+		<<<'thread,depth,name,self,total,total_pct,metric,unit'
 }
 
 @test "a terminal gets bars, and a deep and bushy tree fits in 80 columns" {

@@ -42,7 +42,7 @@ compare_rows(const void *left, const void *right, void *context)
 		return order;
 	if (rank(o, a) != rank(o, b))
 		return rank(o, a) > rank(o, b) ? -1 : 1;
-	if (o->sort != PT_SORT_NAME &&
+	if (o->sort == PT_SORT_SELF &&
 	    pt_weight_abs(a->total) != pt_weight_abs(b->total))
 		return pt_weight_abs(a->total) > pt_weight_abs(b->total) ? -1 :
 									   1;

@@ -7,9 +7,9 @@
 #include <stdlib.h>
 
 #include "base/array.h"
+#include "base/varint.h"
 
 #define BLOCK_BYTES ((size_t)64 << 10)
-#define NUMBER_BYTES 10
 
 /* The kinds of record other than events. */
 enum {
@@ -17,40 +17,17 @@ enum {
 	SAMPLE_WITH_ATTRS
 };
 
-static inline char *
-put_number(char *p, uint64_t n)
-{
-	for (; n >= 0x80; n >>= 7)
-		*p++ = (char)(n | 0x80);
-	*p++ = (char)n;
-	return p;
-}
-
-static inline uint64_t
-take_number(const char **p)
-{
-	uint64_t n = 0;
-
-	for (unsigned shift = 0;; shift += 7) {
-		uint8_t byte = (uint8_t) * (*p)++;
-
-		n |= (uint64_t)(byte & 0x7f) << shift;
-		if (byte < 0x80)
-			return n;
-	}
-}
-
 /* Rotated, so that PT_NO_TIME takes one byte. */
 static inline char *
 put_time(char *p, int64_t time)
 {
-	return put_number(p, (uint64_t)time << 1 | (uint64_t)time >> 63);
+	return pt_varint_put(p, (uint64_t)time << 1 | (uint64_t)time >> 63);
 }
 
 static inline int64_t
 take_time(const char **p)
 {
-	uint64_t n = take_number(p);
+	uint64_t n = pt_varint_take(p);
 
 	return (int64_t)(n >> 1 | n << 63);
 }
@@ -59,10 +36,10 @@ take_time(const char **p)
 static void
 add_text(struct pt_buf *block, struct pt_str text)
 {
-	char len[NUMBER_BYTES];
+	char len[PT_VARINT_MAX];
 
 	pt_buf_add(
-	    block, pt_str(len, (size_t)(put_number(len, text.len) - len)));
+	    block, pt_str(len, (size_t)(pt_varint_put(len, text.len) - len)));
 	pt_buf_add(block, text);
 	pt_buf_char(block, '\0');
 }
@@ -70,7 +47,7 @@ add_text(struct pt_buf *block, struct pt_str text)
 static struct pt_str
 take_text(const char **p)
 {
-	size_t len = take_number(p);
+	size_t len = pt_varint_take(p);
 
 	*p += len + 1;
 	return pt_str(*p - len - 1, len);
@@ -90,7 +67,7 @@ start_record(struct pt_record_queue *t, size_t numbers)
 {
 	if (t->block.len >= BLOCK_BYTES)
 		save_block(t);
-	return pt_buf_reserve(&t->block, numbers * NUMBER_BYTES);
+	return pt_buf_reserve(&t->block, numbers * PT_VARINT_MAX);
 }
 
 void
@@ -102,17 +79,18 @@ pt_record_queue_sample(struct pt_record_queue *t, const struct pt_sample *r,
 	if (p == NULL)
 		return;
 	*p++ = r->attrs == NULL ? SAMPLE : SAMPLE_WITH_ATTRS;
-	p = put_number(p, r->node);
-	p = put_number(p, r->thread);
-	p = put_number(p, r->labels);
+	p = pt_varint_put(p, r->node);
+	p = pt_varint_put(p, r->thread);
+	p = pt_varint_put(p, r->labels);
 	p = put_time(p, r->time);
 	p = put_time(p, r->duration);
-	p = put_number(p, nvalues);
+	p = pt_varint_put(p, nvalues);
 	for (size_t i = 0; i < nvalues; i++) {
-		p = put_number(p, (uint64_t)r->values[i]);
-		p = put_number(p, (uint64_t)((pt_uint128)r->values[i] >> 64));
+		p = pt_varint_put(p, (uint64_t)r->values[i]);
+		p = pt_varint_put(
+		    p, (uint64_t)((pt_uint128)r->values[i] >> 64));
 	}
-	t->block.len = (size_t)(put_number(p, tag) - t->block.p);
+	t->block.len = (size_t)(pt_varint_put(p, tag) - t->block.p);
 	if (r->attrs != NULL)
 		add_text(&t->block, pt_cstr(r->attrs));
 }
@@ -124,19 +102,19 @@ take_sample(const char **p, struct pt_sample *r, size_t nmetrics)
 	const bool has_attrs = *(*p)++ == SAMPLE_WITH_ATTRS;
 	uint64_t nvalues, tag;
 
-	r->node = (uint32_t)take_number(p);
-	r->thread = (uint32_t)take_number(p);
-	r->labels = (uint32_t)take_number(p);
+	r->node = (uint32_t)pt_varint_take(p);
+	r->thread = (uint32_t)pt_varint_take(p);
+	r->labels = (uint32_t)pt_varint_take(p);
 	r->time = take_time(p);
 	r->duration = take_time(p);
-	nvalues = take_number(p);
+	nvalues = pt_varint_take(p);
 	for (size_t i = 0; i < nmetrics; i++) {
-		pt_uint128 low = i < nvalues ? take_number(p) : 0;
-		pt_uint128 high = i < nvalues ? take_number(p) : 0;
+		pt_uint128 low = i < nvalues ? pt_varint_take(p) : 0;
+		pt_uint128 high = i < nvalues ? pt_varint_take(p) : 0;
 
 		r->values[i] = (pt_weight)(high << 64 | low);
 	}
-	tag = take_number(p);
+	tag = pt_varint_take(p);
 	r->attrs = has_attrs ? take_text(p).p : NULL;
 	return tag;
 }
@@ -149,8 +127,8 @@ pt_record_queue_event(struct pt_record_queue *t, const struct pt_event *event)
 	if (p == NULL)
 		return;
 	*p++ = (char)event->kind;
-	p = put_number(p, event->node);
-	p = put_number(p, event->thread);
+	p = pt_varint_put(p, event->node);
+	p = pt_varint_put(p, event->thread);
 	p = put_time(p, event->time);
 	t->block.len = (size_t)(put_time(p, event->duration) - t->block.p);
 	add_text(&t->block, event->type);
@@ -163,8 +141,8 @@ take_event(const char **p)
 {
 	struct pt_event event = {.kind = (enum pt_event_kind) * (*p)++};
 
-	event.node = (uint32_t)take_number(p);
-	event.thread = (uint32_t)take_number(p);
+	event.node = (uint32_t)pt_varint_take(p);
+	event.thread = (uint32_t)pt_varint_take(p);
 	event.time = take_time(p);
 	event.duration = take_time(p);
 	event.type = take_text(p);
