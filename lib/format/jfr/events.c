@@ -14,6 +14,7 @@ static const struct {
 } metrics[PT_JFR_METRICS] = {
     [PT_JFR_SAMPLES] = {"samples", "count"},
     [PT_JFR_CPU] = {"cpu", "nanoseconds"},
+    [PT_JFR_DATADOG_SAMPLES] = {"datadog_samples", "count"},
     [PT_JFR_WALL_SAMPLES] = {"wall_samples", "count"},
     [PT_JFR_NATIVE_SAMPLES] = {"native_samples", "count"},
     [PT_JFR_ALLOC_SPACE] = {"alloc_space", "bytes"},
@@ -53,7 +54,7 @@ static const struct pt_jfr_event {
     {"profiler.LiveObject", PT_JFR_LIVE_SPACE, BY_SIZE},
     {"profiler.Malloc", PT_JFR_MALLOC_SPACE, BY_SIZE},
     {"profiler.NativeLock", PT_JFR_NATIVE_LOCK, BY_DURATION},
-    {"datadog.ExecutionSample", PT_JFR_SAMPLES, BY_COUNT},
+    {"datadog.ExecutionSample", PT_JFR_DATADOG_SAMPLES, BY_COUNT},
     {"datadog.MethodSample", PT_JFR_WALL_SAMPLES, BY_COUNT},
     {"ActiveSetting", PT_JFR_METRICS, SETTING},
 };
@@ -195,7 +196,8 @@ chunk_period(const struct pass *p, enum pt_jfr_metric metric)
 	struct pt_jfr_period period = {.value = p->periods[metric]};
 	int64_t usual = 0;
 
-	if (metric != PT_JFR_SAMPLES || pt_str_is(event, "wall")) {
+	if (metric == PT_JFR_WALL_SAMPLES || metric == PT_JFR_NATIVE_SAMPLES ||
+	    pt_str_is(event, "wall")) {
 		if (period.value == 0 && pt_str_is(event, "wall"))
 			period.value = p->periods[PT_JFR_SAMPLES];
 		period.type = pt_add_string(s, PT_STR("wall"));
@@ -240,9 +242,7 @@ note_periods(struct pass *p)
 	for (enum pt_jfr_metric m = 0; m < PT_JFR_METRICS; m++) {
 		struct pt_jfr_period *known = &p->events->periods[m], now;
 
-		if (!p->has[m] ||
-		    (m != PT_JFR_SAMPLES && m != PT_JFR_WALL_SAMPLES &&
-			m != PT_JFR_NATIVE_SAMPLES))
+		if (!p->has[m] || strcmp(metrics[m].unit, "count") != 0)
 			continue;
 		now = chunk_period(p, m);
 		if (known->value == 0)

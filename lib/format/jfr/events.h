@@ -9,6 +9,7 @@
 enum pt_jfr_metric {
 	PT_JFR_SAMPLES,
 	PT_JFR_CPU,
+	PT_JFR_DATADOG_SAMPLES, /* its sampler may run beside the JDK's */
 	PT_JFR_WALL_SAMPLES,
 	PT_JFR_NATIVE_SAMPLES,
 	PT_JFR_ALLOC_SPACE,
