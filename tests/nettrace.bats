@@ -70,3 +70,10 @@ weight() {
 	pt-bundle create runs.tar "$NET"/{game.nettrace.gz,no-rundown.nettrace}
 	[[ $(weight samples runs.tar) == $((460 + 212)) ]]
 }
+
+@test "the period that was asked for is not taken for the time of a sample" {
+	pt-decode "$NET/game.nettrace.gz" >stream
+	grep -q $'\tperiod=1000000\tperiod_type=requested_nanoseconds\t' stream
+	pt-encode --to chrome stream 2>stderr >/dev/null
+	[[ $(<stderr) == *"stands for 1"* && $(<stderr) != *"1.00 ms stands"* ]]
+}

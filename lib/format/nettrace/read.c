@@ -17,17 +17,23 @@ enum block {
 	OTHER
 };
 
+/*
+ * The runtime's own sampler is often several times slower than it was asked to
+ * be. Its period has no unit of time, so that no writer turns counts into time.
+ */
 static void
 set_period(struct pt_nettrace *t, int64_t nanoseconds)
 {
 	struct pt_section *s = t->d->section;
+	const bool is_real = t->version >= 6;
 
 	if (nanoseconds <= 0)
 		return;
 	pt_section_set_int(s, PT_ATTR_PERIOD, nanoseconds);
 	pt_section_set(s, PT_ATTR_PERIOD_TYPE,
-	    t->version >= 6 ? PT_STR("cpu") : PT_STR("wall"));
-	pt_section_set(s, PT_ATTR_PERIOD_UNIT, PT_STR("nanoseconds"));
+	    is_real ? PT_STR("cpu") : PT_STR("requested_nanoseconds"));
+	pt_section_set(s, PT_ATTR_PERIOD_UNIT,
+	    is_real ? PT_STR("nanoseconds") : PT_STR("count"));
 }
 
 static void
