@@ -148,12 +148,12 @@ profile() {
 			    (i > 1 ? "," : "{\"nodes\":["), i, i, name[i], 10 * i
 		print "]}"
 	}' >p
-	same_as records p <<-'EOF'
-		(anonymous m.js:1:11)|||1
-		(anonymous m.js:1:21)|||2
-		t (m.js:1:31)|||3
-		t (m.js:1:41)|||4
-		u|||5
+	same_as lines_of F p <<-'EOF'
+		1|(anonymous m.js:1)|0|m.js|1||start_column=11
+		2|(anonymous m.js:1)|0|m.js|1||start_column=21
+		3|t|0|m.js|1||start_column=31
+		4|t|0|m.js|1||start_column=41
+		5|u|0|m.js|1|
 	EOF
 }
 

@@ -52,6 +52,7 @@
 /* Stack frames. */
 #define PT_ATTR_SYSTEM_NAME "system_name"
 #define PT_ATTR_START_LINE "start_line"
+#define PT_ATTR_START_COLUMN "start_column"
 #define PT_ATTR_COLUMN "column"
 #define PT_ATTR_INLINE "inline"
 #define PT_ATTR_FOLDED "folded"

@@ -14,33 +14,21 @@ unknown_stack(struct pt_section *s)
 	return pt_add_node(s, 0, pt_add_function(s, PT_STR("[unknown]")));
 }
 
-/* Append FILE:LINE, and the column if that is needed. */
-static void
-add_position(struct pt_v8 *v8, const struct pt_v8_node *node)
-{
-	const struct pt_str url = pt_string(v8->j->d->section, node->url);
-	const char *slash = memrchr(url.p, '/', url.len);
-
-	pt_buf_add(&v8->name,
-	    pt_str_from(url, slash != NULL ? (size_t)(slash + 1 - url.p) : 0));
-	pt_buf_printf(&v8->name, ":%" PRId64, node->line);
-	if (node->ambiguous)
-		pt_buf_printf(&v8->name, ":%" PRIu32, node->column);
-}
-
 static uint32_t
-name_of(struct pt_v8 *v8, const struct pt_v8_node *node)
+anonymous_name(struct pt_v8 *v8, const struct pt_v8_node *node)
 {
 	struct pt_section *s = v8->j->d->section;
+	const struct pt_str url = pt_string(s, node->url);
+	const char *slash = memrchr(url.p, '/', url.len);
 
-	if (node->name != 0 && !node->ambiguous)
-		return node->name;
-	if (node->name == 0 && node->url == 0 && !node->ambiguous)
-		return pt_add_string(s, PT_STR("(anonymous)"));
-	pt_buf_add(&v8->name, pt_string(s, node->name));
-	pt_buf_add(
-	    &v8->name, node->name != 0 ? PT_STR(" (") : PT_STR("(anonymous "));
-	add_position(v8, node);
+	pt_buf_add(&v8->name, PT_STR("(anonymous"));
+	if (url.len > 0) {
+		pt_buf_char(&v8->name, ' ');
+		pt_buf_add(&v8->name,
+		    pt_str_from(
+			url, slash != NULL ? (size_t)(slash + 1 - url.p) : 0));
+		pt_buf_printf(&v8->name, ":%" PRId64, node->line);
+	}
 	pt_buf_char(&v8->name, ')');
 	return pt_add_buf(s, &v8->name);
 }
@@ -83,7 +71,8 @@ static uint32_t
 stack_of(struct pt_v8 *v8, const struct pt_v8_node *node)
 {
 	struct pt_section *s = v8->j->d->section;
-	struct pt_frame frame = {.file = node->url, .line = node->line};
+	struct pt_frame frame = {
+	    .name = node->name, .file = node->url, .line = node->line};
 	uint32_t caller = 0;
 
 	if (node->parent != 0)
@@ -92,7 +81,12 @@ stack_of(struct pt_v8 *v8, const struct pt_v8_node *node)
 		return 0;
 	else if (node->parent_id != PT_V8_NO_ID)
 		caller = unknown_stack(s);
-	frame.name = name_of(v8, node);
+	if (frame.name == 0)
+		frame.name = anonymous_name(v8, node);
+	if (node->ambiguous) {
+		pt_attr_add_uint(&v8->name, PT_ATTR_START_COLUMN, node->column);
+		frame.attrs = pt_add_buf(s, &v8->name);
+	}
 	return pt_add_node(s, caller, pt_add_frame(s, frame));
 }
 

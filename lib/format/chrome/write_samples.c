@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "format/chrome/writer.h"
+#include "model/attrs.h"
 
 #define CHUNK_SAMPLES 1024
 
@@ -11,6 +12,8 @@ static void
 add_profile_node(struct pt_chrome_writer *w, uint32_t node)
 {
 	const struct pt_frame *frame = pt_node_frame(w->s, node);
+	const int64_t column =
+	    pt_attr_int(pt_string(w->s, frame->attrs), PT_ATTR_START_COLUMN, 0);
 
 	pt_buf_printf(&w->text, "\n{\"id\":%" PRIu32, node + 1);
 	if (node != 0)
@@ -22,8 +25,9 @@ add_profile_node(struct pt_chrome_writer *w, uint32_t node)
 	    &w->text, node == 0 ? PT_STR("(root)") : pt_node_name(w->s, node));
 	pt_buf_add(&w->text, PT_STR(",\"url\":"));
 	pt_quote_json(&w->text, pt_string(w->s, frame->file));
-	pt_buf_printf(&w->text, ",\"lineNumber\":%" PRId64 "}}",
-	    PT_MAX(frame->line, 0) - 1);
+	pt_buf_printf(&w->text,
+	    ",\"lineNumber\":%" PRId64 ",\"columnNumber\":%" PRId64 "}}",
+	    PT_MAX(frame->line, 0) - 1, PT_MAX(column, 0) - 1);
 }
 
 /* Define what the thread's profile lacks of the stack, callers first. */
