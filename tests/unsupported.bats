@@ -16,7 +16,6 @@ refused() {
 	while read -r file pattern; do
 		refused "$pattern" <"$DATA/unsupported/$file.head"
 	done <<-'E'
-		callgrind.out *callgrind*speedscope*
 		ghc-json.prof *GHC*speedscope*
 		ghc-text.prof *GHC*+RTS -pj*
 		gmon.out *gmon.out*gprof BINARY*
@@ -27,7 +26,6 @@ refused() {
 		gperftools-cpu.prof *gperftools CPU*pprof -proto*
 		gperftools.heap *heap profile of gperftools*pprof -proto*
 		jemalloc.heap *jemalloc*jeprof --collapsed*
-		python-cprofile.prof *cProfile*flameprof*
 	E
 }
 

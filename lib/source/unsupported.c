@@ -50,28 +50,11 @@ is_legacy_cpu(struct pt_str s)
 	return false;
 }
 
-/* A marshalled dict whose first key is a tuple of three. */
-static bool
-is_pstats(struct pt_str s)
-{
-	return s.len >= 3 && (s.p[0] & 0x7f) == '{' &&
-	    ((s.p[1] & 0x7f) == ')' || (s.p[1] & 0x7f) == '(') && s.p[2] == 3;
-}
-
 static bool
 mentions(struct pt_str s, const char *text)
 {
 	return pt_str_find(pt_str(s.p, PT_MIN(s.len, 1024)), pt_cstr(text)) !=
 	    NULL;
-}
-
-static bool
-is_callgrind(struct pt_str s)
-{
-	return pt_str_starts(s, "# callgrind format") ||
-	    pt_str_starts(s, "events: ") ||
-	    (mentions(s, "\nevents: ") &&
-		(pt_str_starts(s, "version: ") || mentions(s, "cmd: ")));
 }
 
 /* A message of nothing but field 1, of which pprof has only short ones. */
@@ -130,9 +113,6 @@ static const struct sign {
 	const char *words[2];  /* near its start */
 	bool (*test)(struct pt_str);
 } signs[] = {
-    {"this is Python cProfile (pstats) data" NOT_READ
-     "; convert it with: flameprof --format=log FILE",
-	.test = is_pstats},
     {"this is a table from perf report; pt reads the perf.data itself",
 	.test = is_perf_report},
     {"this is a GHC (Haskell) text report" NOT_READ
@@ -159,7 +139,6 @@ static const struct sign {
 	.shapes = {"go #.# trace"}},
     {"this is a .netperf trace or another PerfView file; record a nettrace with dotnet-trace collect",
 	.test = is_netperf},
-    {"this is callgrind output" NOT_READ VIA_SPEEDSCOPE, .test = is_callgrind},
     {"this is a V8 log (node --prof); record with node --cpu-prof instead",
 	.shapes = {"v8-version,", "shared-library,"}},
     {"this is a V8 heap snapshot, which has no stacks; record with node --heap-prof instead",
