@@ -1,0 +1,350 @@
+#include "analysis/listing.h"
+
+#include <stdlib.h>
+
+#include "model/attrs.h"
+
+/* Ids of names. */
+struct block_key {
+	uint32_t function, file;
+};
+
+/* What pt_listing_end needs. */
+struct grouping {
+	struct pt_listing *l;
+	/* From a function and the base name of a file to its new block. */
+	struct pt_map by_basename;
+};
+
+static int
+make_key(struct pt_listing *l, struct pt_str function, struct pt_str file,
+    struct block_key *key)
+{
+	if (pt_strings_add(&l->names, function, &key->function) == -1)
+		return -1;
+	return pt_strings_add(&l->names, file, &key->file);
+}
+
+static int
+note_start_lines(struct pt_listing *l, const struct pt_section *s)
+{
+	for (uint32_t id = 1; id <= s->frames.count; id++) {
+		const struct pt_frame *f = pt_frame(s, id);
+		const int64_t line =
+		    pt_attr_int(pt_string(s, f->attrs), PT_ATTR_START_LINE, 0);
+		struct block_key key;
+
+		if (line <= 0 || line > INT32_MAX)
+			continue;
+		if (make_key(l, pt_string(s, f->name), pt_string(s, f->file),
+			&key) == -1 ||
+		    pt_map_put(&l->sides[l->side].start_lines,
+			pt_pair(key.function, key.file), (uint32_t)line) == -1)
+			return -1;
+	}
+	return 0;
+}
+
+static int
+take_cells(void *context, struct pt_section *s, const struct pt_cells *cells,
+    struct pt_error *e)
+{
+	struct pt_listing *l = context;
+
+	if (pt_flat_add(&l->sides[l->side].lines, s, cells, e) == -1 ||
+	    pt_flat_add(&l->sides[l->side].blocks, s, cells, e) == -1)
+		return -1;
+	return !cells->more && note_start_lines(l, s) == -1 ? pt_nomem(e) : 0;
+}
+
+struct pt_stack_totals_opts
+pt_listing_totals_opts(struct pt_listing *l, struct pt_metric_choice *choice)
+{
+	struct pt_stack_totals_opts opts;
+
+	l->by_line = (struct pt_by){{{.kind = PT_KEY_LINE}}, 1};
+	l->by_block = (struct pt_by){
+	    {{.kind = PT_KEY_FUNCTION}, {.kind = PT_KEY_FILE}}, 2};
+	for (size_t side = 0; side < PT_SIDES; side++) {
+		l->sides[side].lines.by = &l->by_line;
+		l->sides[side].blocks.by = &l->by_block;
+	}
+	opts = pt_by_totals_opts(&l->by_line, choice);
+	opts.done = take_cells;
+	opts.context = l;
+	opts.in_parts = true;
+	return opts;
+}
+
+/*
+ * The id of the block, or 0 on failure. The base may have been built in another
+ * folder, so its files also match the new side's by their base names.
+ */
+static uint32_t
+find_block(struct grouping *g, enum pt_side side, struct pt_str function,
+    struct pt_str file, int64_t *start_line)
+{
+	struct pt_listing *l = g->l;
+	struct block_key key, loose;
+	uint32_t id;
+
+	if (pt_str_is(file, "[no file]"))
+		file = PT_STR("");
+	if (make_key(l, function, file, &key) == -1 ||
+	    make_key(l, function, pt_str_basename(file), &loose) == -1)
+		return 0;
+	*start_line = pt_map_get(
+	    &l->sides[side].start_lines, pt_pair(key.function, key.file));
+	id = pt_keys_find(&l->block_keys, &key, sizeof(key));
+	if (id == 0 && side == PT_BASE)
+		id = pt_map_get(
+		    &g->by_basename, pt_pair(loose.function, loose.file));
+	if (id != 0)
+		return id;
+	if (pt_keys_add(&l->block_keys, &key, sizeof(key), &id) == -1 ||
+	    PT_GROW_ZERO(l->blocks, l->blocks_cap, (size_t)id + 1) == -1 ||
+	    (side == PT_NEW &&
+		pt_map_put(&g->by_basename, pt_pair(loose.function, loose.file),
+		    id) == -1))
+		return 0;
+	l->blocks[id] = (struct pt_listing_block){
+	    .function = pt_strings_get(&l->names, key.function),
+	    .file = pt_strings_get(&l->names, key.file),
+	    .start_line = *start_line};
+	return id;
+}
+
+static int
+add_blocks(struct grouping *g, enum pt_side side)
+{
+	struct pt_listing *l = g->l;
+	const struct pt_flat *flat = &l->sides[side].blocks;
+
+	for (size_t i = 0; i < flat->count; i++) {
+		const struct pt_flat_row *row = &flat->rows[i];
+		int64_t start_line;
+		const uint32_t id =
+		    find_block(g, side, pt_flat_key(flat, row, 0),
+			pt_flat_key(flat, row, 1), &start_line);
+
+		if (id == 0)
+			return -1;
+		l->blocks[id].weights.self[side] += row->self;
+		l->blocks[id].weights.total[side] += row->total;
+		l->self[side] += row->self;
+	}
+	return 0;
+}
+
+static int
+add_lines(struct grouping *g, enum pt_side side)
+{
+	struct pt_listing *l = g->l;
+	const struct pt_flat *flat = &l->sides[side].lines;
+
+	for (size_t i = 0; i < flat->count; i++) {
+		const struct pt_flat_row *row = &flat->rows[i];
+		const struct pt_flat_location *at =
+		    &flat->locations[row->frame_key];
+		struct pt_listing_line line = {
+		    .number =
+			at->line > 0 && at->line <= INT32_MAX ? at->line : 0};
+		int64_t start_line;
+
+		if (row->self == 0 && row->total == 0)
+			continue;
+		line.block = find_block(g, side,
+		    pt_strings_get(&flat->names, at->function),
+		    pt_strings_get(&flat->names, at->file), &start_line);
+		if (line.block == 0 ||
+		    PT_GROW(l->lines, l->lines_cap, l->nlines + 1) == -1)
+			return -1;
+		/* Edits above a function move it, so the base's lines follow.
+		 */
+		if (start_line > 0 && line.number >= start_line &&
+		    l->blocks[line.block].start_line > 0)
+			line.number +=
+			    l->blocks[line.block].start_line - start_line;
+		line.weights.self[side] = row->self;
+		line.weights.total[side] = row->total;
+		l->lines[l->nlines++] = line;
+	}
+	return 0;
+}
+
+static int
+by_position(const void *left, const void *right)
+{
+	const struct pt_listing_line *a = left, *b = right;
+
+	if (a->block != b->block)
+		return a->block < b->block ? -1 : 1;
+	return (a->number > b->number) - (a->number < b->number);
+}
+
+/* Join the two sides of each line, and give the lines to their blocks. */
+static void
+join_lines(struct pt_listing *l)
+{
+	size_t count = 0;
+
+	if (l->nlines > 1)
+		qsort(l->lines, l->nlines, sizeof(*l->lines), by_position);
+	for (size_t i = 0; i < l->nlines; i++) {
+		const struct pt_listing_line *line = &l->lines[i];
+		struct pt_listing_block *block = &l->blocks[line->block];
+
+		if (count == 0 ||
+		    by_position(&l->lines[count - 1], line) != 0) {
+			if (block->nlines++ == 0)
+				block->lines = &l->lines[count];
+			l->lines[count++] = *line;
+			continue;
+		}
+		for (size_t side = 0; side < PT_SIDES; side++) {
+			struct pt_listing_weights *to =
+			    &l->lines[count - 1].weights;
+
+			to->self[side] += line->weights.self[side];
+			to->total[side] += line->weights.total[side];
+		}
+	}
+	l->nlines = count;
+}
+
+/* 1, 0 or -1. */
+static int
+is_wanted(const struct pt_listing *l, struct pt_str name, struct pt_error *e)
+{
+	int found = l->npatterns == 0;
+
+	for (size_t i = 0; i < l->npatterns && found == 0; i++)
+		found = pt_pattern_match(l->patterns[i], name, e);
+	return found;
+}
+
+/* Move the blocks that are to be listed to the start of the array. */
+static int
+select_blocks(struct pt_listing *l, struct pt_error *e)
+{
+	for (uint32_t id = 1; id <= l->block_keys.count; id++) {
+		const struct pt_listing_block *b = &l->blocks[id];
+		const int wanted = is_wanted(l, b->function, e);
+
+		if (wanted == -1)
+			return -1;
+		if (wanted && b->nlines > 0 &&
+		    b->lines[b->nlines - 1].number > 0)
+			l->blocks[l->nblocks++] = *b;
+		else if (wanted)
+			l->self_without_lines += b->weights.self[PT_NEW];
+	}
+	return 0;
+}
+
+static pt_weight
+magnitude(const pt_weight sides[PT_SIDES])
+{
+	return pt_weight_abs(sides[PT_NEW] - sides[PT_BASE]);
+}
+
+static int
+larger_first(pt_weight a, pt_weight b)
+{
+	return (a < b) - (a > b);
+}
+
+static int
+by_rank(const void *left, const void *right)
+{
+	const struct pt_listing_block *a = left, *b = right;
+	int order = larger_first(a->function_self, b->function_self);
+
+	if (order == 0)
+		order = larger_first(a->function_total, b->function_total);
+	if (order == 0)
+		order = pt_str_compare(a->function, b->function);
+	if (order == 0)
+		order = larger_first(
+		    magnitude(a->weights.total), magnitude(b->weights.total));
+	return order != 0 ? order : pt_str_compare(a->file, b->file);
+}
+
+/* With no ranks set yet, the first sort brings a function's blocks together. */
+static void
+rank_blocks(struct pt_listing *l)
+{
+	struct pt_listing_block *b = l->blocks;
+
+	if (l->nblocks == 0)
+		return;
+	qsort(b, l->nblocks, sizeof(*b), by_rank);
+	for (size_t first = 0, end = 0; first < l->nblocks; l->nfunctions++) {
+		pt_weight self = 0, total = 0;
+
+		for (; end < l->nblocks &&
+		     pt_str_equal(b[first].function, b[end].function);
+		     end++) {
+			self += magnitude(b[end].weights.self);
+			total += magnitude(b[end].weights.total);
+		}
+		for (; first < end; first++) {
+			b[first].function_self = self;
+			b[first].function_total = total;
+		}
+	}
+	qsort(b, l->nblocks, sizeof(*b), by_rank);
+}
+
+int
+pt_listing_end(struct pt_listing *l, struct pt_error *e)
+{
+	struct grouping g = {.l = l};
+	const bool failed = add_blocks(&g, PT_NEW) == -1 ||
+	    add_lines(&g, PT_NEW) == -1 || add_blocks(&g, PT_BASE) == -1 ||
+	    add_lines(&g, PT_BASE) == -1;
+
+	pt_map_free(&g.by_basename);
+	if (failed)
+		return pt_nomem(e);
+	join_lines(l);
+	if (select_blocks(l, e) == -1)
+		return -1;
+	rank_blocks(l);
+	return 0;
+}
+
+void
+pt_listing_free(struct pt_listing *l)
+{
+	for (size_t side = 0; side < PT_SIDES; side++) {
+		pt_flat_free(&l->sides[side].lines);
+		pt_flat_free(&l->sides[side].blocks);
+		pt_map_free(&l->sides[side].start_lines);
+	}
+	pt_strings_free(&l->names);
+	pt_keys_free(&l->block_keys);
+	free(l->lines);
+	free(l->blocks);
+}
+
+static bool
+holds_code(struct pt_str line)
+{
+	while (line.len > 0 && (line.p[0] == ' ' || line.p[0] == '\t'))
+		line = pt_str_from(line, 1);
+	return line.len > 0 && !pt_str_starts(line, "//");
+}
+
+int64_t
+pt_listing_stale_line(
+    const struct pt_listing_block *b, const struct pt_source_file *file)
+{
+	/* A script's top level is put on line 1, whatever that holds. */
+	for (size_t i = 0; file->path != NULL && i < b->nlines; i++)
+		if (b->lines[i].number > 1 &&
+		    b->lines[i].weights.total[PT_NEW] != 0 &&
+		    !holds_code(pt_source_line(file, b->lines[i].number)))
+			return b->lines[i].number;
+	return 0;
+}
