@@ -1,31 +1,16 @@
-#include "common/pattern.h"
-#include "common/tool.h"
+#include "common/runs.h"
 #include "render/diff.h"
 
-static struct pt_by by;
-static struct pt_compare compare = {.by = &by, .side = PT_BASE};
-static struct pt_gate gate = {
-    .fail_above = -1, .alpha = 0.05, .min_share = 0.5};
-static const char *keys = "function", *frame;
+static struct runs_options options = RUNS_DEFAULTS;
 static uint64_t rows = TOOL_DEFAULT_ROWS;
 
 static const struct flag flags[] = {
     {0, "vs", NULL, NULL, NULL, "the captures after this are the new runs"},
-    {0, "by", "KEY,...", take_text, &keys,
-	"what a row is, as in pt-top (function)"},
-    {0, "total", NULL, take_switch, &compare.total, "compare total, not self"},
-    {0, "per", "run|frame|second|share", take_choice, &compare.normalize.per,
-	"divide each run's numbers by this (run)"},
-    {0, "frame", "PAT", take_text, &frame,
-	"--per frame, with these spans as the frames"},
     {'n', "rows", "N", take_count, &rows,
 	"rows to show; 0 is all (20 for people)"},
-    {0, "fail-above", "PCT", take_real, &gate.fail_above,
+    {0, "fail-above", "PCT", take_real, &options.policy.fail_above,
 	"exit 1 if a row has grown by more than this"},
-    {0, "alpha", "P", take_real, &gate.alpha,
-	"how often an unchanged build may fail (0.05)"},
-    {0, "min-share", "PCT", take_real, &gate.min_share,
-	"test only rows above this share (0.5)"},
+    RUNS_FLAGS(options),
     {0},
 };
 
@@ -37,30 +22,16 @@ static const struct tool tool = {
 	"Compare two builds, largest change first. Each capture is a run; with several\n"
 	"runs a side, the gate tells a regression from noise.\n",
     .examples =
-	"  pt-diff before.prof after.prof\n"
-	"  pt-diff --per frame --format markdown before.prof after.prof\n"
-	"  pt-diff --fail-above 5 base/* --vs new/*\n",
+	"  pt-diff --per frame before.prof after.prof\n"
+	"  pt-diff --stat p99 -f Request before.json after.json\n"
+	"  pt-diff --fail-above 5 --expect-runs 10 base/ new/ -o comment.md\n",
     .flags = flags,
-    .shared = TOOL_READS | TOOL_METRIC | TOOL_MARKDOWN | TOOL_PATTERNS,
+    .shared =
+	TOOL_READS | TOOL_METRIC | TOOL_REPORTS | TOOL_PATTERNS | TOOL_FILTERS,
 };
 
 static void
-check_flags(struct run *run)
-{
-	if (pt_by_parse(&by, keys, &run->e) == -1)
-		tool_misuse(run, "--by: %s", run->e.text);
-	if (gate.alpha <= 0 || gate.alpha >= 1)
-		tool_misuse(run, "--alpha must be between 0 and 1");
-	if (frame == NULL)
-		return;
-	if (compare.normalize.per > PT_OVER_FRAMES)
-		tool_misuse(run, "--frame goes with --per frame");
-	compare.normalize.per = PT_OVER_FRAMES;
-	compare.normalize.frame = tool_pattern(run, frame);
-}
-
-static void
-read_sides(struct run *run, struct pt_sink *totals)
+read_sides(struct run *run, struct pt_runs *runs, struct pt_sink *sink)
 {
 	const char *const *words = run->operands.at;
 	size_t count = run->operands.count, split = 1, dividers = 0;
@@ -71,36 +42,38 @@ read_sides(struct run *run, struct pt_sink *totals)
 	if (dividers == 0 ? count != 2 :
 			    dividers > 1 || split == 0 || split == count - 1)
 		tool_misuse(run, "name BASE and NEW, or BASE... --vs NEW...");
-	tool_feed(run, totals, words, split);
-	compare.side = PT_NEW;
-	tool_feed(
-	    run, totals, words + split + dividers, count - split - dividers);
-	tool_check(run, pt_sink_finish(totals, &run->e));
+	runs->group = PT_BASE;
+	runs_feed(run, sink, words, split);
+	runs->group = PT_NEW;
+	runs_feed(
+	    run, sink, words + split + dividers, count - split - dividers);
 }
 
 int
 main(int argc, char *argv[])
 {
 	struct run *run = tool_start(&tool, argc, argv);
-	struct pt_metric_choice choice = {
-	    .wanted = run->metric, .diag = run->diag};
-	struct pt_stack_totals_opts opts;
-	struct pt_sink *totals;
+	struct pt_runs runs;
+	struct pt_compare compare = {.runs = &runs};
+	struct pt_gate gate = {.compare = &compare};
+	struct pt_sink *sink;
 
-	check_flags(run);
-	tool_output(run, NULL);
-	opts = pt_compare_totals_opts(&compare, &choice);
-	totals = pt_stack_totals_new(&opts, &run->e);
-	read_sides(run, totals);
-	tool_check(run, pt_compare_end(&compare, &run->e));
-	tool_check(run, pt_gate_judge(&gate, &compare, &run->e));
+	options.opts.keep_calls = true;
+	sink = runs_start(run, &options, &runs);
+	read_sides(run, &runs, sink);
+	runs_finish(run, &options, &runs, sink);
+	compare.per = runs.opts.per;
+	gate.policy = options.policy;
+	tool_check(run, pt_compare_sides(&compare, &run->e));
+	tool_check(run, pt_gate_judge(&gate, &run->e));
+	run->on_failure = NULL;
 	tool_check(run,
-	    pt_diff_write(&run->report, &compare, &gate,
-		tool_rows(run, rows, 20), &run->e));
+	    pt_diff_write(
+		&run->report, &gate, tool_rows(run, rows, 20), &run->e));
 	pt_output_flush(run->report.out);
-	pt_diff_warn(&compare, &gate, run->diag);
-	pt_sink_free(totals);
+	pt_diff_warn(&gate, run->diag);
+	pt_gate_free(&gate);
 	pt_compare_free(&compare);
-	pt_metric_choice_free(&choice);
-	return tool_finish(run, gate.failed == 0);
+	pt_runs_free(&runs);
+	return tool_finish(run, pt_gate_failures(&gate) == 0);
 }

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# pt-diff: comparing, and the gate.
+# pt-diff: comparing, and the statistics of the gate. gate.bats has its guards.
 
 load helper
 
@@ -16,37 +16,15 @@ runs() {
 	done
 }
 
-# The share, in percent, of seeded draws of ten runs a side in which the command
-# succeeds on the gate's table. The new side is from the runs with this prefix.
-draws() {
-	local hits=0 files
-
-	while read -ra files; do
-		pt-diff --fail-above 5 --format tsv "${files[@]}" >table 2>/dev/null ||
-			(($? == 1))
-		if grep -qP "$2" table; then hits=$((hits + 1)); fi
-	done < <(awk -v new="$1" -v dir="$RUNS" 'BEGIN {
-		for (i = 1; i <= 20; i++) run[i] = i
-		for (seed = 1; draw++ < 200;) {
-			for (i = 20; i > 1; i--) {
-				seed = seed * 16807 % 2147483647
-				j = 1 + seed % i
-				t = run[i]; run[i] = run[j]; run[j] = t
-			}
-			for (i = 1; i <= 10; i++) printf "%s/same-%02d.folded ", dir, run[i]
-			printf "--vs"
-			for (i = 1; i <= 10; i++)
-				printf " %s/%s-%02d.folded", dir, new, new == "same" ? run[10 + i] : i
-			print ""
-		}
-	}')
-	echo $(((hits + 1) / 2))
+# columns LIST COMMAND...: those fields of the command's tsv.
+columns() {
+	"${@:2}" --format tsv | cut -f "$1"
 }
 
 @test "rows join by name, largest change first, with new and gone marked" {
 	printf 'main;a 100\nmain;b 50\nmain;old 30\nmain;same 5\n' >base
 	printf 'main;a 200\nmain;b 25\nmain;fresh 40\nmain;same 5\n' >new
-	same_as pt-diff --format tsv base new <<-'END'
+	same_as columns 1-6 pt-diff base new <<-'END'
 		name|base|new|delta|change_pct|status
 		a|100|200|100|100.00|
 		fresh|0|40|40||new
@@ -67,6 +45,7 @@ draws() {
 		1 more row changed less; -n 0 shows all
 		2 rows did not change
 	END
+	[[ $(columns 7,8 pt-diff base new | sed -n 2p) == $'samples\tcount' ]]
 	[[ $(pt-diff --total --format tsv base new | cell main delta) == 85 ]]
 	pt-diff --format json base new | jq -e '.[1].change_pct == null'
 }
@@ -97,10 +76,10 @@ draws() {
 		mv out "$per"
 		[[ $(cell Mark delta <"$per") == 0 ]]
 	done
-	[[ $(cell '[whole]' base <frame) == 1760425.178808 ]] # 265824202 / 151
+	[[ $(pt-diff --per frame --format tsv twice.pts twice.pts | cell '[whole]' base) == 1760425.178808 ]] # 265824202 / 151
 	[[ $(cell '[whole]' base <second) == 929482723.487628 ]]
 	[[ $(cell '[whole]' base <share) == 100 ]]
-	pt-diff --frame Mark --exact --format tsv "$GAME" "$GAME" >table
+	pt-diff --frame Mark --exact --format tsv twice.pts twice.pts >table
 	[[ $(cell '[whole]' base <table) == 44304033.666667 ]]
 }
 
@@ -120,9 +99,9 @@ draws() {
 	grep -qxF '| &#60;b&#62;\|&#64;all\*x\* | 1 | 3 | +2 | +200.0% |' comment
 }
 
-@test "numbers are means, with 0 for a run that lacks the function" {
+@test "numbers are medians, with 0 for a run that lacks the function" {
 	mkdir base
-	runs base/ 10 20
+	runs base/ 10 200
 	echo 'main;g 1000' >base/3
 	runs new 40
 	[[ $(pt-diff --format tsv base new1 | cell f base) == 10 ]]
@@ -133,7 +112,7 @@ draws() {
 @test "a merge is one observation, of the mean of its runs" {
 	runs a 10 20 30
 	pt-merge a? >merged.pts
-	same_as pt-diff -n 1 --format tsv merged.pts a3 <<-'END'
+	same_as columns 1-6 pt-diff -n 1 merged.pts a3 <<-'END'
 		name|base|new|delta|change_pct|status
 		f|20|30|10|50.00|
 		[whole]|1020|1030|10|0.98|
@@ -180,14 +159,6 @@ draws() {
 	[[ $stderr == *"cannot tell noise from change" ]]
 }
 
-@test "ten runs a side catch a real regression, and pass good builds" {
-	needs_plain_build
-	caught=$(draws slower '^Shadows\t.*\tfail$')
-	alarms=$(draws same '\tfail$')
-	echo "caught $caught%, false alarms $alarms%"
-	((caught >= 95 && alarms <= 5))
-}
-
 @test "both sides must be named" {
 	for words in "" "$GAME" "$GAME $GAME $GAME" "--vs $GAME" "$GAME --vs" \
 		"$GAME --vs $GAME --vs $GAME"; do
@@ -205,4 +176,102 @@ draws() {
 	echo 'f https://www.example.com/a.js 1' >old
 	echo 'f https://www.example.com/a.js 2' >new
 	pt-diff --format markdown old new | grep -qF 'https\://www\.example.com'
+}
+
+# game FILE LOADING CULL: three frames of 10 ms after a time of loading, in ms.
+game() {
+	awk -v load="$2" -v cull="$3" '
+		function span(name, tid, start, time) {
+			printf "%s{\"ph\":\"X\",\"name\":\"%s\",\"pid\":1,\"tid\":%d,\"ts\":%d,\"dur\":%d}\n",
+				n++ ? "," : "[", name, tid, 1000 * start, 1000 * time
+		}
+		BEGIN {
+			span("Stream", 2, 0, load + 6)
+			for (t = load; t < load + 30; t += 10) {
+				span("Frame", 1, t, 10); span("Cull", 1, t, cull)
+				span("RenderFrame", 3, t, 3); span("Idle", 4, t, 9); span("Idle", 5, t, 9)
+			}
+			print "]"
+		}' >"$1"
+}
+
+@test "--per frame cuts all threads at the frames of the main loop, and names it" {
+	game base.json 100 4
+	game new.json 500 5
+	for how in --per=frame --frame=Frame; do
+		pt-diff "$how" --format tsv base.json new.json >table
+		[[ $(cell Cull base <table) == 4000000 && $(cell Cull new <table) == 5000000 ]]
+		[[ $(cell Stream base <table) == 2000000 && $(cell Stream new <table) == 2000000 ]]
+	done
+	run -0 pt-diff --per frame base.json new.json
+	[[ $output == *"lasted 130 ms, and the new run 530 ms"*"the main loop is Frame, with 3 and 3 frames"* ]]
+	sed 's/"Frame"/"MainFrame"/' new.json >other.json
+	run -2 pt-diff --per frame base.json other.json
+	[[ $output == *"other.json: its main loop is MainFrame"*"--frame" ]]
+}
+
+@test "a filter does not change what a frame is" {
+	game base.json 0 4
+	[[ $(pt-diff --per frame -f Idle --format tsv base.json base.json | cell Idle base) == 18000000 ]]
+	[[ $(pt-diff --per frame -f Stream --format tsv base.json base.json | cell Stream base) == 2000000 ]]
+	run -0 pt-diff --per frame --since 5ms --until 25ms base.json base.json
+	[[ $output == *"Frame, with 1 and 1 frames"* ]]
+	pt-filter -f Cull base.json >cull.pts
+	run -2 pt-diff --per frame cull.pts cull.pts
+	[[ $output == *"left Cull to pass for it"* ]]
+}
+
+@test "filters apply to both sides, and a second is one of the window" {
+	game base.json 0 4
+	game new.json 0 5
+	same_as columns 1-3 pt-diff -f Cull --until 20ms --per second base.json new.json <<-'END'
+		name|base|new
+		Cull|400000000|500000000
+		[whole]|400000000|500000000
+	END
+	run -1 pt-diff -f Cull -f Typo base.json new.json
+	run -2 pt-diff -f Cull -f Typo --fail-above 50 base.json new.json
+	[[ $output == *Typo* ]]
+}
+
+# requests FILE USUAL SLOW: 200 spans on two threads, of which 4 are slow, in us.
+requests() {
+	awk -v usual="$2" -v slow="$3" 'BEGIN {
+		for (i = 0; i < 200; i++)
+			printf "%s{\"ph\":\"X\",\"name\":\"Request\",\"pid\":1,\"tid\":%d,\"ts\":%d,\"dur\":%d}\n",
+				i ? "," : "[", i % 2, 10000 * i, i < 4 ? slow : usual
+		print "]"
+	}' >"$1"
+}
+
+@test "--stat compares durations over all threads, so a worse p99 fails at the same mean" {
+	requests base.json 1000 1000
+	requests new.json 918 5018
+	run -0 pt-diff --fail-above 5 base.json new.json
+	run -1 pt-diff --fail-above 5 --stat p99 base.json new.json
+	[[ $output == *"regression: Request: +4.02 ms (+401.8%)"* ]]
+	for want in median=918000 p90=918000 p99=5018000 max=5018000 mean=1000000; do
+		[[ $(pt-diff --stat "${want%=*}" --format tsv base.json new.json | cell Request new) == "${want#*=}" ]]
+	done
+	runs a 1
+	run -2 pt-diff --stat p99 a1 a1
+	[[ $output == *"only samples"* ]]
+	run -2 pt-diff --stat p99 --per second base.json new.json
+}
+
+@test "a run without a span has no duration for it, not a zero" {
+	for i in 1 2 3; do game "base$i" 0 4 && game "new$i" 0 4; done
+	requests base4 1000 1000
+	requests new4 2000 2000
+	[[ $(pt-diff --stat max --format tsv base? --vs new? | cell Request delta) == 1000000 ]]
+}
+
+@test "--max-memory bounds the table of runs" {
+	needs_plain_build
+	mkdir runs
+	for i in {1..40}; do seq -f "f${i}_%g 1" 500 >"runs/$i"; done
+	for tool in pt-diff pt-trend; do
+		run -2 "$tool" --max-memory 2M runs runs
+		[[ $output == *"runs/"*"--max-memory"* ]]
+	done
 }

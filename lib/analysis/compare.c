@@ -3,150 +3,150 @@
 #include <math.h>
 #include <stdlib.h>
 
-struct row_keys {
-	uint32_t name[PT_MAX_KEYS];
-};
+#include "analysis/order.h"
 
-static int
-observe(struct pt_compare *c, uint32_t id, pt_weight value)
+/* Copy a side's values down to the position, and return how many there are. */
+static size_t
+gather(const struct pt_compare *c, enum pt_side side, size_t position)
 {
-	const size_t next = c->nobservations + 1;
-	struct pt_compare_row *row;
+	const struct pt_compare_side *s = &c->sides[side];
+	const bool all = c->runs->opts.stat == PT_STAT_NONE ||
+	    memchr(c->present + s->first, true, s->count) == NULL;
+	size_t count = 0;
 
-	if (next == UINT32_MAX ||
-	    PT_GROW_ZERO(c->rows, c->cap, (size_t)id + 1) == -1 ||
-	    PT_GROW(c->observations, c->observations_cap, next + 1) == -1)
-		return -1;
-	c->count = PT_MAX(c->count, (size_t)id + 1);
-	row = &c->rows[id];
-	row->mean[c->side] += value;
-	row->present[c->side] = true;
-	c->observations[next] = (struct pt_observation){
-	    value, (uint32_t)(c->runs[PT_BASE] + c->runs[PT_NEW]), row->last};
-	row->last = (uint32_t)++c->nobservations;
-	return 0;
+	for (size_t i = s->first; i < s->first + s->count; i++)
+		if (all || c->present[i])
+			c->values[position + count++] = c->values[i];
+	return count;
 }
 
-static int
-find_row(struct pt_compare *c, const struct pt_flat *flat,
-    const struct pt_flat_row *row, uint32_t *id)
+pt_weight *
+pt_compare_values(const struct pt_compare *c, size_t row,
+    enum pt_measure measure, size_t counts[PT_SIDES])
 {
-	struct row_keys keys = {0};
-
-	for (size_t i = 0; i < c->by->count; i++)
-		if (pt_strings_add(&c->names, pt_flat_key(flat, row, i),
-			&keys.name[i]) == -1)
-			return -1;
-	return pt_keys_add(&c->keys, &keys, sizeof(keys), id);
+	pt_runs_values(c->runs, row, measure, c->per, c->values, c->present);
+	counts[PT_BASE] = gather(c, PT_BASE, 0);
+	counts[PT_NEW] = gather(c, PT_NEW, counts[PT_BASE]);
+	return c->values;
 }
 
-static int
-observe_run(struct pt_compare *c, const struct pt_flat *flat,
-    struct pt_ratio scale, struct pt_error *e)
+void
+pt_compare_spread(const struct pt_compare *c, size_t row,
+    enum pt_measure measure, struct pt_spread spread[PT_SIDES],
+    pt_weight deviation[PT_SIDES])
 {
-	pt_weight whole = 0;
-	uint32_t id;
+	size_t counts[PT_SIDES];
+	pt_weight *values = pt_compare_values(c, row, measure, counts);
 
-	for (size_t i = 0; i < flat->count; i++) {
-		const struct pt_flat_row *row = &flat->rows[i];
-		const pt_weight value = c->total ? row->total : row->self;
+	for (enum pt_side side = 0; side < PT_SIDES; side++) {
+		pt_weight *own =
+		    values + (side == PT_NEW ? counts[PT_BASE] : 0);
 
-		whole += row->self;
-		if (!pt_weight_fits(value) || !pt_weight_fits(whole))
-			return pt_fatal(e, "a sum overflows 64 bits");
-		if (!pt_flat_row_is_empty(row) &&
-		    (find_row(c, flat, row, &id) == -1 ||
-			observe(c, id, pt_scale(value, scale)) == -1))
-			return pt_nomem(e);
+		spread[side] = pt_spread_of(own, counts[side]);
+		if (deviation != NULL)
+			deviation[side] =
+			    pt_median_deviation(own, counts[side]);
 	}
-	return observe(c, 0, pt_scale(whole, scale)) == -1 ? pt_nomem(e) : 0;
 }
 
-static int
-add_run(void *compare, struct pt_section *s, const struct pt_cells *cells,
-    struct pt_error *e)
+static void
+describe_side(struct pt_compare *c, struct pt_compare_side *side)
 {
-	struct pt_compare *c = compare;
-	struct pt_flat flat = {.by = c->by};
-	struct pt_ratio scale;
-	int status = -1;
+	const struct pt_run *runs = c->runs->at + side->first;
+	pt_weight *values = c->values;
+	struct pt_spread times;
 
-	if (pt_normalize_factor(&c->normalize, s, cells, &scale, e) == 0 &&
-	    pt_flat_add(&flat, s, cells, e) == 0)
-		status = observe_run(c, &flat, scale, e);
-	if (c->normalize.frame != NULL)
-		pt_pattern_warn_unmatched(
-		    c->normalize.frame, "span", c->choice->diag);
-	pt_flat_free(&flat);
-	c->merged |= pt_section_get_int(s, PT_ATTR_RUNS, 1) > 1;
-	c->runs[c->side]++;
-	return status == -1 ? pt_fail_in(e, "%s", pt_section_source(s)) : 0;
+	for (size_t i = 0; i < side->count; i++) {
+		side->runs += PT_MIN(runs[i].merged, INT64_MAX - side->runs);
+		values[i] = pt_runs_size(c->runs, side->first + i);
+	}
+	side->size = pt_median(values, side->count);
+	for (size_t i = 0; i < side->count; i++)
+		values[i] = pt_runs_busy(c->runs, side->first + i, c->per);
+	side->busy = pt_median(values, side->count);
+	for (size_t i = 0; i < side->count; i++)
+		values[i] = pt_weight_of(runs[i].frames) / runs[i].merged;
+	side->frames = pt_median(values, side->count);
+	for (size_t i = 0; i < side->count; i++)
+		values[i] = pt_weight_of(runs[i].time) / runs[i].merged;
+	times = pt_spread_of(values, side->count);
+	side->time = times.min > 0 ? times.median : 0;
 }
 
-struct pt_stack_totals_opts
-pt_compare_totals_opts(struct pt_compare *c, struct pt_metric_choice *choice)
+static void
+describe_row(struct pt_compare *c, size_t i)
 {
-	struct pt_stack_totals_opts opts = pt_by_totals_opts(c->by, choice);
+	struct pt_compare_row *row = &c->rows[i];
+	struct pt_spread spread[PT_SIDES];
 
-	opts.done = add_run;
-	opts.context = c;
-	c->choice = choice;
-	return opts;
+	pt_compare_spread(c, i, PT_MEASURE_VALUE, spread, NULL);
+	row->growth = (double)(spread[PT_NEW].trimmed_mean -
+	    spread[PT_BASE].trimmed_mean);
+	for (enum pt_side side = 0; side < PT_SIDES; side++) {
+		row->median[side] = spread[side].median;
+		row->present[side] = i == PT_WHOLE_ROW ||
+		    memchr(c->present + c->sides[side].first, true,
+			c->sides[side].count) != NULL;
+	}
+	if (c->runs->opts.stat != PT_STAT_NONE)
+		pt_compare_spread(c, i, PT_MEASURE_TOTAL, spread, NULL);
+	for (enum pt_side side = 0; side < PT_SIDES; side++)
+		row->share = fmax(row->share,
+		    pt_percent(pt_weight_abs(spread[side].median),
+			c->sides[side].busy));
 }
 
 int
-pt_compare_end(struct pt_compare *c, struct pt_error *e)
+pt_compare_sides(struct pt_compare *c, struct pt_error *e)
 {
-	for (enum pt_side side = PT_SIDES; side-- > 0;) {
-		const struct pt_ratio mean = {1, (pt_weight)c->runs[side]};
+	const struct pt_runs *r = c->runs;
 
-		if (c->runs[side] == 0)
+	for (size_t i = 0; i < r->count; i++)
+		c->sides[r->at[i].group].count++;
+	c->sides[PT_NEW].first = c->sides[PT_BASE].count;
+	c->count = r->nrows;
+	c->rows = calloc(c->count, sizeof(*c->rows));
+	c->values = calloc(r->count + 1, sizeof(*c->values));
+	c->present = calloc(r->count + 1, sizeof(*c->present));
+	if (c->rows == NULL || c->values == NULL || c->present == NULL)
+		return pt_nomem(e);
+	for (enum pt_side side = PT_SIDES; side-- > 0;) {
+		if (c->sides[side].count == 0 && r->choice.left_out.count == 0)
 			return pt_fatal(e,
-			    "the %s side has no run with the metric '%s'",
-			    side == PT_BASE ? "base" : "new",
-			    pt_buf_cstr(&c->choice->name));
-		for (size_t i = 0; i < c->count; i++)
-			c->rows[i].mean[side] =
-			    pt_scale(c->rows[i].mean[side], mean);
+			    "%s has no run: a filter by label left out all its captures",
+			    pt_side_name(side));
+		if (c->sides[side].count == 0)
+			return pt_fatal(e,
+			    "%s has no run with the metric '%.*s'",
+			    pt_side_name(side),
+			    PT_STR_ARG(pt_buf_str(&r->choice.name)));
+		describe_side(c, &c->sides[side]);
 	}
+	for (size_t i = 0; i < c->count; i++)
+		describe_row(c, i);
 	return 0;
 }
 
 void
 pt_compare_free(struct pt_compare *c)
 {
-	pt_normalize_free(&c->normalize);
-	pt_strings_free(&c->names);
-	pt_keys_free(&c->keys);
 	free(c->rows);
-	free(c->observations);
+	free(c->values);
+	free(c->present);
 }
 
-struct pt_str
-pt_compare_key(const struct pt_compare *c, size_t row, size_t i)
+static int
+compare_rows(const void *compare, uint32_t a, uint32_t b)
 {
-	if (row == 0)
-		return i + 1 == c->by->count ? PT_STR("[whole]") : PT_STR("");
-	return pt_strings_get(
-	    &c->names, ((const struct row_keys *)c->keys.at)[row].name[i]);
+	const struct pt_compare *c = compare;
+	const pt_weight x = pt_weight_abs(pt_compare_delta(&c->rows[a]));
+	const pt_weight y = pt_weight_abs(pt_compare_delta(&c->rows[b]));
+
+	return x != y ? PT_ORDER(y, x) : pt_runs_compare_keys(c->runs, a, b);
 }
 
-void
-pt_compare_values(const struct pt_compare *c, size_t row, pt_weight *values)
+uint32_t *
+pt_compare_order(const struct pt_compare *c, struct pt_error *e)
 {
-	memset(
-	    values, 0, (c->runs[PT_BASE] + c->runs[PT_NEW]) * sizeof(*values));
-	for (uint32_t i = c->rows[row].last; i != 0;
-	     i = c->observations[i].earlier)
-		values[c->observations[i].run] = c->observations[i].value;
-}
-
-double
-pt_compare_change(const struct pt_compare_row *row)
-{
-	const pt_weight delta = pt_compare_delta(row);
-
-	if (row->mean[PT_BASE] == 0 && delta != 0)
-		return delta > 0 ? INFINITY : -INFINITY;
-	return pt_percent(delta, pt_weight_abs(row->mean[PT_BASE]));
+	return pt_sorted_ids(c->count - 1, compare_rows, c, e);
 }

@@ -1,63 +1,81 @@
-/* The flat tables of two sets of runs, joined by their keys. */
+/* Two sides of a table of runs, each row reduced to its median on each. */
 #ifndef PT_ANALYSIS_COMPARE_H
 #define PT_ANALYSIS_COMPARE_H
 
-#include "analysis/flat.h"
-#include "analysis/normalize.h"
+#include "analysis/runs.h"
 #include "analysis/side.h"
+#include "analysis/spread.h"
 
 struct pt_compare_row {
-	pt_weight mean[PT_SIDES]; /* by side; a sum until pt_compare_end */
+	pt_weight median[PT_SIDES];
+	/* The change of its trimmed mean, which even a rare row has. */
+	double growth;
+	double share; /* percent of the busy weight, on the side where it is
+	                 more */
 	bool present[PT_SIDES];
-	uint32_t last; /* its newest observation, or 0 */
-
-	/* For analysis/gate.h to fill. */
-	bool tested, failed;
-	double p, p_holm;
 };
 
-/* Set the first group; the rest starts as zeros. Read all of the base first. */
+/* Set the first group; the rest starts as zeros. */
 struct pt_compare {
-	const struct pt_by *by;
-	struct pt_normalize normalize;
-	bool total;        /* compare total, not self */
-	enum pt_side side; /* of the sections now being read */
+	/* Its groups are sides, and all of the base was read first. */
+	const struct pt_runs *runs;
+	enum pt_per per;
 
-	size_t runs[PT_SIDES];       /* sections, by side */
-	bool merged;                 /* whether one stood for several runs */
-	struct pt_compare_row *rows; /* row 0 is the whole */
-	size_t count, cap;
+	struct pt_compare_side {
+		size_t first, count; /* its captures, among the runs */
+		int64_t runs; /* the same, with a merge as all its runs */
+		/* Medians over the runs. The time is 0 if any is unknown. */
+		pt_weight size, busy, time, frames;
+	} sides[PT_SIDES];
+	struct pt_compare_row *rows; /* as in the table of runs */
+	size_t count;
 
-	struct pt_strings names;
-	struct pt_keys keys;
-	struct pt_observation {
-		pt_weight value;
-		uint32_t run, earlier; /* the same row's previous observation */
-	} * observations;
-	size_t nobservations, observations_cap;
-	struct pt_metric_choice *choice;
+	pt_weight *values;
+	bool *present;
 };
 
-/* Options for a pt_stack_totals sink that feeds the comparison. */
-struct pt_stack_totals_opts pt_compare_totals_opts(
-    struct pt_compare *, struct pt_metric_choice *);
 /* Fails if a side has no runs. */
-int pt_compare_end(struct pt_compare *, struct pt_error *);
+int pt_compare_sides(struct pt_compare *, struct pt_error *);
 void pt_compare_free(struct pt_compare *);
 
-/* The text of key by->at[i], with a NUL after it; the whole is "[whole]". */
-struct pt_str pt_compare_key(const struct pt_compare *, size_t row, size_t i);
+/*
+ * A row's values on the base side and then on the new, and how many of each.
+ * They may be changed, and last until the next call. A run without the row has
+ * the value 0, except that it has no statistic of durations.
+ */
+pt_weight *pt_compare_values(const struct pt_compare *, size_t row,
+    enum pt_measure, size_t counts[PT_SIDES]);
 
-/* The row's value in each run, the base's first; 0 where it is absent. */
-void pt_compare_values(const struct pt_compare *, size_t row, pt_weight *);
+/* The spread of a row on each side, and its median distance from the median. */
+void pt_compare_spread(const struct pt_compare *, size_t row, enum pt_measure,
+    struct pt_spread spread[PT_SIDES], pt_weight deviation[PT_SIDES]);
+
+/* All rows but the whole, the largest change first, or NULL. Free it. */
+uint32_t *pt_compare_order(const struct pt_compare *, struct pt_error *);
 
 static inline pt_weight
 pt_compare_delta(const struct pt_compare_row *row)
 {
-	return row->mean[PT_NEW] - row->mean[PT_BASE];
+	return row->median[PT_NEW] - row->median[PT_BASE];
 }
 
-/* The change from the row's base value; infinite if a row grew from 0. */
-double pt_compare_change(const struct pt_compare_row *);
+static inline double
+pt_compare_change(const struct pt_compare_row *row)
+{
+	return pt_change_percent(row->median[PT_BASE], row->median[PT_NEW]);
+}
+
+/* Whether either side has more than one capture. */
+static inline bool
+pt_compare_has_several(const struct pt_compare *c)
+{
+	return c->runs->count > 2;
+}
+
+static inline const char *
+pt_side_name(enum pt_side side)
+{
+	return side == PT_BASE ? "the base side" : "the new side";
+}
 
 #endif

@@ -1,25 +1,87 @@
-/* Which rows of a comparison have grown significantly. */
+/* Which rows of a comparison have grown significantly, and the verdict. */
 #ifndef PT_ANALYSIS_GATE_H
 #define PT_ANALYSIS_GATE_H
 
 #include "analysis/compare.h"
 
-struct pt_gate {
+#define PT_DEFAULT_ALPHA 0.05
+#define PT_DEFAULT_MIN_SHARE 0.5
+
+struct pt_gate_policy {
 	double fail_above; /* percent; negative for no gate, only the tests */
 	double alpha;      /* above 0 */
-	double min_share;  /* percent of the whole */
+	double min_share;  /* percent of the busy weight */
+	pt_weight min_delta;
+	uint64_t expect_runs; /* on each side; 0 for any number */
+	bool per_given; /* the user has said what the numbers are divided by */
+};
 
-	bool statistical; /* there are several runs, and tested rows have p */
-	size_t tested, failed;
+/* What became of a row. All but the first have grown past the threshold. */
+enum pt_outcome {
+	PT_NO_GROWTH,
+	PT_FAILED,
+	PT_FAILED_BY_TOTAL, /* it grew through callees too small to test */
+	PT_WITHIN_NOISE,
+	PT_TOO_SMALL_TO_TEST,
+	PT_UNDER_MIN_DELTA,
+	PT_IGNORED,
+	PT_OUTCOMES
+};
+
+struct pt_gate_test {
+	bool done;
+	double p, p_holm; /* only if there are several runs */
+};
+
+struct pt_gate_row {
+	struct pt_gate_test
+	    tests[2]; /* of its value and its total: pt_measure */
+	enum pt_outcome outcome;
+	uint32_t replaces; /* for a new row, the gone one in its place, or 0 */
+};
+
+/* Set the policy and the comparison; the rest starts as zeros. */
+struct pt_gate {
+	struct pt_gate_policy policy;
+	const struct pt_compare *compare;
+
+	struct pt_gate_row *rows;     /* as in the comparison */
+	size_t tested;                /* rows, by their value or their total */
+	size_t outcomes[PT_OUTCOMES]; /* how many rows have each */
 };
 
 static inline bool
 pt_gate_is_set(const struct pt_gate *gate)
 {
-	return gate->fail_above >= 0;
+	return gate->policy.fail_above >= 0;
 }
 
-/* Test the rows. A gate that could not fail, whatever the data, is an error. */
-int pt_gate_judge(struct pt_gate *, struct pt_compare *, struct pt_error *);
+static inline bool
+pt_gate_row_failed(const struct pt_gate_row *row)
+{
+	return row->outcome == PT_FAILED || row->outcome == PT_FAILED_BY_TOTAL;
+}
+
+static inline bool
+pt_gate_row_is_tested(const struct pt_gate_row *row)
+{
+	return row->tests[PT_MEASURE_VALUE].done ||
+	    row->tests[PT_MEASURE_TOTAL].done;
+}
+
+static inline size_t
+pt_gate_failures(const struct pt_gate *gate)
+{
+	return gate->outcomes[PT_FAILED] + gate->outcomes[PT_FAILED_BY_TOTAL];
+}
+
+/*
+ * Test the rows. Totals are tested only if the table of runs kept its calls. A
+ * gate that cannot be trusted to fail is an error: one with a dead or
+ * incomplete run, too few runs, or new runs that may pass only by being
+ * shorter.
+ */
+int pt_gate_judge(struct pt_gate *, struct pt_error *);
+void pt_gate_free(struct pt_gate *);
 
 #endif

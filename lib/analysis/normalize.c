@@ -2,137 +2,102 @@
 
 #include <stdlib.h>
 
-#include "base/array.h"
+#include "model/loop_names.h"
 
-struct root {
+/* A function whose outermost calls could be the frames. */
+struct candidate {
 	pt_weight weight, calls;
 };
 
-/* Sum the cells under each outermost function, by the id of its name. */
+/*
+ * For each node, find its outermost caller that could be a frame, or itself:
+ * one that matches the pattern, or without a pattern one at the top level.
+ */
 static int
-sum_roots(const struct pt_section *s, const struct pt_cells *cells,
-    struct root *roots)
+find_outermost(const struct pt_frame_count *f, const struct pt_section *s,
+    uint32_t *outermost, struct pt_error *e)
 {
-	uint32_t *names = calloc((size_t)s->nnodes + 1, sizeof(*names));
+	struct pt_pattern *pattern = NULL;
+	int found = 1;
 
-	if (names == NULL)
+	if (f->pattern != NULL &&
+	    (pattern = pt_pattern_new(f->pattern, f->pattern_flags, e)) == NULL)
 		return -1;
-	for (uint32_t id = 1; id <= s->nnodes; id++)
-		names[id] = s->nodes[id].depth == 1 ?
-		    pt_node_frame(s, id)->name :
-		    names[s->nodes[id].caller];
-	for (size_t i = 0; i < cells->count; i++) {
-		const struct pt_cell *cell = &cells->at[i];
-
-		roots[names[cell->node]].weight += pt_weight_abs(cell->weight);
-		if (s->nodes[cell->node].depth == 1)
-			roots[names[cell->node]].calls += cell->calls;
-	}
-	free(names);
-	return 0;
-}
-
-/* Prefer a span that repeats to one long span around a whole thread. */
-static bool
-is_better_frame(const struct root *a, const struct root *b)
-{
-	if (PT_MIN(a->calls, 2) != PT_MIN(b->calls, 2))
-		return a->calls > b->calls;
-	return a->weight > b->weight;
-}
-
-static int
-count_top_level(struct pt_normalize *d, const struct pt_section *s,
-    const struct pt_cells *cells, pt_weight *frames, struct pt_error *e)
-{
-	struct root *roots =
-	    calloc((size_t)s->strings.count + 1, sizeof(*roots));
-	uint32_t name = 0;
-
-	if (roots == NULL || sum_roots(s, cells, roots) == -1) {
-		free(roots);
-		return pt_nomem(e);
-	}
-	roots[0] = (struct root){0};
-	for (uint32_t id = 1; id <= s->strings.count && d->frame_name.len == 0;
-	     id++)
-		if (roots[id].calls > 0 &&
-		    is_better_frame(&roots[id], &roots[name]))
-			name = id;
-	pt_buf_add(&d->frame_name, pt_string(s, name));
-	*frames =
-	    roots[pt_strings_find(&s->strings, pt_buf_str(&d->frame_name))]
-		.calls;
-	free(roots);
-	return d->frame_name.failed ? pt_nomem(e) : 0;
-}
-
-/* The calls of matching functions that are inside no other match. */
-static int
-count_matches(struct pt_normalize *d, const struct pt_section *s,
-    const struct pt_cells *cells, pt_weight *frames, struct pt_error *e)
-{
-	enum {
-		OUTSIDE,
-		FRAME,
-		INSIDE
-	};
-	uint8_t *state = calloc((size_t)s->nnodes + 1, sizeof(*state));
-	int found = 0;
-
-	if (state == NULL)
-		return pt_nomem(e);
 	for (uint32_t id = 1; id <= s->nnodes && found != -1; id++) {
-		if (state[s->nodes[id].caller] != OUTSIDE)
-			state[id] = INSIDE;
-		else if ((found = pt_pattern_match(
-			      d->frame, pt_node_name(s, id), e)) == 1)
-			state[id] = FRAME;
+		if ((outermost[id] = outermost[s->nodes[id].caller]) != 0)
+			continue;
+		if (pattern != NULL)
+			found =
+			    pt_pattern_match(pattern, pt_node_name(s, id), e);
+		outermost[id] = found == 1 ? id : 0;
 	}
-	for (size_t i = 0; i < cells->count; i++)
-		if (state[cells->at[i].node] == FRAME)
-			*frames += cells->at[i].calls;
-	free(state);
+	if (pattern != NULL && found != -1)
+		pt_pattern_warn_unmatched(pattern, "span", f->diag);
+	pt_pattern_free(pattern);
 	return found == -1 ? -1 : 0;
 }
 
-int
-pt_normalize_factor(struct pt_normalize *d, const struct pt_section *s,
-    const struct pt_cells *cells, struct pt_ratio *r, struct pt_error *e)
+/* The higher, the more like a frame; -1 if it cannot be one. */
+static int
+score(const struct pt_frame_count *f, struct pt_str name,
+    const struct candidate *c)
 {
-	*r = (struct pt_ratio){1, 0};
-	switch (d->per) {
-	case PT_OVER_RUNS:
-		r->over = PT_MAX(pt_section_get_int(s, PT_ATTR_RUNS, 1), 1);
-		break;
-	case PT_OVER_SECONDS:
-		*r = (struct pt_ratio){
-		    1000000000, pt_section_get_int(s, PT_ATTR_DURATION, 0)};
-		if (r->over <= 0)
-			return pt_fatal(e,
-			    "--per second needs a duration, and it records none");
-		break;
-	case PT_OVER_WHOLE:
-		r->times = pt_weight_of(100);
-		for (size_t i = 0; i < cells->count; i++)
-			r->over += pt_weight_abs(cells->at[i].weight);
-		r->over += r->over == 0;
-		break;
-	case PT_OVER_FRAMES:
-		if ((d->frame != NULL ? count_matches : count_top_level)(
-			d, s, cells, &r->over, e) == -1)
-			return -1;
-		if (r->over <= 0)
-			return pt_fatal(e,
-			    "--per frame finds no frames: they are the calls of a span, which --frame can name");
-		break;
-	}
-	return 0;
+	const enum pt_name_hint hint = pt_name_hint(name);
+
+	if (c->calls <= 0 || (hint == PT_HINT_IDLE && f->pattern == NULL))
+		return -1;
+	if (pt_str_equal(name, f->likely) ||
+	    (f->pattern != NULL && pt_str_is(name, f->pattern)))
+		return 2 * (PT_HINT_FRAME + 1);
+	/* Prefer a span that repeats to one long span around a whole thread. */
+	return (c->calls > 1 ? PT_HINT_FRAME + 1 : 0) + (int)hint;
 }
 
-void
-pt_normalize_free(struct pt_normalize *d)
+static void
+choose(struct pt_frame_count *f, const struct pt_section *s,
+    const struct candidate *by_name)
 {
-	pt_pattern_free(d->frame);
-	pt_buf_free(&d->frame_name);
+	uint32_t best = 0;
+	int best_score = -1;
+
+	for (uint32_t id = 1; id <= s->strings.count; id++) {
+		const int own = score(f, pt_string(s, id), &by_name[id]);
+
+		if (own > best_score ||
+		    (own >= 0 && own == best_score &&
+			by_name[id].weight > by_name[best].weight)) {
+			best = id;
+			best_score = own;
+		}
+	}
+	f->name = pt_string(s, best);
+	f->count =
+	    best == 0 ? 0 : (int64_t)PT_MIN(by_name[best].calls, INT64_MAX);
+}
+
+int
+pt_count_frames(struct pt_frame_count *f, const struct pt_section *s,
+    const struct pt_cells *cells, struct pt_error *e)
+{
+	struct candidate *by_name =
+	    calloc((size_t)s->strings.count + 1, sizeof(*by_name));
+	uint32_t *outermost = calloc((size_t)s->nnodes + 1, sizeof(*outermost));
+	const int status = by_name == NULL || outermost == NULL ?
+	    pt_nomem(e) :
+	    find_outermost(f, s, outermost, e);
+
+	for (size_t i = 0; i < cells->count && status == 0; i++) {
+		const struct pt_cell *cell = &cells->at[i];
+		struct candidate *c =
+		    &by_name[pt_node_frame(s, outermost[cell->node])->name];
+
+		c->weight += pt_weight_abs(cell->weight);
+		if (outermost[cell->node] == cell->node)
+			c->calls += cell->calls;
+	}
+	if (status == 0)
+		choose(f, s, by_name);
+	free(by_name);
+	free(outermost);
+	return status;
 }

@@ -8,6 +8,9 @@
 
 /* Steps of the exact test: a few milliseconds. */
 #define MAX_EXACT_WORK 2e7
+/* The same for pt_rank_tail, and its largest u. */
+#define MAX_TAIL_WORK 50000
+#define MAX_TAIL 4000
 
 struct observation {
 	pt_weight value;
@@ -114,6 +117,29 @@ pt_rank_test(const pt_weight *values, size_t nbase, size_t nnew, double *p,
 		*p = normal_tail((double)n, (double)m, (double)sum, ties);
 	free(all);
 	return status == -1 ? pt_nomem(e) : 0;
+}
+
+/* The counts of U are the coefficients of a Gaussian binomial. */
+double
+pt_rank_tail(size_t m, size_t n, size_t u)
+{
+	const size_t fewer = PT_MIN(m, n), more = PT_MAX(m, n);
+	double ways[MAX_TAIL + 1], tail = 0, share = 1;
+
+	if (u > MAX_TAIL || fewer * u > MAX_TAIL_WORK)
+		return -1;
+	for (size_t s = 0; s <= u; s++)
+		ways[s] = s == 0;
+	for (size_t i = 1; i <= fewer; i++) {
+		for (size_t s = u; s >= more + i; s--)
+			ways[s] -= ways[s - more - i];
+		for (size_t s = i; s <= u; s++)
+			ways[s] += ways[s - i];
+		share *= (double)i / (double)(more + i);
+	}
+	for (size_t s = 0; s <= u; s++)
+		tail += ways[s];
+	return tail * share;
 }
 
 int

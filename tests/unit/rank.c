@@ -102,6 +102,22 @@ many_runs_follow_the_normal_curve(void)
 }
 
 static void
+the_quick_tail_is_the_exact_one_without_ties(void)
+{
+	for (int round = 0; round < 100; round++) {
+		const size_t nbase = 1 + random_below(12),
+			     nnew = 1 + random_below(12);
+		const size_t u = random_below((uint32_t)(nbase * nnew));
+
+		CHECK(
+		    fabs(pt_rank_tail(nbase, nnew, u) / p_of_u(nbase, nnew, u) -
+			1) < 1e-9);
+	}
+	CHECK(fabs(pt_rank_tail(5, 5, 0) * 252 - 1) < 1e-12);
+	CHECK(pt_rank_tail(1000, 1000, 400000) == -1);
+}
+
+static void
 holm_steps_down_and_keeps_the_order(void)
 {
 	double p[] = {0.04, 0.005, 0.03, 0.01, 0.9};
@@ -119,6 +135,7 @@ main(void)
 	RUN(critical_values_are_those_of_the_published_tables);
 	RUN(ties_give_what_trying_every_split_gives);
 	RUN(many_runs_follow_the_normal_curve);
+	RUN(the_quick_tail_is_the_exact_one_without_ties);
 	RUN(holm_steps_down_and_keeps_the_order);
 	return 0;
 }

@@ -1,0 +1,144 @@
+#include "analysis/runs_frames.h"
+
+#include <stdlib.h>
+
+#include "model/loop_names.h"
+
+/* Whether a filter, as its attr spells it, did more than select times and
+ * captures. */
+static bool
+may_remove_spans(struct pt_str filter)
+{
+	static const char *const harmless[] = {"--since", "--until",
+	    "--frame-no", "-l", "--label", "--exclude-label"};
+	struct pt_str word;
+
+	while (pt_str_split(&filter, ' ', &word)) {
+		size_t i = 0;
+
+		while (i < PT_COUNT(harmless) && !pt_str_is(word, harmless[i]))
+			i++;
+		if (pt_str_starts(word, "-") && i == PT_COUNT(harmless))
+			return true;
+	}
+	return false;
+}
+
+static int
+frames_begin(struct pt_sink *sink, struct pt_section *s, struct pt_error *e)
+{
+	struct pt_runs_frames *f = (struct pt_runs_frames *)sink;
+
+	f->timed = false;
+	f->thinned = may_remove_spans(pt_section_get(s, PT_ATTR_FILTER));
+	pt_loop_finder_begin(f->finder);
+	return pt_sink_begin(f->next, s, e);
+}
+
+static int
+frames_samples(struct pt_sink *sink, struct pt_section *s,
+    struct pt_sample *samples, size_t count, struct pt_error *e)
+{
+	struct pt_runs_frames *f = (struct pt_runs_frames *)sink;
+
+	for (size_t i = 0; i < count && !f->timed; i++)
+		f->timed = samples[i].time != PT_NO_TIME;
+	if (pt_loop_finder_samples(f->finder, s, samples, count, e) == -1)
+		return -1;
+	return pt_sink_samples(f->next, s, samples, count, e);
+}
+
+static int
+frames_event(struct pt_sink *sink, struct pt_section *s,
+    const struct pt_event *event, struct pt_error *e)
+{
+	struct pt_runs_frames *f = (struct pt_runs_frames *)sink;
+
+	if (pt_loop_finder_event(f->finder, s, event, e) == -1)
+		return -1;
+	return pt_sink_event(f->next, s, event, e);
+}
+
+static int
+frames_end(struct pt_sink *sink, struct pt_section *s, struct pt_error *e)
+{
+	return pt_sink_end(((struct pt_runs_frames *)sink)->next, s, e);
+}
+
+static void
+frames_free(struct pt_sink *sink)
+{
+	pt_loop_finder_free(((struct pt_runs_frames *)sink)->finder);
+	free(sink);
+}
+
+struct pt_runs_frames *
+pt_runs_frames_new(
+    const struct pt_loop_opts *opts, struct pt_sink *next, struct pt_error *e)
+{
+	static const struct pt_sink_ops ops = {.begin = frames_begin,
+	    .samples = frames_samples,
+	    .event = frames_event,
+	    .end = frames_end,
+	    .free = frames_free};
+	struct pt_runs_frames *f = pt_sink_new(&ops, sizeof(*f), e);
+
+	if (f == NULL)
+		return NULL;
+	f->next = next;
+	f->named = opts->frame != NULL;
+	if ((f->finder = pt_loop_finder_new(opts, e)) == NULL) {
+		free(f);
+		return NULL;
+	}
+	return f;
+}
+
+int
+pt_runs_frames_end(
+    struct pt_runs_frames *f, struct pt_section *s, struct pt_error *e)
+{
+	const int64_t since =
+	    pt_section_get_int(s, PT_ATTR_WINDOW_START, INT64_MIN);
+	const int64_t until =
+	    pt_section_get_int(s, PT_ATTR_WINDOW_END, INT64_MAX);
+	const struct pt_loop *all = pt_loop_finder_end(f->finder, s, e);
+	size_t end;
+
+	if (all == NULL)
+		return -1;
+	/* Calls without times can be counted only after the filter. */
+	if (!f->timed)
+		f->thinned =
+		    may_remove_spans(pt_section_get(s, PT_ATTR_FILTER));
+	for (f->first = 0;
+	     f->first < all->count && all->frames[f->first].start < since;)
+		f->first++;
+	for (end = f->first; end < all->count &&
+	     all->frames[end].start + all->frames[end].duration -
+		     all->frames[end].gap <=
+		 until;)
+		end++;
+	f->loop = *all;
+	if ((f->loop.count = end - f->first) > 0) {
+		f->loop.frames += f->first;
+		f->loop.end = pt_loop_turn_end(all, end - 1);
+		f->loop.worst = 0;
+	}
+	return 0;
+}
+
+int
+pt_runs_frames_check(const struct pt_runs_frames *f, const struct pt_section *s,
+    struct pt_str name, struct pt_error *e)
+{
+	if (!f->thinned || f->named ||
+	    (f->loop.count > 0 && f->loop.kind != PT_LOOP_OF_SPANS) ||
+	    pt_name_hint(name) >= PT_HINT_LOOP)
+		return 0;
+	return pt_fatal(e,
+	    "%s: a filter may have removed the main loop, and left %.*s to pass for it; %sname the frames with --frame",
+	    pt_section_source(s), PT_STR_ARG(name),
+	    f->timed ? "give the filter's options to this tool instead, or " :
+		       "");
+}
