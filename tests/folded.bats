@@ -160,7 +160,7 @@ folds() {
 	for ending in folded collapsed; do
 		run -0 --separate-stderr pt-encode -o "game.$ending" "$GAME"
 		[[ $stderr == *"lost, as folded cannot hold them: times, threads"* ]]
-		pt-top --format tsv "game.$ending" | diff want -
+		pt-top --format tsv "game.$ending" | cut -f 1-5 | diff want -
 	done
 }
 

@@ -12,7 +12,8 @@ has_own_rule(struct pt_str key)
 	static const char *const keys[] = {PT_ATTR_DEFAULT, PT_ATTR_RUNS,
 	    PT_ATTR_DURATION, PT_ATTR_START, PT_ATTR_CLOCK, PT_ATTR_PERIOD,
 	    PT_ATTR_COMMENT, PT_ATTR_FILTER, PT_ATTR_INCOMPLETE, PT_ATTR_WINDOW,
-	    PT_ATTR_WINDOW_START, PT_ATTR_WINDOW_END};
+	    PT_ATTR_WINDOW_START, PT_ATTR_WINDOW_END, PT_ATTR_ESTIMATED,
+	    PT_ATTR_BY_CALLERS};
 
 	for (size_t i = 0; i < PT_COUNT(keys); i++)
 		if (pt_str_is(key, keys[i]))
@@ -122,6 +123,8 @@ pt_merge_attrs_add(
 	add_period(a, s);
 	add_start(a, s);
 	a->incomplete |= pt_section_get(s, PT_ATTR_INCOMPLETE).p != NULL;
+	a->estimated |= pt_section_get(s, PT_ATTR_ESTIMATED).p != NULL;
+	a->by_callers |= pt_section_get(s, PT_ATTR_BY_CALLERS).p != NULL;
 	a->any = true;
 	if (pt_section_runs(s) == 0)
 		return 0;
@@ -174,6 +177,10 @@ pt_merge_attrs_put(const struct pt_merge_attrs *a, struct pt_section *s)
 		pt_section_set_int(s, PT_ATTR_PERIOD, a->period);
 	if (a->incomplete)
 		pt_section_set_int(s, PT_ATTR_INCOMPLETE, 1);
+	if (a->estimated)
+		pt_section_set_int(s, PT_ATTR_ESTIMATED, 1);
+	if (a->by_callers)
+		pt_section_set_int(s, PT_ATTR_BY_CALLERS, 1);
 	put_lines(s, PT_ATTR_COMMENT, &a->comments);
 	put_lines(s, PT_ATTR_FILTER, &a->filters);
 }

@@ -13,7 +13,7 @@ struct pt_merge_attrs {
 	struct pt_ids values, differs;
 	struct pt_strings defaults, comments, filters;
 	int64_t runs, duration, window, start, period;
-	bool has_start, has_window, incomplete;
+	bool has_start, has_window, incomplete, estimated, by_callers;
 };
 
 /* The error names no input. */
