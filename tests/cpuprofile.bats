@@ -140,6 +140,14 @@ profile() {
 	done
 }
 
+@test "a chunk in a trace gives the line of each sample" {
+	echo '[{"ph":"P","name":"Profile","ts":0},{"ph":"P","name":"ProfileChunk","ts":1,
+		"args":{"data":{"lines":[7,0,7],"timeDeltas":[1,1,1],"cpuProfile":{"samples":[1,1,1],
+		"nodes":[{"id":1,"callFrame":{"functionName":"f","url":"a.js","lineNumber":2}}]}}}}]' >t
+	pt-top --by line --format tsv t >top
+	[[ $(cell 'f a.js:7' self <top) == 2 && $(cell 'f a.js:3' self <top) == 1 ]]
+}
+
 @test "functions on one line of minified code are told apart by their columns" {
 	awk 'BEGIN {
 		split(",,t,t,u", name, ",")

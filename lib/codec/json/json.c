@@ -120,11 +120,48 @@ pt_json_int(struct pt_json *j)
 	return 0;
 }
 
+/* Append digits to a number that is known to have room for them. */
+static inline bool
+add_digits(uint64_t *n, struct pt_str digits)
+{
+#pragma GCC unroll 4
+	for (size_t i = 0; i < digits.len; i++) {
+		const uint64_t digit = (uint64_t)(uint8_t)digits.p[i] - '0';
+
+		if (digit > 9)
+			return false;
+		*n = *n * 10 + digit;
+	}
+	return true;
+}
+
+/* The usual time: up to 16 digits, and perhaps a point and three more. */
+static inline bool
+parse_plain_time(struct pt_str text, int64_t *time)
+{
+	const bool has_point = text.len > 4 && text.p[text.len - 4] == '.';
+	const size_t whole = has_point ? text.len - 4 : text.len;
+	uint64_t n = 0;
+
+	if (whole == 0 || whole > 16 || !add_digits(&n, pt_str(text.p, whole)))
+		return false;
+	if (!has_point)
+		n *= 1000;
+	else if (!add_digits(&n, pt_str(text.p + whole + 1, 3)))
+		return false;
+	if (n > PT_JSON_MAX_TIME)
+		return false;
+	*time = (int64_t)n;
+	return true;
+}
+
 bool
 pt_json_parse_time(struct pt_str text, int64_t *time)
 {
 	pt_weight w;
 
+	if (parse_plain_time(text, time))
+		return true;
 	if (!pt_parse_scaled(text, 3, &w) ||
 	    pt_weight_abs(w) > PT_JSON_MAX_TIME)
 		return false;

@@ -73,12 +73,12 @@ classify(const char *p)
 		b.in_strings |= bits_of((bytes16)((v == '\\') | (v <= 0x1f)))
 		    << i;
 		/*
-		 * Every word for nan or inf has an n. Of the commas, skip those
-		 * that a key or a number follows.
+		 * Every word for nan or inf has an n. A needless comma shows as
+		 * a comma or space before a closing bracket.
 		 */
 		b.outside |=
 		    bits_of((bytes16)(((v | 0x20) == 'n') |
-			((v == ',') & ((bytes16)(next - '"') > '9' - '"'))))
+			(((next | 0x20) == '}') & ((v == ',') | (v <= ' ')))))
 		    << i;
 	}
 	return b;
@@ -317,6 +317,17 @@ check_word(struct pass *s, size_t start)
 	return end;
 }
 
+/* The index of a comma that has only space between it and end; else end. */
+static inline size_t
+last_comma(const struct pass *s, size_t from, size_t end)
+{
+	size_t at = end;
+
+	while (at > from && is_space(s->p[at - 1]))
+		at--;
+	return at > from && s->p[at - 1] == ',' ? at - 1 : end;
+}
+
 /* The index of the last quote before this one, which must exist. */
 static size_t
 opening_quote(const struct pass *s, size_t at)
@@ -343,16 +354,16 @@ search(struct pass *s, size_t from, size_t *held)
 		for (; suspects != 0; suspects &= suspects - 1) {
 			const size_t at =
 			    base + (size_t)__builtin_ctzll(suspects);
-			size_t next;
 
-			if (s->p[at] == ',') {
-				if ((next = skip_space(s, at + 1)) == s->len)
-					return *held = at, UNFINISHED;
-				if (s->p[next] == ']' || s->p[next] == '}')
-					s->p[at] = ' ';
-			} else if ((s->p[at] | 0x20) != 'n') {
+			if (inside >> (at - base) & 1)
 				return check_string(
 				    s, *held = opening_quote(s, at));
+			if ((s->p[at] | 0x20) != 'n') {
+				const size_t comma =
+				    last_comma(s, from, at + 1);
+
+				if (comma != at + 1)
+					s->p[comma] = ' ';
 			} else if (memcmp(s->p + at, "null", 4) != 0) {
 				return check_word(
 				    s, *held = word_start(s, from, at));
@@ -360,8 +371,11 @@ search(struct pass *s, size_t from, size_t *held)
 		}
 		in_string = (uint64_t)((int64_t)inside >> (BLOCK - 1));
 	}
-	*held = in_string != 0 ? opening_quote(s, s->len) :
-				 word_start(s, from, s->len);
+	if (in_string != 0)
+		*held = opening_quote(s, s->len);
+	else
+		*held = PT_MIN(
+		    last_comma(s, from, s->len), word_start(s, from, s->len));
 	return UNFINISHED;
 }
 

@@ -79,7 +79,7 @@ read_ticks(struct pt_v8 *v8, struct pt_v8_node *node)
 			j, v8->ticks, v8->cap.ticks, v8->count.ticks + 1)) {
 			sum += (uint64_t)ticks;
 			v8->ticks[v8->count.ticks++] =
-			    (struct pt_v8_tick){line, sum, 0};
+			    (struct pt_v8_tick){line, sum};
 			node->nticks++;
 		}
 	}
@@ -312,5 +312,6 @@ pt_v8_free(struct pt_v8 *v8)
 	free(v8->lines);
 	free(v8->path);
 	pt_map_free(&v8->by_id);
+	pt_map_free(&v8->by_line);
 	pt_buf_free(&v8->name);
 }

@@ -52,15 +52,6 @@ pt_v8_last_time(
 	return 0;
 }
 
-static uint32_t
-tick_stack(
-    struct pt_v8 *v8, const struct pt_v8_node *node, struct pt_v8_tick *entry)
-{
-	if (entry->stack == 0)
-		entry->stack = pt_v8_stack_at_line(v8, node, entry->line);
-	return entry->stack;
-}
-
 /*
  * The file says how many of a node's samples fell on each line, but not which.
  * Deal them out in order, in those proportions.
@@ -68,7 +59,7 @@ tick_stack(
 static uint32_t
 next_stack(struct pt_v8 *v8, struct pt_v8_node *node)
 {
-	struct pt_v8_tick *entries = v8->ticks + node->ticks;
+	const struct pt_v8_tick *entries = v8->ticks + node->ticks;
 	size_t low = 0, high = node->nticks - 1;
 	const pt_weight place = (pt_weight)(2 * node->pushed++ + 1) *
 	    entries[high].sum / ((pt_weight)2 * node->nsamples);
@@ -81,7 +72,7 @@ next_stack(struct pt_v8 *v8, struct pt_v8_node *node)
 		else
 			high = middle;
 	}
-	return tick_stack(v8, node, &entries[low]);
+	return pt_v8_stack_at_line(v8, node, entries[low].line);
 }
 
 /* The stack of the part's sample with this index. */
@@ -131,11 +122,13 @@ push_hits(struct pt_v8 *v8, const struct pt_v8_part *part,
 		int64_t done = 0;
 
 		for (uint32_t k = 0; k < node->nticks; k++) {
-			struct pt_v8_tick *entry = &v8->ticks[node->ticks + k];
+			const struct pt_v8_tick *entry =
+			    &v8->ticks[node->ticks + k];
 			const int64_t sum =
 			    (int64_t)PT_MIN(entry->sum, (uint64_t)node->hits);
 
-			if (push_count(v8, to, tick_stack(v8, node, entry),
+			if (push_count(v8, to,
+				pt_v8_stack_at_line(v8, node, entry->line),
 				sum - done) == -1)
 				return -1;
 			done = sum;

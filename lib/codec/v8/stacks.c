@@ -180,13 +180,22 @@ pt_v8_stack_at_line(
     struct pt_v8 *v8, const struct pt_v8_node *node, int64_t line)
 {
 	struct pt_section *s = v8->j->d->section;
+	const uint64_t key = pt_pair(node->stack, (uint32_t)line);
 	struct pt_frame frame = *pt_node_frame(s, node->stack);
+	uint32_t stack;
 
-	if (node->stack == 0 || line <= 0 || line == frame.line)
+	if (node->stack == 0 || line <= 0 || line > UINT32_MAX ||
+	    line == frame.line)
 		return node->stack;
+	if ((stack = pt_map_get(&v8->by_line, key)) != 0)
+		return stack;
 	pt_attr_add_int(&v8->name, PT_ATTR_START_LINE, frame.line);
 	frame.attrs = pt_add_buf(s, &v8->name);
 	frame.line = line;
-	return pt_add_node(
+	stack = pt_add_node(
 	    s, s->nodes[node->stack].caller, pt_add_frame(s, frame));
+	/* If caching fails, this is only slower. */
+	if (stack != 0)
+		pt_map_put(&v8->by_line, key, stack);
+	return stack;
 }

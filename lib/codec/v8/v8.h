@@ -38,8 +38,7 @@ struct pt_v8_edge {
 /* An entry of a node's `positionTicks`. */
 struct pt_v8_tick {
 	int64_t line;
-	uint64_t sum;   /* of the node's ticks, up to and including these */
-	uint32_t stack; /* 0 until it is needed */
+	uint64_t sum; /* of the node's ticks, up to and including these */
 };
 
 /* A place in each array of a pt_v8. */
@@ -64,6 +63,8 @@ struct pt_v8 {
 	struct pt_v8_mark count, cap;
 
 	struct pt_map by_id; /* of the profile that was linked last */
+	struct pt_map
+	    by_line; /* a stack and a line to the stack with that line */
 	uint32_t *path;
 	size_t path_cap;
 	struct pt_buf name;

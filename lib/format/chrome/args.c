@@ -57,8 +57,8 @@ is_command_line(struct pt_str key)
 }
 
 /* Args may hold screenshots and scripts, which must not fail the trace. */
-void
-pt_chrome_add_label(struct pt_chrome_args *a, struct pt_str key)
+static void
+add_label(struct pt_chrome_args *a, struct pt_str key)
 {
 	const struct pt_str text = a->j->item->text;
 
@@ -68,6 +68,24 @@ pt_chrome_add_label(struct pt_chrome_args *a, struct pt_str key)
 		a->too_long++;
 	else if (key.len > 0)
 		pt_label_add(&a->labels, key, text);
+}
+
+void
+pt_chrome_add_category(struct pt_chrome_args *a)
+{
+	const struct pt_str text = a->j->item->text;
+
+	if (!has_room(&a->labels, text.len)) {
+		a->too_long++;
+		return;
+	}
+	if (!pt_str_equal(text, pt_buf_str(&a->last_category))) {
+		a->last_category.len = a->category_label.len = 0;
+		pt_buf_add(&a->last_category, text);
+		pt_label_add(&a->category_label, PT_STR("cat"), text);
+		a->labels.failed |= a->category_label.failed;
+	}
+	pt_attrs_append(&a->labels, pt_buf_str(&a->category_label));
 }
 
 static void
@@ -86,8 +104,11 @@ add_attr(struct pt_chrome_args *a, struct pt_buf *attrs, struct pt_str key,
 static uint32_t
 find_few(struct pt_chrome_args *a, struct pt_str key)
 {
-	uint32_t id = pt_strings_find(&a->number_keys, key);
+	uint32_t *last = &a->last_keys[a->nnumbers++ % PT_CHROME_LAST_KEYS];
+	uint32_t id = *last;
 
+	if (!pt_str_equal(key, pt_strings_get(&a->number_keys, id)))
+		*last = id = pt_strings_find(&a->number_keys, key);
 	if (id == 0 && a->number_keys.count < FEW_KEYS &&
 	    key.len < MAX_OVERRIDE)
 		a->scratch.failed |=
@@ -129,7 +150,7 @@ add_value(struct pt_chrome_args *a, struct pt_str key, char phase)
 	if (phase == 'C' || phase == 'M')
 		return;
 	if (kind == PT_JSON_STRING)
-		pt_chrome_add_label(a, key);
+		add_label(a, key);
 	else if (kind == PT_JSON_NUMBER || kind == PT_JSON_BOOL)
 		add_number(a, key);
 	else if (kind != PT_JSON_NULL)
@@ -233,7 +254,7 @@ void
 pt_chrome_args_start_event(struct pt_chrome_args *a)
 {
 	a->labels.len = a->numbers.len = a->attrs.len = a->scalars.len = 0;
-	a->nested = a->too_long = a->command_lines = 0;
+	a->nnumbers = a->nested = a->too_long = a->command_lines = 0;
 	a->has_average = false;
 	a->part = pt_v8_part(a->v8);
 }
@@ -429,6 +450,8 @@ pt_chrome_args_free(struct pt_chrome_args *a)
 	pt_buf_free(&a->attrs);
 	pt_buf_free(&a->scalars);
 	pt_buf_free(&a->key);
+	pt_buf_free(&a->last_category);
+	pt_buf_free(&a->category_label);
 	pt_buf_free(&a->scratch);
 	pt_strings_free(&a->number_keys);
 	pt_strings_free(&a->values);

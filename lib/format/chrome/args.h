@@ -9,6 +9,8 @@
 #include "codec/v8/v8.h"
 #include "format/chrome/keys.h"
 
+#define PT_CHROME_LAST_KEYS 16
+
 /* Set j and v8; the rest starts as zeros. */
 struct pt_chrome_args {
 	struct pt_json *j;
@@ -33,13 +35,17 @@ struct pt_chrome_args {
 	char *stored; /* the label sets and attrs of spans with attrs */
 	size_t stored_len, stored_cap;
 	struct pt_buf key, scratch;
+	/* Events come in runs that are alike, so these save most of the work.
+	 */
+	struct pt_buf last_category, category_label;
+	uint32_t last_keys[PT_CHROME_LAST_KEYS], nnumbers;
 };
 
 void pt_chrome_args_start_event(struct pt_chrome_args *);
 /* Read the current item. The phase is 0 if it is still to come. */
 void pt_chrome_read_args(struct pt_chrome_args *, char phase);
-/* Add the current item's text as a label. */
-void pt_chrome_add_label(struct pt_chrome_args *, struct pt_str key);
+/* Add the current item's text as the label cat. */
+void pt_chrome_add_category(struct pt_chrome_args *);
 /* Take one of the args that is no array or object; false after the last. */
 bool pt_chrome_next_scalar(struct pt_str *scalars, struct pt_json_item *);
 

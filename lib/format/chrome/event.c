@@ -70,7 +70,7 @@ read_hash(const struct pt_json *j)
 static void
 read_category(struct pt_chrome_reader *t, struct event *v)
 {
-	pt_chrome_add_label(&t->args, PT_STR("cat"));
+	pt_chrome_add_category(&t->args);
 	if (may_be_async(v->phase))
 		v->category = read_hash(&t->j);
 }
