@@ -63,8 +63,7 @@ main(int argc, char *argv[])
 	    .wanted = run->metric, .diag = run->diag};
 	struct pt_source_files sources = {
 	    .dirs = source_dirs.at, .ndirs = source_dirs.count};
-	const struct pt_stack_totals_opts totals_opts =
-	    pt_listing_totals_opts(&listing, &choice);
+	struct pt_stack_totals_opts totals_opts;
 	struct pt_pattern **patterns =
 	    function_patterns(run, &listing.npatterns);
 	struct pt_sink *totals;
@@ -78,6 +77,7 @@ main(int argc, char *argv[])
 	tool_output(run, NULL);
 	opts.limit = tool_rows(
 	    run, functions, listing.npatterns > 0 ? 0 : TEXT_FUNCTIONS);
+	totals_opts = pt_listing_totals_opts(&listing, &choice);
 	totals = pt_stack_totals_new(&totals_opts, &run->e);
 	listing.side = PT_BASE;
 	if (listing.has_base)

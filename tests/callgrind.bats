@@ -144,3 +144,9 @@ row() {
 	[[ $output == *is_prime* ]]
 	run -0 pt-diff --fail-above 1 "$DIR/before.callgrind" "$DIR/before.callgrind"
 }
+
+@test "a converter's call into another object needs no cob= line" {
+	printf '%s\n' 'events: cpu(ms)' ob=app fn=main '1 1' cfn=memcpy 'calls=0 1' '* 9' \
+		ob=libc.so fn=memcpy '1 9' | pt-top --format tsv >top
+	[[ $(cell main total <top) == 10000000 && $(cell memcpy module <top) == libc.so ]]
+}

@@ -106,7 +106,7 @@ text_of() {
 
 @test "--base follows a function that has moved in its file" {
 	pt-decode "$DATA/pprof/go-cpu.pb.gz" >base
-	sed -E '/^F.*\tmain\.mix\t/ { s/\t6\t/\t16\t/; s/\tline=6/\tline=16/; s/start_line=/&1/; }' base >new
+	sed '/\tmain\.mix\t/ { s/go\t6/go\t16/; s/start_line=/&1/; }' base >new
 	pt-list -f main.mix --exact --format tsv --base base new >got
 	[[ $(cut -f 3,4,9 got | sed 1d) == $'16\t530000000\t0' ]]
 }
@@ -116,4 +116,13 @@ text_of() {
 	[[ $output == *"no function matches"* ]]
 	run -1 pt-list <<<'a;b 1'
 	[[ $output == *"no line numbers"* ]]
+}
+
+@test "--base compares the sampled event if the rates differ" {
+	sample() { printf 'app 1 1.0: %s cpu-clock:\n\t10 f (/app)\n  x.c:3\n\n' "$1"; }
+
+	sample 4000000 >base
+	for _ in 1 2 3 4 5; do sample 1000000; done >new
+	pt-list --format tsv --base base new >got
+	[[ $(cell f self_change <got) == 1000000 && $(cell f metric <got) == cpu-clock ]]
 }

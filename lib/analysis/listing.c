@@ -12,6 +12,7 @@ struct block_key {
 /* What pt_listing_end needs. */
 struct grouping {
 	struct pt_listing *l;
+	const struct pt_listing_sums *sums[PT_SIDES];
 	/* From a function and the base name of a file to its new block. */
 	struct pt_map by_basename;
 };
@@ -46,13 +47,61 @@ note_start_lines(struct pt_listing *l, const struct pt_section *s)
 }
 
 static int
+add_sums(struct pt_listing_sums *sums, const struct pt_section *s,
+    const struct pt_cells *cells, struct pt_error *e)
+{
+	if (pt_flat_add(&sums->lines, s, cells, e) == -1)
+		return -1;
+	return pt_flat_add(&sums->blocks, s, cells, e);
+}
+
+/* A listing shows no calls, so the cells sum the sampled event in their place.
+ */
+static int
+event_column(const struct pt_section *s, const struct pt_metric_choice *choice)
+{
+	struct pt_sampled_event event;
+
+	return pt_sampled_event(s, choice, &event) ? event.column : -1;
+}
+
+/* Sum the cells again, each weighed by how much of the event it stands for. */
+static int
+add_event_sums(struct pt_listing *l, const struct pt_section *s,
+    const struct pt_cells *cells, struct pt_error *e)
+{
+	struct pt_cells weighed = *cells;
+	struct pt_sampled_event event;
+	struct pt_cell *at;
+	int status;
+
+	pt_sample_rates_add(&l->rates, s, l->choice);
+	if (!pt_sampled_event(s, l->choice, &event))
+		return 0;
+	if ((at = calloc(cells->count + 1, sizeof(*at))) == NULL)
+		return pt_nomem(e);
+	for (size_t i = 0; i < cells->count; i++) {
+		at[i] = cells->at[i];
+		at[i].weight = event.column != -1 ?
+		    pt_weight_of(at[i].calls) :
+		    (pt_weight)((long double)at[i].weight * event.period);
+	}
+	weighed.at = at;
+	weighed.ncovers = 0;
+	status = add_sums(&l->sides[l->side].event_sums, s, &weighed, e);
+	free(at);
+	return status;
+}
+
+static int
 take_cells(void *context, struct pt_section *s, const struct pt_cells *cells,
     struct pt_error *e)
 {
 	struct pt_listing *l = context;
 
-	if (pt_flat_add(&l->sides[l->side].lines, s, cells, e) == -1 ||
-	    pt_flat_add(&l->sides[l->side].blocks, s, cells, e) == -1)
+	if (add_sums(&l->sides[l->side].sums, s, cells, e) == -1 ||
+	    (l->has_base && pt_section_runs(s) > 0 &&
+		add_event_sums(l, s, cells, e) == -1))
 		return -1;
 	return !cells->more && note_start_lines(l, s) == -1 ? pt_nomem(e) : 0;
 }
@@ -62,17 +111,21 @@ pt_listing_totals_opts(struct pt_listing *l, struct pt_metric_choice *choice)
 {
 	struct pt_stack_totals_opts opts;
 
+	l->choice = choice;
 	l->by_line = (struct pt_by){{{.kind = PT_KEY_LINE}}, 1};
 	l->by_block = (struct pt_by){
 	    {{.kind = PT_KEY_FUNCTION}, {.kind = PT_KEY_FILE}}, 2};
-	for (size_t side = 0; side < PT_SIDES; side++) {
-		l->sides[side].lines.by = &l->by_line;
-		l->sides[side].blocks.by = &l->by_block;
-	}
+	for (size_t side = 0; side < PT_SIDES; side++)
+		l->sides[side].sums = l->sides[side].event_sums =
+		    (struct pt_listing_sums){
+			{.by = &l->by_line}, {.by = &l->by_block}};
 	opts = pt_by_totals_opts(&l->by_line, choice);
 	opts.done = take_cells;
 	opts.context = l;
-	opts.in_parts = true;
+	/* A capture's rate of sampling is known only at its end. */
+	opts.in_parts = !l->has_base;
+	if (l->has_base)
+		opts.calls_column = event_column;
 	return opts;
 }
 
@@ -118,7 +171,7 @@ static int
 add_blocks(struct grouping *g, enum pt_side side)
 {
 	struct pt_listing *l = g->l;
-	const struct pt_flat *flat = &l->sides[side].blocks;
+	const struct pt_flat *flat = &g->sums[side]->blocks;
 
 	for (size_t i = 0; i < flat->count; i++) {
 		const struct pt_flat_row *row = &flat->rows[i];
@@ -140,7 +193,7 @@ static int
 add_lines(struct grouping *g, enum pt_side side)
 {
 	struct pt_listing *l = g->l;
-	const struct pt_flat *flat = &l->sides[side].lines;
+	const struct pt_flat *flat = &g->sums[side]->lines;
 
 	for (size_t i = 0; i < flat->count; i++) {
 		const struct pt_flat_row *row = &flat->rows[i];
@@ -300,10 +353,22 @@ int
 pt_listing_end(struct pt_listing *l, struct pt_error *e)
 {
 	struct grouping g = {.l = l};
-	const bool failed = add_blocks(&g, PT_NEW) == -1 ||
-	    add_lines(&g, PT_NEW) == -1 || add_blocks(&g, PT_BASE) == -1 ||
-	    add_lines(&g, PT_BASE) == -1;
+	const int by_event =
+	    l->has_base ? pt_sample_rates_check(&l->rates, l->choice, e) : 0;
+	bool failed;
 
+	if (by_event == -1)
+		return -1;
+	if (by_event) {
+		l->choice->kind = l->rates.kind;
+		l->choice->name.len = 0;
+		pt_buf_add(&l->choice->name, pt_buf_str(&l->rates.event));
+	}
+	for (size_t side = 0; side < PT_SIDES; side++)
+		g.sums[side] = by_event ? &l->sides[side].event_sums :
+					  &l->sides[side].sums;
+	failed = add_blocks(&g, PT_NEW) == -1 || add_lines(&g, PT_NEW) == -1 ||
+	    add_blocks(&g, PT_BASE) == -1 || add_lines(&g, PT_BASE) == -1;
 	pt_map_free(&g.by_basename);
 	if (failed)
 		return pt_nomem(e);
@@ -318,10 +383,13 @@ void
 pt_listing_free(struct pt_listing *l)
 {
 	for (size_t side = 0; side < PT_SIDES; side++) {
-		pt_flat_free(&l->sides[side].lines);
-		pt_flat_free(&l->sides[side].blocks);
+		pt_flat_free(&l->sides[side].sums.lines);
+		pt_flat_free(&l->sides[side].sums.blocks);
+		pt_flat_free(&l->sides[side].event_sums.lines);
+		pt_flat_free(&l->sides[side].event_sums.blocks);
 		pt_map_free(&l->sides[side].start_lines);
 	}
+	pt_sample_rates_free(&l->rates);
 	pt_strings_free(&l->names);
 	pt_keys_free(&l->block_keys);
 	free(l->lines);

@@ -3,6 +3,7 @@
 #define PT_ANALYSIS_LISTING_H
 
 #include "analysis/flat.h"
+#include "analysis/sample_rate.h"
 #include "analysis/side.h"
 #include "base/pattern.h"
 #include "io/source_files.h"
@@ -27,7 +28,7 @@ struct pt_listing_block {
 	pt_weight function_self, function_total; /* what it is ranked by */
 };
 
-/* Set the first four members as needed; the rest starts as zeros. */
+/* Set the first four members before anything else; the rest starts as zeros. */
 struct pt_listing {
 	enum pt_side side; /* of the captures that are being added */
 	bool has_base;
@@ -44,9 +45,14 @@ struct pt_listing {
 	pt_weight self[PT_SIDES];     /* of everything that was added */
 	pt_weight self_without_lines; /* of the functions that were asked for */
 
+	struct pt_metric_choice *choice;
+	struct pt_sample_rates rates;
 	struct pt_by by_line, by_block;
 	struct pt_listing_side {
-		struct pt_flat lines, blocks;
+		/* In the metric and, to compare rates, in the sampled event. */
+		struct pt_listing_sums {
+			struct pt_flat lines, blocks;
+		} sums, event_sums;
 		/* From a function and a file, in names, to its first line. */
 		struct pt_map start_lines;
 	} sides[PT_SIDES];
@@ -56,11 +62,14 @@ struct pt_listing {
 	size_t nlines, lines_cap, blocks_cap;
 };
 
-/* Options for a pt_stack_totals sink that feeds the listing. Call it first. */
+/* Options for a pt_stack_totals sink that feeds the listing. */
 struct pt_stack_totals_opts pt_listing_totals_opts(
     struct pt_listing *, struct pt_metric_choice *);
 
-/* After the last capture: make the blocks. */
+/*
+ * After the last capture: make the blocks. If the two sides were sampled at
+ * different rates, the weights and the choice become those of the event.
+ */
 int pt_listing_end(struct pt_listing *, struct pt_error *);
 void pt_listing_free(struct pt_listing *);
 

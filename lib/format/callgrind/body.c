@@ -142,15 +142,27 @@ pt_callgrind_name_line(
 	    r, "unknown kind of line: %.*s=", PT_STR_ARG(key));
 }
 
+static uint32_t
+add_module(struct pt_section *s, uint32_t object)
+{
+	return object != 0 ?
+	    pt_add_module(s, (struct pt_module){.path = object}) :
+	    0;
+}
+
 /* The graph's function, or 0 on failure. */
 static uint32_t
 find_function(
     struct pt_callgrind *r, uint32_t object, uint32_t name, uint32_t file)
 {
 	struct pt_section *s = r->d->section;
-	const struct function_key key = {object, name, r->header.thread};
-	struct pt_native_frame frame = {
-	    .symbol = pt_string(s, name), .file = pt_string(s, file)};
+	/* Converters do not say which object a callee is in. */
+	const struct function_key key = {
+	    r->header.producer == PT_BY_CALLGRIND ? object : 0, name,
+	    r->header.thread};
+	const struct pt_native_frame frame = {.symbol = pt_string(s, name),
+	    .module = add_module(s, object),
+	    .file = pt_string(s, file)};
 	uint32_t id;
 
 	if (pt_keys_add(&r->functions, &key, sizeof(key), &id) == -1) {
@@ -159,9 +171,6 @@ find_function(
 	}
 	if (id <= r->graph.nfunctions)
 		return id;
-	if (object != 0)
-		frame.module =
-		    pt_add_module(s, (struct pt_module){.path = object});
 	return pt_callgraph_function(
 	    &r->graph, pt_add_native_frame(r->d, &frame), key.thread, r->e);
 }
@@ -199,6 +208,7 @@ find_site(struct pt_callgrind *r, uint32_t callee)
 	struct pt_frame frame =
 	    *pt_frame(s, r->graph.functions[p->function].frame);
 
+	frame.module = add_module(s, p->object);
 	frame.file = p->file;
 	if (r->header.line_position != SIZE_MAX &&
 	    p->positions[r->header.line_position] <= INT32_MAX)
