@@ -113,7 +113,8 @@ callgrind_bid(struct pt_str head, bool whole)
 	struct pt_str line, key, value;
 	bool has_header = false, has_command = false;
 
-	if (pt_str_starts(head, MAGIC))
+	if (pt_str_starts(head, MAGIC "\n") ||
+	    pt_str_starts(head, MAGIC "\r\n"))
 		return PT_BID_SURE;
 	while (pt_str_split(&head, '\n', &line)) {
 		if (says_nothing(line = pt_trim_line(line)))
