@@ -16,7 +16,8 @@ write_file(const char *path, const char *text)
 {
 	FILE *file = fopen(path, "w");
 
-	if (CHECK(file != NULL)) {
+	CHECK(file != NULL);
+	if (file != NULL) {
 		fputs(text, file);
 		CHECK(fclose(file) == 0);
 	}
@@ -31,7 +32,8 @@ check_found(const char *path, bool confined, const char *want)
 	const struct pt_source_file *file =
 	    pt_source_files_find(&sources, pt_cstr(path), &e);
 
-	if (CHECK(file != NULL))
+	CHECK(file != NULL);
+	if (file != NULL)
 		CHECK_TEXT(file->path != NULL ? pt_source_line(file, 1) :
 						PT_STR("not found"),
 		    want);
