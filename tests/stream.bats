@@ -37,10 +37,10 @@ refused() {
 @test "the frozen sample of version 1 is read whole" {
 	pt-decode "$DATA/version-1.pts" | cmp "$DATA/version-1.pts" -
 	same_as pt-top -m wall --format tsv "$DATA/version-1.pts" <<-'END'
-		name|self|self_pct|total|total_pct|calls|module
-		draw\tall|700|69.97|700|69.97|2|libgl.so
-		main|300|29.99|1000|99.95|1|
-		[no stack]|-0.5|-0.05|-0.5|-0.05|0|
+		name|self|self_pct|total|total_pct|calls|module|metric|unit
+		draw\tall|700|69.97|700|69.97|2|libgl.so|wall|nanoseconds
+		main|300|29.99|1000|99.95|1||wall|nanoseconds
+		[no stack]|-0.5|-0.05|-0.5|-0.05|0||wall|nanoseconds
 	END
 }
 
