@@ -168,3 +168,14 @@ made() {
 	pt-bundle create runs.tar "$JFR"/{shop,orders-25}.jfr.gz
 	[[ $(weight samples runs.tar) == $((193 + 92)) ]]
 }
+
+@test "every encoding of strings, 64-bit keys and undefined constants" {
+	pt-encode --to tsv "$JFR/tiny.jfr" >rows
+	pt-top --format tsv "$JFR/tiny.jfr" >top
+	[[ $(cell app.Main.größe self <top) == 2 && $(cell app.Main.𠮷野 total <top) == 2 ]]
+	[[ $(cell app.Main.pooled total <top) == 2 && $(cell 'app.Main.nul\x00' self <top) == 1 ]]
+	[[ $(cell '[unknown]' total <top) == 1 && $(cell '[no stack]' self <top) == 1 ]]
+	# Its clock ticks 2,000 times a second, and one sample precedes the chunk.
+	grep -q $'\t-1000000\t' rows
+	[[ $(pt-filter -l 'class=java.lang.String[][]' "$JFR/tiny.jfr" | weight park) == 3000000 ]]
+}
