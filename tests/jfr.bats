@@ -179,3 +179,10 @@ made() {
 	grep -q $'\t-1000000\t' rows
 	[[ $(pt-filter -l 'class=java.lang.String[][]' "$JFR/tiny.jfr" | weight park) == 3000000 ]]
 }
+
+@test "a stack is not reused once a chunk gives a method's key another meaning" {
+	LC_ALL=C sed 's/pooled/second/' "$JFR/tiny.jfr" >other
+	cat "$JFR"/{tiny,tiny,tiny}.jfr other other other "$JFR/tiny.jfr" |
+		pt-top --format tsv >top
+	[[ $(cell app.Main.pooled total <top) == 8 && $(cell app.Main.second total <top) == 6 ]]
+}

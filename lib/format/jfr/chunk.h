@@ -98,6 +98,7 @@ enum pt_jfr_use {
 
 struct pt_jfr_constant {
 	const uint8_t *at;
+	size_t size;
 	uint32_t known[PT_JFR_USES]; /* an id plus 1, or 0 */
 };
 
@@ -115,7 +116,9 @@ struct pt_jfr_chunk {
 	size_t types_cap, fields_cap, constants_cap;
 	struct pt_map type_ids; /* to indexes of types, plus 1 */
 	struct pt_jfr_type *string_type;
-	struct pt_buf words; /* the strings of the metadata, end to end */
+	struct pt_buf metadata; /* the bytes that the types came from */
+	bool same_types;        /* as in the chunk before */
+	struct pt_buf words;    /* the strings of the metadata, end to end */
 	size_t *word_ends, nwords, word_ends_cap;
 };
 

@@ -134,6 +134,12 @@ convert_method(struct pt_jfr_constants *k, struct pt_cursor *c,
 	return id;
 }
 
+uint32_t
+pt_jfr_method(struct pt_jfr_constants *k, struct pt_jfr_value v)
+{
+	return resolve(k, v, PT_JFR_AS_METHOD, convert_method, 0);
+}
+
 static void
 add_dotted(struct pt_buf *to, struct pt_str name)
 {
@@ -198,10 +204,11 @@ convert_frame(struct pt_jfr_constants *k, struct pt_cursor *c,
 	bool is_c;
 
 	pt_jfr_read_record(k->chunk, c, type, values);
-	method = resolve(
-	    k, values[PT_JFR_METHOD], PT_JFR_AS_METHOD, convert_method, depth);
-	if (method == 0)
+	(void)depth;
+	if ((method = pt_jfr_method(k, values[PT_JFR_METHOD])) == 0) {
+		k->unknown_frames++;
 		return pt_add_function(s, PT_STR("[unknown]"));
+	}
 	is_c = is_c_frame(k, values[PT_JFR_TYPE]);
 	known =
 	    is_c ? &k->method_frames[method].c : &k->method_frames[method].java;
@@ -250,6 +257,7 @@ take_frame(struct pt_jfr_constants *k, struct pt_cursor *c,
 {
 	struct pt_jfr_cached_frame key = {.chunk_number = k->chunk_number};
 	const uint8_t *start = c->p;
+	uint64_t unknown;
 	/* The input has padding, so this may look past the chunk's end. */
 	const size_t length = guess_frame(start, &key);
 	struct pt_jfr_cached_frame *slot =
@@ -263,8 +271,10 @@ take_frame(struct pt_jfr_constants *k, struct pt_cursor *c,
 		c->p += length;
 		return slot->frame;
 	}
+	unknown = k->unknown_frames;
 	key.frame = convert_frame(k, c, field->type, 0);
-	if (length > 0 && c->p == start + length)
+	if (length > 0 && c->p == start + length &&
+	    k->unknown_frames == unknown)
 		*slot = key;
 	return key.frame;
 }

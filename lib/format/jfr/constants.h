@@ -23,6 +23,8 @@ struct pt_jfr_constants {
 	bool has_c_frames;
 	struct pt_jfr_cached_frame *frame_cache;
 	uint32_t chunk_number;
+	uint64_t
+	    unknown_frames; /* how many were met whose method is undefined */
 
 	/* The frames of a stack, and the nodes of the last from its root. */
 	uint32_t *frames, *path;
@@ -35,6 +37,8 @@ void pt_jfr_constants_free(struct pt_jfr_constants *);
 
 /* A string of the section, from a string or from a type that wraps one. */
 uint32_t pt_jfr_text(struct pt_jfr_constants *, struct pt_jfr_value);
+/* The same number for the same class, name and descriptor in any chunk. */
+uint32_t pt_jfr_method(struct pt_jfr_constants *, struct pt_jfr_value);
 uint32_t pt_jfr_stack(struct pt_jfr_constants *, struct pt_jfr_value);
 uint32_t pt_jfr_thread(struct pt_jfr_constants *, struct pt_jfr_value);
 uint32_t pt_jfr_labels(struct pt_jfr_constants *, struct pt_jfr_value state,

@@ -294,7 +294,8 @@ read_sample(struct pass *p, struct pt_cursor *event,
 	    (uint64_t)pt_jfr_number(values[PT_JFR_START_TIME]);
 	struct pt_held_sample sample = {.metric = kind->metric};
 
-	sample.stack = pt_jfr_stack(&v->constants, values[PT_JFR_STACK_TRACE]);
+	sample.stack = pt_jfr_cached_stack(
+	    &v->stacks, &v->constants, values[PT_JFR_STACK_TRACE]);
 	sample.thread = pt_jfr_thread(&v->constants, values[PT_JFR_THREAD]);
 	sample.labels = pt_jfr_labels(
 	    &v->constants, values[PT_JFR_STATE], values[PT_JFR_CLASS]);
@@ -398,6 +399,7 @@ pt_jfr_read_events(struct pt_jfr_events *v, struct pt_error *e)
 		}
 	}
 	pt_jfr_begin_constants(&v->constants);
+	pt_jfr_check_stack_cache(&v->stacks, &v->constants);
 	read_known(&p, true, nsettings);
 	note_periods(&p);
 	if (chunk->all.failed ||
@@ -442,6 +444,7 @@ void
 pt_jfr_events_free(struct pt_jfr_events *v)
 {
 	pt_jfr_constants_free(&v->constants);
+	pt_jfr_empty_stack_cache(&v->stacks);
 	pt_spool_free(&v->held);
 	pt_strings_free(&v->skipped);
 	free(v->skipped_counts);

@@ -2,7 +2,7 @@
 #ifndef PT_FORMAT_JFR_EVENTS_H
 #define PT_FORMAT_JFR_EVENTS_H
 
-#include "format/jfr/constants.h"
+#include "format/jfr/stack_cache.h"
 #include "io/spool.h"
 
 /* The first of these that has events is the default. */
@@ -34,6 +34,7 @@ struct pt_jfr_period {
 /* {0} is ready, once constants has its chunk. */
 struct pt_jfr_events {
 	struct pt_jfr_constants constants;
+	struct pt_jfr_stack_cache stacks;
 	int64_t origin; /* the start of the first chunk */
 
 	bool seen[PT_JFR_METRICS], declared[PT_JFR_METRICS];

@@ -240,13 +240,44 @@ pt_jfr_forget_types(struct pt_jfr_chunk *chunk)
 	chunk->string_type = NULL;
 }
 
+/* Keep the types for a new chunk, without what the last one added to them. */
+static void
+reuse_types(struct pt_jfr_chunk *chunk)
+{
+	for (size_t i = 0; i < chunk->ntypes; i++) {
+		struct pt_jfr_type *type = &chunk->types[i];
+		struct pt_map *pool = &type->pool;
+
+		if (pool->count > pool->size / 8)
+			memset(
+			    pool->slots, 0, pool->size * sizeof(*pool->slots));
+		else
+			pt_map_free(pool);
+		pool->count = 0;
+		type->event = NULL;
+		type->nevents = 0;
+	}
+	chunk->nconstants = 0;
+}
+
 void
 pt_jfr_read_metadata(struct pt_jfr_chunk *chunk, struct pt_cursor *event)
 {
-	pt_jfr_forget_types(chunk);
+	struct pt_str bytes;
+
 	pt_jfr_integer(event, "the metadata's time");
 	pt_jfr_integer(event, "the metadata's duration");
 	pt_jfr_integer(event, "the metadata's id");
+	bytes = pt_str(event->p, pt_cursor_left(event));
+	chunk->same_types =
+	    bytes.len > 0 && pt_str_equal(bytes, pt_buf_str(&chunk->metadata));
+	if (chunk->same_types) {
+		reuse_types(chunk);
+		return;
+	}
+	pt_jfr_forget_types(chunk);
+	pt_buf_free(&chunk->metadata);
+	pt_buf_add(&chunk->metadata, bytes);
 	read_words(chunk, event);
 	read_element(chunk, event, 0, false);
 	for (size_t i = 0; i < chunk->ntypes; i++)

@@ -236,6 +236,7 @@ jfr_decode(struct pt_decoder *d, struct pt_error *e)
 	pt_jfr_events_free(&r.events);
 	pt_jfr_forget_types(&r.chunk);
 	pt_buf_free(&r.chunk.words);
+	pt_buf_free(&r.chunk.metadata);
 	free(r.chunk.word_ends);
 	free(r.chunk.types);
 	free(r.chunk.fields);

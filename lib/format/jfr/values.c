@@ -63,8 +63,10 @@ add_modified_utf8(struct pt_buf *to, struct pt_str text)
 {
 	const uint8_t *p = (const uint8_t *)text.p;
 	size_t done = 0;
+	const bool plain = memchr(p, 0xed, text.len) == NULL &&
+	    memchr(p, 0xc0, text.len) == NULL;
 
-	for (size_t i = 0; i + 1 < text.len; i++) {
+	for (size_t i = 0; !plain && i + 1 < text.len; i++) {
 		const bool is_nul = p[i] == 0xc0 && p[i + 1] == 0x80;
 
 		if (!is_nul &&
@@ -206,7 +208,7 @@ pt_jfr_read_record(const struct pt_jfr_chunk *chunk, struct pt_cursor *c,
 
 static int
 add_constant(struct pt_jfr_chunk *chunk, struct pt_jfr_type *type, uint64_t key,
-    const uint8_t *at)
+    struct pt_str bytes)
 {
 	const size_t id = chunk->nconstants + 1, cap = chunk->constants_cap;
 
@@ -218,7 +220,8 @@ add_constant(struct pt_jfr_chunk *chunk, struct pt_jfr_type *type, uint64_t key,
 		    (chunk->constants_cap - cap) * sizeof(*type->pool.slots));
 	if (id > UINT32_MAX || pt_map_put(&type->pool, key, (uint32_t)id) == -1)
 		return pt_nomem(chunk->all.e);
-	chunk->constants[id] = (struct pt_jfr_constant){.at = at};
+	chunk->constants[id] = (struct pt_jfr_constant){
+	    .at = (const uint8_t *)bytes.p, .size = bytes.len};
 	chunk->nconstants = id;
 	return 0;
 }
@@ -239,10 +242,13 @@ read_pool(struct pt_jfr_chunk *chunk, struct pt_cursor *c)
 	}
 	for (; count > 0 && !c->failed; count--) {
 		const uint64_t key = pt_jfr_integer(c, "a constant's key");
+		const uint8_t *at = c->p;
 
-		if (!c->failed &&
-		    pt_cursor_check(c, add_constant(chunk, type, key, c->p)))
-			skip_value(chunk, c, type, 0);
+		skip_value(chunk, c, type, 0);
+		if (!c->failed)
+			pt_cursor_check(c,
+			    add_constant(chunk, type, key,
+				pt_str(at, (size_t)(c->p - at))));
 	}
 }
 
