@@ -100,13 +100,13 @@ patch() {
 @test "a cut file is an error that says where, and --keep-going keeps whole chunks" {
 	zcat "$JFR/shop.jfr.gz" >whole
 	for size in 2 40 20000; do
-		{ cat whole && head -c $size whole; } >cut
-		run -2 pt-top cut
-		[[ $output == "pt-top: cut: byte 155265: cut short: "*", $size left" ]]
-		run -2 pt-top <(cat cut)
+		{ cat whole && head -c $size whole; } >short
+		run -2 pt-top short
+		[[ $output == "pt-top: short: byte 155265: cut short: "*", $size left" ]]
+		run -2 pt-top <(cat short)
 		[[ $output == *": byte 155265: cut short: "*", $size left" ]]
 	done
-	run -2 --separate-stderr pt-top --keep-going cut
+	run -2 --separate-stderr pt-top --keep-going short
 	[[ $output == "samples: 193"* ]]
 }
 

@@ -43,7 +43,7 @@ pt_next_held_sample(struct pt_spool *spool, uint64_t *offset,
     struct pt_held_sample *sample, struct pt_error *e)
 {
 	if (*offset == spool->size)
-		return pt_spool_check(spool, e);
+		return pt_spool_check(spool, e) == -1 ? -1 : 0;
 	pt_spool_read(spool, *offset, sample, sizeof(*sample));
 	*offset += sizeof(*sample);
 	return pt_spool_check(spool, e) == -1 ? -1 : 1;

@@ -61,6 +61,6 @@ printed() {
 	((want > 0 && got - want < 10 && want - got < 10))
 
 	pt-filter --simplify run.jfr | pt-encode --to folded >simple
-	grep -q 'Work$$Lambda.*;Work.spin' simple
+	grep -q 'Work[$][$]Lambda.*;Work.spin' simple
 	run -1 grep 0x simple
 }
