@@ -77,6 +77,7 @@ pt_key_of_node(enum pt_key_kind kind, const struct pt_section *s, uint32_t node,
 {
 	const struct pt_frame *f = pt_node_frame(s, node);
 	struct pt_str path;
+	int64_t column;
 
 	if (node == 0 || kind == PT_KEY_FUNCTION)
 		return pt_node_name(s, node);
@@ -98,6 +99,11 @@ pt_key_of_node(enum pt_key_kind kind, const struct pt_section *s, uint32_t node,
 	}
 	if (kind == PT_KEY_LINE && f->line != 0)
 		pt_buf_printf(scratch, ":%" PRId64, f->line);
+	/* A reader sets this only where minified functions share a line. */
+	if (kind == PT_KEY_LINE &&
+	    (column = pt_attr_int(
+		 pt_string(s, f->attrs), PT_ATTR_START_COLUMN, 0)) > 0)
+		pt_buf_printf(scratch, ":%" PRId64, column);
 	return pt_buf_str(scratch);
 }
 
