@@ -23,9 +23,9 @@ load packing
 		captures/2/server-1.folded|62|folded||build=1042,device=größe|044e5bc84043843ae4e1e8932e4c9709
 	EOF
 	same_as table --member 'server-*' --by label:device,label:build "$frozen" <<-EOF
-		label:device|name|self|self_pct|total|total_pct
-		größe|1042|130|56.52|130|56.52
-		Pixel 8|1041|100|43.48|100|43.48
+		label:device|name|self|self_pct|total|total_pct|metric|unit
+		größe|1042|130|56.52|130|56.52|samples|count
+		Pixel 8|1041|100|43.48|100|43.48|samples|count
 	EOF
 	table --member 'client-*' "$frozen" |
 		diff <(table "$DATA/easyprof/clipped-2.1.0.prof") -
