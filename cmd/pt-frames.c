@@ -1,6 +1,11 @@
-#include "common/pattern.h"
+#include <math.h>
+#include <strings.h>
+
+#include "common/message.h"
 #include "common/tool.h"
 #include "render/frametime.h"
+#include "render/frametime_meanwhile.h"
+#include "render/frametime_sparkline.h"
 #include "render/frametime_worst.h"
 
 #define TEXT_FRAMES 5
@@ -8,20 +13,42 @@
 
 static struct pt_frametimes_opts opts = {.budget = PT_NO_TIME};
 static uint64_t rows = TOOL_DEFAULT_ROWS, paths = TOOL_DEFAULT_ROWS;
-static const char *frame;
-static bool summary, list;
+static double fail_above = NAN;
+static bool summary, list, meanwhile;
+
+/* A time, or a rate such as 60fps, whose period is rounded up. */
+static int
+take_budget(const struct flag *f, const char *text, struct pt_error *e)
+{
+	const struct pt_str rate = pt_cstr(text);
+	int64_t *budget = f->target;
+	pt_weight fps;
+
+	if (pt_parse_amount(rate, PT_UNIT_TIME, budget) && *budget >= 0)
+		return 0;
+	if (rate.len < 3 || strcasecmp(text + rate.len - 3, "fps") != 0 ||
+	    !pt_parse_weight(pt_str(text, rate.len - 3), &fps) || fps <= 0)
+		return pt_fail(
+		    e, "'%s' is not a budget, such as 16.7ms or 60fps", text);
+	*budget = (int64_t)((pt_weight_of(1000000000) + fps - 1) / fps);
+	return 0;
+}
 
 static const struct flag flags[] = {
     {'n', "rows", "N", take_count, &rows,
 	"how many frames; 0 is all (5 in text)"},
     {0, "paths", "N", take_count, &paths,
 	"paths a frame; 0 is all (the main ones in text)"},
-    {0, "frame", "PAT", take_text, &frame,
-	"these spans are the frames (the top-level ones)"},
-    {0, "budget", "TIME", take_time, &opts.budget,
-	"count the frames that take longer"},
+    {0, "frame", "PAT", take_text, &opts.loop.frame,
+	"the span or mark of the frames (the main loop)"},
+    {0, "budget", "TIME", take_budget, &opts.budget,
+	"count the frames that take longer; or 60fps"},
+    {0, "fail-above", "PCT", take_real, &fail_above,
+	"exit 1 if more frames than this are over budget"},
+    {0, "meanwhile", NULL, take_switch, &meanwhile,
+	"only what else went on in the worst frames"},
     {0, "summary", NULL, take_switch, &summary,
-	"only the distribution, of every kind of frame"},
+	"only the distribution, of every thread's loops"},
     {0, "list", NULL, take_switch, &list,
 	"only each frame's start and duration, in order"},
     {0},
@@ -31,19 +58,23 @@ static const struct tool tool = {
     .name = "pt-frames",
     .usage = "[options] [FILE...]\n",
     .about =
-	"Show frame times, and why the worst frames were slow: the call paths whose\n"
-	"self time most exceeds their median over frames of that thread and name.\n",
-    .examples = "  pt-frames --budget 16.7ms game.prof\n"
-		"  pt-frames --frame Render --exact -n 10 game.prof\n"
-		"  pt-frames --summary --format json game.prof\n",
+	"Show the main loop's frame times, and why the worst frames were slow: the call\n"
+	"paths that took longer than usual, and what other threads did meanwhile.\n",
+    .examples = "  pt-frames --budget 60fps game.prof\n"
+		"  pt-frames --frame Render -n 10 game.prof\n"
+		"  pt-frames --budget 16.7ms --fail-above 1 game.prof\n",
     .flags = flags,
-    .shared = TOOL_READS | TOOL_METRIC | TOOL_REPORTS | TOOL_PATTERNS,
+    .shared =
+	TOOL_READS | TOOL_METRIC | TOOL_REPORTS | TOOL_PATTERNS | TOOL_FILTERS,
 };
 
 static int
-write_report(struct run *run, struct pt_frametimes *frames)
+write_report(struct run *run, const struct pt_frametimes *frames)
 {
 	const uint64_t limit = tool_rows(run, rows, TEXT_ROWS);
+	const struct pt_format *from = run->source.decode.from;
+	const struct pt_command_line given = {
+	    &run->paths, from == NULL ? NULL : from->name, run->filter != NULL};
 
 	if (summary)
 		return pt_frametimes_write_summary(
@@ -51,8 +82,30 @@ write_report(struct run *run, struct pt_frametimes *frames)
 	if (list)
 		return pt_frametimes_write_list(
 		    &run->report, frames, limit, &run->e);
+	if (meanwhile)
+		return pt_meanwhile_write(&run->report, frames, &run->e);
 	return pt_worst_write(&run->report, frames,
-	    tool_rows(run, paths, PT_MAIN_PATHS), &run->e);
+	    tool_rows(run, paths, PT_MAIN_PATHS), &given, &run->e);
+}
+
+/* Give the verdict, and return whether the gate passes. */
+static bool
+judge(struct run *run, const struct pt_frametimes *f)
+{
+	const bool passes =
+	    100 * (double)f->over_budget <= fail_above * (double)f->total;
+	char verdict[256];
+
+	snprintf(verdict, sizeof(verdict),
+	    "%s: %.30s of %.30s frames (%.2f%%) are over %.30s; the limit is %g%%",
+	    passes ? "ok" : "FAIL", pt_human_count(f->over_budget).text,
+	    pt_human_count(f->total).text, pt_percent(f->over_budget, f->total),
+	    pt_human_time(opts.budget).text, fail_above);
+	if (pt_report_is_human(&run->report))
+		pt_output_printf(run->report.out, "\n%s\n", verdict);
+	else if (!passes)
+		message("%s", verdict);
+	return passes;
 }
 
 int
@@ -60,24 +113,29 @@ main(int argc, char *argv[])
 {
 	struct run *run = tool_start(&tool, argc, argv);
 	struct pt_frametimes *frames;
-	bool found;
+	bool answer;
 
-	if (summary + list + (paths != TOOL_DEFAULT_ROWS) > 1)
-		tool_misuse(run, "choose one of --summary, --list and --paths");
-	if (opts.budget != PT_NO_TIME && opts.budget < 0)
-		tool_misuse(run, "--budget cannot be negative");
-	opts.frame = tool_pattern(run, frame);
+	if (summary + list + meanwhile + (paths != TOOL_DEFAULT_ROWS) > 1)
+		tool_misuse(run,
+		    "choose one of --summary, --list, --meanwhile and --paths");
+	if ((opts.is_gate = !isnan(fail_above)) && opts.budget == PT_NO_TIME)
+		tool_misuse(run, "--fail-above needs --budget");
+	tool_output(run, NULL);
 	if (summary || list)
 		opts.keep = list ? PT_KEEP_ALL : PT_KEEP_NONE;
 	opts.worst = tool_rows(run, rows, TEXT_FRAMES);
+	opts.explain = meanwhile || pt_report_is_human(&run->report);
+	opts.outline_steps = pt_frametime_sparkline_steps(&run->report);
+	opts.loop.pattern_flags = run->pattern_flags;
 	opts.metric = run->metric;
 	opts.diag = run->diag;
-	tool_output(run, NULL);
 	frames = pt_frametimes_new(&opts, &run->e);
 	tool_read(run, (struct pt_sink *)frames);
+	if (opts.is_gate && !tool_filter_matched(run))
+		tool_check(run,
+		    pt_fatal(&run->e, "a gate needs every pattern to match"));
 	tool_check(run, write_report(run, frames));
-	found = !frames->rules.unmatched;
+	answer = opts.is_gate ? judge(run, frames) : !frames->input.unmatched;
 	pt_sink_free(&frames->sink);
-	pt_pattern_free(opts.frame);
-	return tool_finish(run, found);
+	return tool_finish(run, answer);
 }

@@ -1,3 +1,4 @@
+#include "common/message.h"
 #include "common/pattern.h"
 #include "common/tool.h"
 #include "render/counters.h"
@@ -12,7 +13,7 @@
 static struct pt_stat_opts opts;
 static struct pt_stat_view view;
 static uint64_t rows = TOOL_DEFAULT_ROWS;
-static const char *histogram, *frame;
+static const char *histogram, *by;
 static bool threads, waits, counters, list;
 
 static const struct flag flags[] = {
@@ -24,8 +25,12 @@ static const struct flag flags[] = {
 	"group the statistics by this (thread)"},
     {0, "list", NULL, take_switch, &list,
 	"with --per frame: rows for every single frame"},
-    {0, "frame", "PAT", take_text, &frame,
-	"these spans are the frames (the top-level ones)"},
+    {0, "frame", "PAT", take_text, &opts.loop.frame,
+	"the span or mark of the frames (the main loop)"},
+    {0, "merge-threads", NULL, take_switch, &opts.merge_threads,
+	"one table for all threads"},
+    {0, "by", "label:KEY", take_text, &by,
+	"a row for each value of a label, not each name"},
     {0, "histogram", "PAT", take_text, &histogram,
 	"draw the durations of the rows that match"},
     {0, "threads", NULL, take_switch, &threads,
@@ -45,9 +50,11 @@ static const struct tool tool = {
     .examples = "  pt-stat game.prof\n"
 		"  pt-stat --per frame -s max game.prof\n"
 		"  pt-stat --histogram drawMesh game.prof\n"
+		"  pt-stat --merge-threads --by label:route server.json\n"
 		"  pt-stat --threads --format json game.prof\n",
     .flags = flags,
-    .shared = TOOL_READS | TOOL_METRIC | TOOL_REPORTS | TOOL_PATTERNS,
+    .shared =
+	TOOL_READS | TOOL_METRIC | TOOL_REPORTS | TOOL_PATTERNS | TOOL_FILTERS,
 };
 
 static void
@@ -63,6 +70,26 @@ check_flags(struct run *run)
 	if (others && (histogram != NULL || view.sort != PT_STAT_BY_SUM))
 		tool_misuse(run,
 		    "--threads, --counters and --list take no --histogram or --sort");
+	if (others && opts.merge_threads)
+		tool_misuse(run,
+		    "--threads, --counters and --list take no --merge-threads");
+	if (by != NULL &&
+	    (threads || counters || waits || opts.rows == PT_PER_PARENT))
+		tool_misuse(
+		    run, "--by goes only with --per thread and --per frame");
+}
+
+static const struct pt_key *
+parse_label(struct run *run)
+{
+	static struct pt_by keys;
+
+	if (by == NULL)
+		return NULL;
+	if (pt_by_parse(&keys, by, &run->e) == -1 || keys.count != 1 ||
+	    (keys.at->kind != PT_KEY_LABEL && keys.at->kind != PT_KEY_FUNCTION))
+		tool_misuse(run, "--by takes label:KEY, not '%s'", by);
+	return keys.at->kind == PT_KEY_LABEL ? keys.at : NULL;
 }
 
 static void
@@ -77,6 +104,24 @@ report_counters(struct run *run)
 	pt_sink_free(&c->sink);
 }
 
+/* With --per frame -f Autosave, the frames are still the main loop's. */
+static void
+read_spans(struct run *run, struct pt_stat *stat)
+{
+	struct pt_sink *filter = tool_filter(run, (struct pt_sink *)stat);
+	const struct pt_paths *paths =
+	    tool_paths(run, run->operands.at, run->operands.count);
+
+	tool_check(run,
+	    pt_source_read(&run->source, paths,
+		opts.rows == PT_PER_FRAME ?
+		    pt_span_input_before_filter(&stat->input, filter) :
+		    filter,
+		&run->count, &run->e));
+	message_erase_progress();
+	tool_check(run, pt_sink_finish(filter, &run->e));
+}
+
 /* Returns whether the patterns matched. */
 static bool
 report_spans(struct run *run)
@@ -88,18 +133,17 @@ report_spans(struct run *run)
 	bool found;
 
 	if (list)
-		tool_check(
-		    run, pt_frametime_list_start(&shares, &opts, &run->e));
+		pt_frametime_list_start(&shares, &opts);
 	stat = pt_stat_new(&opts, &run->e);
-	tool_read(run, (struct pt_sink *)stat);
+	read_spans(run, stat);
 	if (list)
-		tool_check(run, pt_frametime_list_end(&shares, &run->e));
+		tool_check(run, pt_frametime_list_end(&shares, stat, &run->e));
 	else if (threads)
 		tool_check(
 		    run, pt_threads_write(report, stat, shares.limit, &run->e));
 	else
 		tool_check(run, pt_stat_write(report, stat, &view, &run->e));
-	found = !stat->rules.unmatched &&
+	found = !stat->input.unmatched &&
 	    (view.histogram == NULL ||
 		!pt_pattern_warn_unmatched(
 		    view.histogram, waits ? "process" : "span", run->diag));
@@ -118,7 +162,8 @@ main(int argc, char *argv[])
 		opts.rows = waits ? PT_OF_WAITS : PT_NO_ROWS;
 	opts.metric = run->metric;
 	opts.diag = run->diag;
-	opts.frame = tool_pattern(run, frame);
+	opts.loop.pattern_flags = run->pattern_flags;
+	opts.by = parse_label(run);
 	view.histogram = tool_pattern(run, histogram);
 	view.limit = tool_rows(run, rows, TEXT_ROWS);
 	view.threads = rows == TOOL_DEFAULT_ROWS ? view.limit : 0;
@@ -127,7 +172,6 @@ main(int argc, char *argv[])
 		report_counters(run);
 	else
 		found = report_spans(run);
-	pt_pattern_free(opts.frame);
 	pt_pattern_free(view.histogram);
 	return tool_finish(run, found);
 }

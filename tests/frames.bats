@@ -8,9 +8,14 @@ tsv() {
 	pt-frames --format tsv "$@"
 }
 
-# The first pt-filter command of the report on standard input.
-first_command() {
-	sed -n 's/^  pt-filter/pt-filter/p' | sed -n 1p
+# run_first_command: run the first command that the report on standard input
+# suggests, and print the total of what that shows.
+run_first_command() {
+	local command
+
+	command=$(sed -n 's/^  pt-tree/pt-tree/p' | sed -n 1p)
+	eval "$command --format tsv" >tree.tsv
+	sum self <tree.tsv
 }
 
 @test "the worst frames of the game are Main's 63, 86, 17, 71 and 112" {
@@ -29,10 +34,10 @@ first_command() {
 	(($(widest <all) <= 80))
 	head -n 24 all >screen
 	grep '^ *151  *372 us .* 10.8 ms  *10  Main: Frame$' screen
-	grep '▁.*█' screen
+	grep '▃.*█' screen
 	grep '^Main frame 63: 10.8 ms, 10.5 ms over the median$' screen
 	grep ' Frame > Update > runScripts > collectGarbage > Mark$' screen
-	grep ' Frame > Render > Opaque pass > Compile shader$' screen
+	grep '^Compile shader: every 41 frames' screen
 	on_terminal 60 "NO_COLOR=1 pt-frames '$GAME'" >narrow
 	grep ' … > collectGarbage > Mark$' narrow
 }
@@ -50,7 +55,8 @@ first_command() {
 		t F/c 290 0 0
 		t F 300 10 10
 	EOF
-	same_as tsv in <<-EOF
+	tsv in >got
+	same_as cut -f 1-9 got <<-EOF
 		thread|frame|start|duration|path|self|median|excess|tid
 		t|2|200|90|F;b|50|0|50|
 		t|2|200|90|F;a|30|7|23|
@@ -62,33 +68,38 @@ first_command() {
 }
 
 @test "the printed command leaves the frame and nothing else" {
-	command=$(pt-frames "$GAME" | first_command)
-	eval "$command" <"$GAME" >one
-	[[ $(pt-top --format tsv one | sum self) == 10827811 ]]
-	[[ $(tsv --list one | columns thread start duration) == "Main 104996194 10827811" ]]
+	[[ $(pt-frames "$GAME" | run_first_command) == 10827811 ]]
+	[[ $(pt-frames -t Audio "$GAME" | run_first_command) == 262317 ]]
 }
 
 @test "the printed command copes with odd thread names, and with namesakes" {
 	for thread in "it's\$(x)" 'a\tb\\c' -x w:2; do
 		spans >in <<-EOF
-			w:1 G -5 100 100
-			${thread/:/x:}x G -5 100 100
-			$thread F -9 1 1
-			$thread F -5 50 50
-			$thread F 45 1 1
+			w:1 Idle -9 100 100
+			${thread/:/x:}x Idle -9 100 100
+			$thread Frame -9 1 1
+			$thread Frame -5 50 50
+			$thread Frame 45 1 1
 		EOF
-		command=$(pt-frames in | first_command)
-		eval "$command" <in >one
-		[[ $(pt-top --format tsv one | columns name self) == "F 50" ]]
+		[[ $(pt-frames in | run_first_command) == 50 ]]
 	done
 }
 
-@test "frames count from 0 in each thread, and events are not frames" {
-	tsv --list "$GAME" | columns tid frame name start duration >got
-	[[ $(wc -l <got) == 644 ]]
-	grep -Fx '31781 68 Run job 28733158 47081' got
-	grep -Fx '31782 43 Run job 22842390 1253488' got
-	grep -Fx '31780 37 Load textures/rock 1.png 31950378 489331' got
+@test "the printed command names a thread with its pid, and a file in a bundle" {
+	[[ $(pt-frames "$DATA/frames/same-tid.json" | run_first_command) == 900000 ]]
+	pt-decode -o 'night [1].pts' "$DATA/frames/frame-number.json"
+	pt-bundle create b.tar.zst "$GAME" 'night [1].pts'
+	pt-frames b.tar.zst >report
+	grep -F -- --member report
+	[[ $(run_first_command <report) == 40000000 ]]
+}
+
+@test "--list has the main loop's frames, and -t or --frame picks another loop" {
+	[[ $(tsv --list "$GAME" | columns thread name | uniq -c) == *" 151 Main Frame" ]]
+	tsv --list -t 31781 "$GAME" | columns frame name start duration >got
+	grep -Fx '68 Run job 28733158 47081' got
+	tsv --list --frame 'Physics step' "$GAME" | columns thread >got
+	[[ $(uniq -c got) == *" 151 Physics" ]]
 }
 
 @test "--summary gives each kind's distribution, and how many are over --budget" {
@@ -103,11 +114,10 @@ first_command() {
 	pt-frames --summary in | grep -x ' *▄██'
 }
 
-@test "a span around a whole thread ranks last, and --frame looks inside it" {
-	[[ $(tsv "$GAME" | columns thread | tail -n 1) == Audio ]]
+@test "a span around a whole thread is no frame, but what repeats in it is" {
 	tsv -n 1 --frame Mix "$GAME" | columns frame duration path | sed -n 1p >got
 	[[ $(<got) == "120 262317 Mix;Decode ogg" ]]
-	pt-filter -t Audio "$GAME" | pt-frames | grep 'name them with --frame'
+	pt-filter -t Audio "$GAME" | pt-frames | grep -x 'main loop: Mix on Audio, 151 frames'
 	run -1 pt-frames --frame Rendr "$GAME"
 	[[ $output == *"no span matches 'Rendr'; nearest: 'Render'"* ]]
 }
@@ -158,9 +168,7 @@ first_command() {
 		{"ph":"X","pid":1,"tid":1,"name":"Tick","ts":200,"dur":10}]
 	EOF
 	[[ $(tsv -n 1 trace.json | columns frame path excess) == "1 Tick;GC 70000" ]]
-	command=$(pt-frames trace.json | first_command)
-	eval "$command" <trace.json >one
-	[[ $(pt-top --format tsv one | sum self) == 80000 ]]
+	[[ $(pt-frames trace.json | run_first_command) == 80000 ]]
 }
 
 @test "-m calls finds the paths that were called more often than usual" {
@@ -184,7 +192,7 @@ first_command() {
 }
 
 @test "every report is one table in tsv, csv and json, from a file or a pipe" {
-	for flag in --rows=9 --summary --list; do
+	for flag in --rows=9 --summary --list --meanwhile; do
 		tsv "$flag" "$GAME" >table
 		pt-decode "$GAME" | tsv "$flag" | diff table -
 		rows=$(($(wc -l <table) - 1))
@@ -214,4 +222,6 @@ first_command() {
 	run -2 pt-frames --summary --list "$GAME"
 	run -2 pt-frames --budget 16 "$GAME"
 	run -2 pt-frames --budget -1ms "$GAME"
+	run -2 pt-frames --budget 0fps "$GAME"
+	run -2 pt-frames --fail-above 1 "$GAME"
 }

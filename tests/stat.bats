@@ -31,8 +31,8 @@ tsv() {
 		echo "t f $((i * 1000)) $((i == 7 ? 200 : i)) 1"
 	done | spans >in
 	same_as tsv in <<-EOF
-		thread|name|calls|sum|self|min|mean|median|p90|p99|max|max_at
-		t|f|200|20293|200|1|101|101|181|199|200|7000
+		thread|name|calls|sum|self|min|mean|median|p90|p99|max|max_at|metric|unit
+		t|f|200|20293|200|1|101|101|181|199|200|7000|wall|nanoseconds
 	EOF
 }
 
@@ -70,7 +70,8 @@ tsv() {
 		t F 200 50 30
 		t F/r 210 20 20
 	EOF
-	same_as tsv --per frame in <<-EOF
+	tsv --per frame in >got
+	same_as cut -f 1-15 got <<-EOF
 		thread|name|calls|sum|self|min|mean|median|p90|p99|max|max_at|frames|mean_calls|max_calls
 		t|F|3|160|100|10|53|50|100|100|100|0|3|1|1
 		t|r|4|60|60|0|20|20|40|40|40|0|2|1.33|3
@@ -88,9 +89,73 @@ tsv() {
 @test "--frame names frames that are inside another span" {
 	tsv --per frame --frame Mix "$GAME" >got
 	[[ $(cell Reverb frames <got) == 151 ]]
-	[[ $(columns thread <got | sort -u) == Audio ]]
+	columns thread name <got | grep -Fx 'Main Frame'
 	run -1 pt-stat --per frame --frame Mixx "$GAME"
 	[[ $output == *"no span matches 'Mixx'; nearest: 'Mix'"* ]]
+}
+
+@test "--per frame cuts every thread at the main loop's frames" {
+	tsv --per frame "$DATA/frames/frame-number.json" >got
+	columns name frames median mean <got | grep -Fx 'Frame 4 10000000 17500000'
+	tsv --per frame "$DATA/frames/per-frame.json" | columns thread name mean >got
+	grep -Fx 'Main Cull 4000000' got
+	grep -Fx 'Worker Idle 18000000' got
+	pt-stat --per frame "$DATA/frames/per-frame.json" |
+		grep -x 'main loop: Frame on Main, 2 frames'
+	[[ $(tsv --per frame -f Autosave "$DATA/hitches.pts.zst" | columns frames median) == "10 0" ]]
+	pt-stat --per frame --since 10ms "$DATA/frames/per-frame.json" | grep ', 1 frame$'
+	spans >in <<-EOF
+		w Load 5 20 14
+		w Load/Read 8 6 6
+		t Frame 0 10 10
+		t Frame 10 10 10
+		t Frame 20 10 10
+	EOF
+	tsv --per frame --list in | columns frame name calls sum self | grep -v Frame >got
+	diff - got <<-EOF
+		0 Load 1 5 3
+		0 Read 1 2 2
+		1 Load 0 10 6
+		1 Read 0 4 4
+		2 Load 0 5 5
+	EOF
+}
+
+@test "tracks are one thread, and async slices are listed but not profiled time" {
+	cat >in.json <<-EOF
+		[{"ph":"X","pid":1,"tid":1,"name":"a","ts":0,"dur":10},
+		{"ph":"X","pid":1,"tid":1,"name":"a","ts":5,"dur":20},
+		{"ph":"b","pid":1,"tid":1,"name":"GET","cat":"c","id":1,"ts":1},
+		{"ph":"e","pid":1,"tid":1,"name":"GET","cat":"c","id":1,"ts":501}]
+	EOF
+	[[ $(tsv in.json | columns name calls sum | paste -s -d ,) == "GET 1 500000,a 2 30000" ]]
+	[[ $(tsv --threads in.json | columns profiled frames calls) == "30000 1 3" ]]
+}
+
+@test "--merge-threads pools the calls of all threads, and names sort naturally" {
+	printf '%s 0 %s\n' 'a f10' '10 10' 'b f10' '30 30' 'c f9' '5 5' | spans >in
+	tsv --merge-threads -s name in | columns thread name calls median >got
+	diff - got <<-EOF
+		[all threads] f9 1 5
+		[all threads] f10 2 20
+	EOF
+}
+
+@test "--by label:KEY has a row for each value, of its outermost spans" {
+	cat >in.json <<-EOF
+		[{"ph":"X","pid":1,"tid":1,"name":"Request","ts":0,"dur":10,"args":{"route":"/cart"}},
+		{"ph":"X","pid":1,"tid":1,"name":"Query","ts":1,"dur":2,"args":{"route":"/cart"}},
+		{"ph":"X","pid":1,"tid":2,"name":"Request","ts":0,"dur":30,"args":{"route":"/cart"}},
+		{"ph":"X","pid":1,"tid":2,"name":"Request","ts":40,"dur":5,"args":{"route":"/"}}]
+	EOF
+	tsv --merge-threads --by label:route in.json | columns name calls median >got
+	diff - got <<-EOF
+		/cart 2 20000
+		/ 1 5000
+	EOF
+	run -0 pt-stat --by label:rout in.json
+	[[ $output == *"no span has that label"* ]]
+	run -2 pt-stat --by line in.json
 }
 
 @test "a hidden or clipped span is no call, but its self time stays" {
@@ -126,7 +191,7 @@ tsv() {
 @test "--threads gives profiled time, frames and time switched out" {
 	tsv --threads "$GAME" | columns thread tid profiled frames >got
 	grep -Fx 'Main 31764 164657172 151' got
-	grep -Fx 'Audio 31779 56342630 1' got
+	grep -Fx 'Audio 31779 56342630 151' got
 	[[ $(grep -c '^Job 3178[12] [0-9]* 76$' got) == 2 ]]
 	tsv --threads "$CSWITCH" | columns thread waits switched_out >got
 	grep -Fx 'Main 31 8064158' got
@@ -227,6 +292,21 @@ tsv() {
 	pt-top --max-memory 1M big.prof >/dev/null
 	run -2 pt-stat --max-memory 1M big.prof
 	[[ $output == "pt-stat: big.prof: "*"raise it with --max-memory" ]]
+}
+
+@test "what many captures add up to counts against --max-memory" {
+	awk -v OFS='\t' 'BEGIN { for (s = 0; s < 100; s++) {
+		print "PT\t1\nV\twall\tns\nF\t1\tFrame\nN\t1\t0\t1"
+		for (i = 2; i < 300; i++) {
+			print "F", i, "function_" s "_" i; print "N", i, 1, i
+			print "S", 1, 0, 0, i * 1000, 110, 10
+			print "S", i, 0, 0, i * 1000 + 5, 100, 100
+		}
+		print "END" } }' >in
+	for tool in pt-stat pt-frames; do
+		run -2 "$tool" --max-memory 1M in
+		[[ $output == *"the report needs more than"*"--max-memory" ]]
+	done
 }
 
 @test "flags that cannot go together are refused" {

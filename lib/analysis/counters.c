@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/real.h"
+#include "model/budget.h"
 
 /* NaN unless the text is a finite number. */
 static long double
@@ -24,6 +25,21 @@ parse_number(struct pt_str text)
 	return real;
 }
 
+static bool
+is_text(const struct pt_event *event)
+{
+	return pt_str_starts(event->type, "text") ||
+	    pt_str_starts(event->type, "char");
+}
+
+double
+pt_counter_value(const struct pt_event *event)
+{
+	if (is_text(event) || pt_str_ends(event->type, "[]"))
+		return NAN;
+	return (double)parse_number(event->text);
+}
+
 /* Returns the value if it is a single number, else NaN. */
 static long double
 add_numbers(struct pt_counter *row, const struct pt_event *event)
@@ -31,8 +47,7 @@ add_numbers(struct pt_counter *row, const struct pt_event *event)
 	struct pt_str rest = event->text, element;
 	long double v = NAN;
 
-	if (pt_str_starts(event->type, "text") ||
-	    pt_str_starts(event->type, "char"))
+	if (is_text(event))
 		return NAN;
 	while (pt_str_split(&rest, ',', &element)) {
 		if (isnan(v = parse_number(element)))
@@ -115,7 +130,8 @@ counters_event(struct pt_sink *sink, struct pt_section *s,
 	}
 	if (row->type.failed || row->last.failed)
 		return pt_nomem(e);
-	return 0;
+	return pt_budget_check(
+	    s, c->thread_table.bytes + c->count * 2 * sizeof(*c->at), e);
 }
 
 static int

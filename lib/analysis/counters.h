@@ -32,4 +32,7 @@ struct pt_counters {
 
 struct pt_counters *pt_counters_new(struct pt_error *);
 
+/* A counter event's value if it is one finite number or a bool, else NaN. */
+double pt_counter_value(const struct pt_event *);
+
 #endif

@@ -3,37 +3,16 @@
 #define PT_ANALYSIS_FRAMETIME_WORST_H
 
 #include "analysis/frametime.h"
+#include "analysis/frametime_background.h"
 
 /*
- * For the sink: summarize the series, paths and kept frames from these indexes
- * on.
+ * For the sink: keep the worst frames of the loop that was added last, and
+ * explain them unless the background is NULL.
  */
-int pt_worst_judge_section(struct pt_frametimes *, uint32_t kind, uint32_t path,
-    size_t kept, struct pt_error *);
-/* For the sink: put the kept frames of all sections in order. */
-void pt_worst_rank(struct pt_frametimes *);
+int pt_worst_add_loop(struct pt_frametimes *, struct pt_section *,
+    const struct pt_loop *, struct pt_background *, struct pt_error *);
 
-/* How much longer the frame is than the median of its series. */
-static inline int64_t
-pt_frametime_excess(
-    const struct pt_frametimes *f, const struct pt_frametime *frame)
-{
-	return frame->duration - f->kinds[frame->kind].times.median;
-}
-
-static inline pt_weight
-pt_part_excess(
-    const struct pt_frametimes *f, const struct pt_frametime_part *part)
-{
-	return pt_weight_of(part->self) -
-	    pt_weight_of(f->paths[part->path].median);
-}
-
-/* Sort the frame's parts by excess, and return how many have some. */
-size_t pt_worst_causes(struct pt_frametimes *, const struct pt_frametime *);
-
-/* Append the path's names, outermost first, that are below `above` (or 0). */
-void pt_call_path_spell(const struct pt_frametimes *, uint32_t path,
-    uint32_t above, struct pt_str separator, struct pt_buf *);
+/* Sort the kept frames from this index on, and keep so many; 0 for all. */
+void pt_worst_rank(struct pt_frametimes *, size_t first, uint64_t limit);
 
 #endif

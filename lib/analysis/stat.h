@@ -2,9 +2,13 @@
 #ifndef PT_ANALYSIS_STAT_H
 #define PT_ANALYSIS_STAT_H
 
-#include "analysis/frametime_rules.h"
+#include "analysis/key.h"
 #include "analysis/series.h"
+#include "analysis/span_input.h"
 #include "analysis/thread_table.h"
+
+/* The thread of all rows when threads are merged. */
+#define PT_ALL_THREADS "[all threads]"
 
 /* Threads of one name share their rows. */
 struct pt_stat_key {
@@ -24,6 +28,8 @@ struct pt_stat_row {
 
 struct pt_stat_thread {
 	pt_weight profiled, switched_out;
+	/* Per frame, frames are the main loop's; else the thread's own loop's.
+	 */
 	uint64_t calls, frames, waits;
 	uint32_t threads;
 };
@@ -47,7 +53,10 @@ struct pt_stat_opts {
 		PT_NO_ROWS,
 	} rows;
 	const char *metric;
-	struct pt_pattern *frame; /* or NULL */
+	struct pt_loop_opts loop;
+	bool merge_threads;
+	const struct pt_key
+	    *by; /* a label whose values name the rows, or NULL */
 	const struct pt_diag *diag;
 	/*
 	 * With PT_PER_FRAME, this may receive each frame's rows in place of the
@@ -62,7 +71,7 @@ struct pt_stat_opts {
 struct pt_stat {
 	struct pt_sink sink;
 	struct pt_stat_opts opts;
-	struct pt_frametime_rules rules;
+	struct pt_span_input input;
 	struct pt_thread_table thread_table;
 	struct pt_stat_row *rows; /* from 1 to keys.count */
 	struct pt_keys keys;
@@ -72,6 +81,11 @@ struct pt_stat {
 	 */
 	struct pt_stat_thread *thread_rows, *named;
 	size_t rows_cap;
+	/* With PT_PER_FRAME: the first main loop, and the frames of all. */
+	enum pt_loop_kind loop_kind;
+	uint32_t loop_name, loop_thread_row, loops;
+	uint64_t frames;
+	bool loops_differ; /* by name */
 };
 
 struct pt_stat *pt_stat_new(const struct pt_stat_opts *, struct pt_error *);

@@ -75,7 +75,8 @@ is_wanted(const struct pt_stat_order *o, const struct pt_stat_row *row,
     struct pt_error *e)
 {
 	if (o->names == NULL)
-		return row->calls > 0 || row->self != 0;
+		return row->calls > 0 || row->self != 0 ||
+		    row->summary.sum != 0;
 	if (row->calls == 0)
 		return 0;
 	return pt_pattern_match(o->names,

@@ -3,6 +3,7 @@
 #define PT_ANALYSIS_STAT_ORDER_H
 
 #include "analysis/stat.h"
+#include "base/pattern.h"
 
 enum pt_stat_sort {
 	PT_STAT_BY_SUM,

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "model/attrs.h"
+#include "model/budget.h"
 
 void
 pt_thread_table_begin(struct pt_thread_table *r)
@@ -14,9 +15,12 @@ pt_thread_table_begin(struct pt_thread_table *r)
 uint32_t
 pt_thread_table_add_name(struct pt_thread_table *r, struct pt_str name)
 {
+	const uint32_t known = r->names.count;
 	uint32_t id = 0;
 
 	r->failed |= pt_strings_add(&r->names, name, &id) == -1;
+	if (id > known)
+		r->bytes += name.len + sizeof(name) + PT_HASH_ENTRY_BYTES;
 	return id;
 }
 
@@ -25,6 +29,7 @@ describe(struct pt_thread_table *r, const struct pt_section *s, uint32_t thread)
 {
 	const struct pt_str attrs = pt_string(s, s->threads[thread].attrs);
 	const struct pt_str tid = pt_attr_get(attrs, PT_ATTR_TID);
+	const struct pt_str pid = pt_attr_get(attrs, PT_ATTR_PID);
 	struct pt_thread_info m = {.section = r->sections};
 
 	m.name =
@@ -32,6 +37,8 @@ describe(struct pt_thread_table *r, const struct pt_section *s, uint32_t thread)
 	m.source = pt_thread_table_add_name(r, pt_cstr(pt_section_source(s)));
 	if (tid.p != NULL)
 		m.tid = pt_thread_table_add_name(r, tid);
+	if (pid.p != NULL)
+		m.pid = pt_thread_table_add_name(r, pid);
 	r->failed |= r->scratch.failed;
 	return m;
 }
@@ -40,15 +47,17 @@ uint32_t
 pt_thread_table_add(
     struct pt_thread_table *r, const struct pt_section *s, uint32_t thread)
 {
-	uint32_t id = pt_ids_get(&r->thread_rows, thread), other;
+	uint32_t id, other;
 
-	if (id != 0)
+	thread = pt_thread_owner(s, thread);
+	if ((id = pt_ids_get(&r->thread_rows, thread)) != 0)
 		return id;
 	if (PT_GROW_ZERO(r->at, r->cap, (size_t)r->count + 2) == -1) {
 		r->failed = true;
 		return 0;
 	}
 	r->sections += r->count == r->earlier;
+	r->bytes += sizeof(*r->at);
 	id = ++r->count;
 	r->at[id] = describe(r, s, thread);
 	if ((other = pt_ids_get(&r->latest_by_name, r->at[id].name)) >

@@ -7,7 +7,8 @@
 #include "model/section.h"
 
 struct pt_thread_info {
-	uint32_t name, tid, source; /* ids of names; tid may be 0 */
+	uint32_t name, tid, pid,
+	    source;       /* ids of names; tid and pid may be 0 */
 	uint32_t section; /* from 1, counting sections that have threads here */
 	bool name_is_shared; /* another thread of its section has this name */
 };
@@ -18,6 +19,7 @@ struct pt_thread_table {
 	struct pt_thread_info *at; /* from 1, in the order first asked for */
 	uint32_t count, sections;
 	size_t cap;
+	size_t bytes; /* that it holds, roughly */
 	bool failed;
 
 	/* For the current section. */
@@ -30,7 +32,7 @@ struct pt_thread_table {
 /* Call this as each section begins. */
 void pt_thread_table_begin(struct pt_thread_table *);
 
-/* The row for a thread of the current section, added if need be. */
+/* The row for a thread of the current section or its track, added if new. */
 uint32_t pt_thread_table_add(
     struct pt_thread_table *, const struct pt_section *, uint32_t thread);
 
@@ -44,12 +46,12 @@ pt_thread_table_name(const struct pt_thread_table *r, uint32_t id)
 	return pt_strings_get(&r->names, id);
 }
 
-/* The bytewise order of two names. */
+/* The natural order of two names: 9 comes before 10. */
 static inline int
 pt_thread_table_compare(const struct pt_thread_table *r, uint32_t a, uint32_t b)
 {
 	return a == b ? 0 :
-			pt_str_compare(pt_thread_table_name(r, a),
+			pt_str_compare_natural(pt_thread_table_name(r, a),
 			    pt_thread_table_name(r, b));
 }
 

@@ -255,6 +255,7 @@ pt_decoder_start(struct pt_decoder *d, struct pt_error *e)
 	discard(d);
 	if ((d->section = pt_section_new(d->opts->max_memory, e)) == NULL)
 		return -1;
+	d->section->input = pt_add_string(d->section, pt_cstr(d->in->name));
 	pt_section_set(d->section, PT_ATTR_SOURCE, pt_cstr(d->in->name));
 	pt_section_set(d->section, PT_ATTR_FORMAT, pt_cstr(d->format->name));
 	return size_values(d, 0, e);

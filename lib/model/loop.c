@@ -10,27 +10,16 @@ struct pace {
 	int64_t period, gap;
 };
 
-/* The time from one moment to another, or 0 if that is not later. */
-static int64_t
-time_between(int64_t from, int64_t to)
-{
-	int64_t time;
-
-	if (to <= from)
-		return 0;
-	return __builtin_sub_overflow(to, from, &time) ? INT64_MAX : time;
-}
-
 static int64_t
 period_of(const struct pt_loop_frame *frame)
 {
-	return time_between(frame->start, frame[1].start);
+	return pt_time_between(frame->start, frame[1].start);
 }
 
 static int64_t
 gap_after(const struct pt_loop_frame *frame)
 {
-	return time_between(frame->duration, period_of(frame));
+	return pt_time_between(frame->duration, period_of(frame));
 }
 
 static int
@@ -71,7 +60,7 @@ run_to_next_marks(struct pt_loop *loop, int64_t since, int64_t until)
 		if (frame.start < since || frame.start >= until)
 			continue;
 		frame.duration =
-		    PT_MIN(frame.duration, time_between(frame.start, until));
+		    PT_MIN(frame.duration, pt_time_between(frame.start, until));
 		loop->frames[kept++] = frame;
 	}
 	loop->count = kept;
@@ -107,20 +96,23 @@ median_of(const struct pt_loop *loop,
 
 /*
  * A loop is steady if two frames in three start on the beat, as under vsync,
- * or follow the frame before at once, as in a loop that runs flat out.
+ * or follow the frame before at once, as in a loop that runs flat out. And
+ * it must seldom start late: a loop that often does is waiting for another.
  */
 static bool
 is_steady(const struct pt_loop *loop, struct pace pace)
 {
 	const int64_t slack = pace.period / 4;
-	size_t on_beat = 0, at_once = 0;
+	size_t on_beat = 0, at_once = 0, late = 0;
 
 	for (size_t i = 0; i + 1 < loop->count; i++) {
 		on_beat +=
 		    llabs(period_of(&loop->frames[i]) - pace.period) <= slack;
 		at_once += gap_after(&loop->frames[i]) <= slack;
+		late += gap_after(&loop->frames[i]) - pace.gap > slack;
 	}
 	return loop->count >= PACE_FRAMES && pace.period > 0 &&
+	    late <= PT_MAX(2, loop->count / 10) &&
 	    3 * PT_MAX(on_beat, at_once) >= 2 * (loop->count - 1);
 }
 

@@ -10,6 +10,17 @@
 /* What reports call a gap that counts toward the frame before it. */
 #define PT_BETWEEN_FRAMES "[between frames]"
 
+/* The time from one moment to another, or 0 if that is not later. */
+static inline int64_t
+pt_time_between(int64_t from, int64_t to)
+{
+	int64_t time;
+
+	if (to <= from)
+		return 0;
+	return __builtin_sub_overflow(to, from, &time) ? INT64_MAX : time;
+}
+
 /* Its window is from start up to, but without, start + duration. */
 struct pt_loop_frame {
 	int64_t start, duration;

@@ -9,14 +9,13 @@
 #define BLOCK_BYTES ((size_t)16 << 10)
 #define RECORD_BYTES (6 * (size_t)PT_VARINT_MAX)
 
-/* A record starts with its node, shifted left past these. */
+/* These are kept with a record's node. */
 enum {
 	IS_SPAN = 1,
 	IS_CALL = 2,
 	HAS_LABELS = 4,
-	WEIGHS_DURATION = 8, /* as a span without callees does */
-	WIDE_WEIGHT = 16,    /* not a whole number from 0 to 2^64 millionths */
-	FLAG_BITS = 5
+	WIDE_WEIGHT = 8, /* not a whole number from 0 to 2^64 millionths */
+	FLAG_BITS = 4
 };
 
 struct block {
@@ -37,12 +36,13 @@ struct run {
 	struct block *blocks;
 	size_t nblocks, blocks_cap;
 	struct pt_buf tail;
+	size_t room; /* the length that the tail may reach */
 
 	/* While cutting. */
 	struct pt_buf loaded;
 	const char *at, *end;
 	size_t next_block;
-	struct pt_piece next;
+	int64_t next_start;
 	bool has_next;
 	struct open_span *open;
 	size_t nopen, open_cap;
@@ -79,9 +79,19 @@ find_run(struct pt_loop_cutter *c, const struct pt_sample *r)
 	return &c->runs[id];
 }
 
+/* Make room for a record in the tail, by saving it if it is a whole block. */
 static int
-save_block(struct pt_loop_cutter *c, struct run *run)
+make_room(struct pt_loop_cutter *c, struct run *run)
 {
+	const size_t cap = run->tail.cap;
+
+	if (run->tail.len + RECORD_BYTES < BLOCK_BYTES) {
+		if (pt_buf_reserve(&run->tail, RECORD_BYTES) == NULL)
+			return -1;
+		c->unpaid += run->tail.cap - cap;
+		run->room = PT_MIN(run->tail.cap, BLOCK_BYTES);
+		return 0;
+	}
 	if (PT_GROW(run->blocks, run->blocks_cap, run->nblocks + 1) == -1)
 		return -1;
 	run->blocks[run->nblocks++] =
@@ -93,49 +103,47 @@ save_block(struct pt_loop_cutter *c, struct run *run)
 	return 0;
 }
 
+/* The start comes first, so that a reader can look at it alone. */
 static inline char *
-put_record(char *p, const struct run *run, const struct pt_sample *r,
+put_record(char *p, int64_t last, const struct pt_sample *sample,
     pt_weight self, bool is_call)
 {
-	unsigned flags = (pt_is_span(r) ? IS_SPAN : 0) |
-	    (is_call ? IS_CALL : 0) | (r->labels != 0 ? HAS_LABELS : 0);
+	const struct pt_sample r =
+	    *sample; /* which stores to p cannot change */
+	const uint64_t whole = (uint64_t)self / PT_WEIGHT_ONE;
+	const bool is_wide = self != whole * PT_WEIGHT_ONE;
+	const unsigned flags = (pt_is_span(&r) ? IS_SPAN : 0) |
+	    (is_call ? IS_CALL : 0) | (r.labels != 0 ? HAS_LABELS : 0) |
+	    (is_wide ? WIDE_WEIGHT : 0);
 
-	if (pt_is_span(r) && self == pt_weight_of(r->duration))
-		flags |= WEIGHS_DURATION;
-	else if (self != (uint64_t)self || (uint64_t)self % PT_WEIGHT_ONE != 0)
-		flags |= WIDE_WEIGHT;
-	p = pt_varint_put(p, (uint64_t)r->node << FLAG_BITS | flags);
-	p = pt_varint_put(p, (uint64_t)r->time - (uint64_t)run->last);
+	p = pt_varint_put(p, (uint64_t)r.time - (uint64_t)last);
+	p = pt_varint_put(p, (uint64_t)r.node << FLAG_BITS | flags);
 	if (flags & IS_SPAN)
-		p = pt_varint_put(p, (uint64_t)r->duration);
+		p = pt_varint_put(p, (uint64_t)r.duration);
 	if (flags & HAS_LABELS)
-		p = pt_varint_put(p, r->labels);
-	if (flags & WIDE_WEIGHT)
+		p = pt_varint_put(p, r.labels);
+	if (is_wide)
 		return (char *)memcpy(p, &self, sizeof(self)) + sizeof(self);
-	if (flags & WEIGHS_DURATION)
-		return p;
-	return pt_varint_put(p, (uint64_t)self / (uint64_t)PT_WEIGHT_ONE);
+	return pt_varint_put(p, whole);
 }
 
-static inline void
-take_record(const char **p, struct pt_piece *r)
+/* What follows the start. Returns the end of the record. */
+static inline const char *
+take_record(const char *p, struct pt_piece *r)
 {
-	const uint64_t flags = pt_varint_take(p);
+	const uint64_t flags = pt_varint_take(&p);
 
 	r->node = (uint32_t)(flags >> FLAG_BITS);
 	r->is_span = flags & IS_SPAN;
 	r->is_call = flags & IS_CALL;
-	r->start = (int64_t)((uint64_t)r->start + pt_varint_take(p));
-	r->duration = flags & IS_SPAN ? (int64_t)pt_varint_take(p) : 0;
-	r->labels = flags & HAS_LABELS ? (uint32_t)pt_varint_take(p) : 0;
+	r->duration = flags & IS_SPAN ? (int64_t)pt_varint_take(&p) : 0;
+	r->labels = flags & HAS_LABELS ? (uint32_t)pt_varint_take(&p) : 0;
 	if (flags & WIDE_WEIGHT) {
-		memcpy(&r->self, *p, sizeof(r->self));
-		*p += sizeof(r->self);
-	} else {
-		r->self = pt_weight_of(flags & WEIGHS_DURATION ?
-			r->duration :
-			(int64_t)pt_varint_take(p));
+		memcpy(&r->self, p, sizeof(r->self));
+		return p + sizeof(r->self);
 	}
+	r->self = pt_varint_take(&p) * PT_WEIGHT_ONE;
+	return p;
 }
 
 int
@@ -155,14 +163,11 @@ pt_loop_cutter_samples(struct pt_loop_cutter *c, struct pt_section *s,
 		if (r->time == PT_NO_TIME)
 			continue;
 		if ((run = find_run(c, r)) == NULL ||
-		    (run->tail.len >= BLOCK_BYTES - RECORD_BYTES &&
-			save_block(c, run) == -1))
+		    (run->tail.len + RECORD_BYTES >= run->room &&
+			make_room(c, run) == -1))
 			return pt_nomem(e);
-		c->unpaid -= run->tail.cap;
-		if ((p = pt_buf_reserve(&run->tail, RECORD_BYTES)) == NULL)
-			return pt_nomem(e);
-		c->unpaid += run->tail.cap;
-		p = put_record(p, run, r, column == -1 ? 0 : r->values[column],
+		p = put_record(run->tail.p + run->tail.len, run->last, r,
+		    column == -1 ? 0 : r->values[column],
 		    calls == -1 ? pt_is_span(r) : r->values[calls] > 0);
 		run->tail.len = (size_t)(p - run->tail.p);
 		run->last = r->time;
@@ -193,12 +198,14 @@ load_block(struct pt_loop_cutter *c, struct run *run)
 	return index <= run->nblocks && !c->spool.failed;
 }
 
+/* Read the start of the next record, if there is one. */
 static inline void
 advance(struct pt_loop_cutter *c, struct run *run)
 {
 	run->has_next = run->at != run->end || load_block(c, run);
 	if (run->has_next)
-		take_record(&run->at, &run->next);
+		run->next_start = (int64_t)((uint64_t)run->next_start +
+		    pt_varint_take(&run->at));
 }
 
 static inline int64_t
@@ -272,20 +279,25 @@ cut_run(struct pt_loop_cutter *c, struct run *run, int64_t from, int64_t to,
 		return -1;
 	for (size_t depth = 0; depth < run->nopen; depth++)
 		start_piece(c, run, depth, from, PT_MAX(from, to));
-	for (; run->has_next && run->next.start < to; advance(c, run)) {
+	for (; run->has_next && run->next_start < to; advance(c, run)) {
+		struct pt_piece *piece;
+
 		if (PT_GROW(c->pieces, c->pieces_cap, c->npieces + 1) == -1)
 			return -1;
-		close_spans(c, run, run->next.start);
-		if (end_of(&run->next) <= to) {
+		close_spans(c, run, run->next_start);
+		piece = &c->pieces[c->npieces];
+		piece->start = run->next_start;
+		piece->thread = run->thread;
+		run->at = take_record(run->at, piece);
+		if (end_of(piece) <= to) {
 			if (run->nopen > 0)
-				cover(run, run->nopen, &run->next);
-			c->pieces[c->npieces] = run->next;
+				cover(run, run->nopen, piece);
 			c->npieces += wanted;
 			continue;
 		}
 		if (PT_GROW(run->open, run->open_cap, run->nopen + 1) == -1)
 			return -1;
-		run->open[run->nopen].rest = run->next;
+		run->open[run->nopen].rest = *piece;
 		start_piece(c, run, run->nopen++, from, to);
 	}
 	close_spans(c, run, to);
@@ -304,8 +316,8 @@ schedule(struct pt_loop_cutter *c, uint32_t id, const struct pt_loop *loop,
 	if (run->nopen == 0 && !run->has_next)
 		return;
 	if (run->nopen == 0 && frame < loop->count &&
-	    run->next.start >= pt_loop_turn_end(loop, frame))
-		frame = pt_loop_search(loop, run->next.start);
+	    run->next_start >= pt_loop_turn_end(loop, frame))
+		frame = pt_loop_search(loop, run->next_start);
 	run->next_due = due[frame];
 	due[frame] = id;
 }
@@ -319,7 +331,7 @@ cut_frames(struct pt_loop_cutter *c, const struct pt_loop *loop, uint32_t *due,
 
 		run->at = run->end = NULL;
 		run->next_block = run->nopen = 0;
-		run->next = (struct pt_piece){.thread = run->thread};
+		run->next_start = 0;
 		advance(c, run);
 		if (cut_run(c, run, INT64_MIN, loop->frames->start, false) ==
 		    -1)

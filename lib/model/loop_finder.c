@@ -16,6 +16,7 @@ struct name_facts {
 	uint32_t series_name;
 	uint8_t hint;
 	bool known, is_instant, matches, matches_whole;
+	bool is_plain; /* known, and of no interest inside a frame */
 };
 
 struct open_span {
@@ -30,6 +31,8 @@ struct thread {
 	uint32_t depth;
 	bool known, is_track;
 	int64_t idle_until;
+	int64_t
+	    frame_end; /* of an open span that is known not to be a wrapper */
 	double busy;
 };
 
@@ -198,6 +201,8 @@ add_nested(struct pt_loop_finder *f, const struct pt_section *s,
 	add_to_series(f, series, span, is_call);
 	t->open[t->depth++] = (struct open_span){
 	    series->end, span->node, (uint32_t)(series - f->series), is_call};
+	if (is_call && series->spans > PT_WRAPPER_MAX_SPANS)
+		t->frame_end = series->end;
 	return 0;
 }
 
@@ -212,7 +217,7 @@ add_span(struct pt_loop_finder *f, struct pt_section *s,
 	if (!t->known) {
 		t->known = true;
 		t->is_track = pt_thread_is_track(s, span->thread);
-		t->idle_until = PT_NO_TIME;
+		t->idle_until = t->frame_end = PT_NO_TIME;
 		f->unpaid += sizeof(*t);
 	}
 	if (t->is_track)
@@ -225,6 +230,9 @@ add_span(struct pt_loop_finder *f, struct pt_section *s,
 		if (learn_name(f, s, pt_node_name(s, span->node), facts, e) ==
 		    -1)
 			return -1;
+		facts->is_plain = facts->is_instant ?
+		    facts->hint < PT_HINT_SOME_FRAME :
+		    facts->hint != PT_HINT_IDLE;
 	}
 	if (facts->is_instant)
 		return add_instant(f, span->thread, span->time, facts, e);
@@ -257,11 +265,17 @@ pt_loop_finder_samples(struct pt_loop_finder *f, struct pt_section *s,
 	    PT_GROW_ZERO(f->by_frame, f->by_frame_cap,
 		(size_t)s->frames.count + 1) == -1)
 		return pt_nomem(e);
-	for (const struct pt_sample *r = samples; r < samples + count; r++)
-		if (pt_is_span(r) &&
-		    add_span(f, s, r, calls == -1 || r->values[calls] > 0, e) ==
-			-1)
+	for (const struct pt_sample *r = samples; r < samples + count; r++) {
+		const struct thread *t = &f->threads[r->thread];
+
+		if (!pt_is_span(r) ||
+		    (t->known && r->time < t->frame_end &&
+			f->by_frame[s->nodes[r->node].frame].is_plain))
+			continue;
+		if (add_span(f, s, r, calls == -1 || r->values[calls] > 0, e) ==
+		    -1)
 			return -1;
+	}
 	return pay(f, s, e);
 }
 
@@ -382,10 +396,7 @@ pt_loop_finder_get(const struct pt_loop_finder *f, size_t index,
 {
 	if (pt_loop_series_expand(f->series, f->order[index], loop, e) == -1)
 		return -1;
-	if (loop->kind == PT_LOOP_OF_MARKS)
-		pt_loop_settle(loop, f->since, f->until);
-	else
-		pt_loop_settle(loop, INT64_MIN, INT64_MAX);
+	pt_loop_settle(loop, f->since, f->until);
 	loop->thread = pt_loop_finder_info(f, index).thread;
 	return 0;
 }

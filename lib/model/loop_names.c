@@ -50,12 +50,14 @@ pt_name_hint(struct pt_str name)
 		"idle idling wait waiting sleep sleeping usleep nanosleep park parked yield futex epoll") >
 	    0)
 		return PT_HINT_IDLE;
+	if (count_words(name, "loop mainloop gameloop") > 0)
+		return PT_HINT_LOOP;
 	if (count_words(name, "frame") > 0)
 		return count_words(name, "frame main game mark marker") ==
 			count_words(name, NULL) ?
 		    PT_HINT_FRAME :
 		    PT_HINT_SOME_FRAME;
-	if (count_words(name, "tick loop mainloop gameloop iteration") > 0)
+	if (count_words(name, "tick iteration") > 0)
 		return PT_HINT_LOOP;
 	return count_words(name, "update step") > 0 ? PT_HINT_STEP :
 						      PT_HINT_NONE;

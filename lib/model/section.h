@@ -60,6 +60,8 @@ struct pt_section {
 		uint32_t key, value; /* strings of raw bytes */
 	} * attrs;
 	size_t nattrs;
+	uint32_t input; /* the string that names the file or member it was read
+	                   from */
 	uint32_t private_attrs;   /* see model/private.h */
 	struct pt_map node_attrs; /* node to attrs, which few nodes have */
 	bool summed; /* no two samples share their stack, thread and labels */

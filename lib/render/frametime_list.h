@@ -16,8 +16,8 @@ struct pt_frametime_list {
 };
 
 /* This sets the options so that the sink feeds the report. */
-int pt_frametime_list_start(
-    struct pt_frametime_list *, struct pt_stat_opts *, struct pt_error *);
-int pt_frametime_list_end(struct pt_frametime_list *, struct pt_error *);
+void pt_frametime_list_start(struct pt_frametime_list *, struct pt_stat_opts *);
+int pt_frametime_list_end(
+    struct pt_frametime_list *, const struct pt_stat *, struct pt_error *);
 
 #endif

@@ -2,10 +2,11 @@
 
 #include <inttypes.h>
 
-#include "analysis/frametime_worst.h"
-#include "base/shell.h"
+#include "analysis/frametime_paths.h"
 #include "base/text.h"
 #include "render/frametime.h"
+#include "render/frametime_meanwhile.h"
+#include "render/heading.h"
 #include "render/thread_name.h"
 
 /* Show at most this many paths, and stop at this fraction of the excess. */
@@ -18,10 +19,11 @@
 
 struct writer {
 	const struct pt_report *report;
-	struct pt_frametimes *frames;
+	const struct pt_frametimes *frames;
+	const struct pt_command_line *given;
 	uint64_t paths;
 	struct pt_table *table;
-	struct pt_buf text, word;
+	struct pt_buf text;
 };
 
 static pt_weight
@@ -43,9 +45,10 @@ paths_to_show(
 
 	if (w->paths != PT_MAIN_PATHS)
 		return pt_rows_shown(causes, w->paths);
-	goal = sum_excess(w->frames, frame->first, causes) * MAIN_PERCENT / 100;
+	goal = sum_excess(w->frames, frame->first_part, causes) * MAIN_PERCENT /
+	    100;
 	while (count < PT_MIN(causes, MAIN_PATHS) &&
-	    sum_excess(w->frames, frame->first, count) < goal)
+	    sum_excess(w->frames, frame->first_part, count) < goal)
 		count++;
 	return count;
 }
@@ -92,14 +95,14 @@ write_row(struct writer *w, const struct pt_frametime *frame,
     const struct pt_frametime_part *part)
 {
 	const struct pt_frametimes *f = w->frames;
-	const uint32_t thread_row = f->kinds[frame->kind].thread_row;
-	const enum pt_unit unit = f->rules.choice.kind;
+	const uint32_t thread_row = f->loops[frame->loop].thread_row;
+	const enum pt_unit unit = f->input.choice.kind;
 	struct pt_table *t = w->table;
 
 	pt_table_text(t,
 	    pt_thread_table_name(
 		&f->thread_table, f->thread_table.at[thread_row].name));
-	pt_table_count(t, (int64_t)frame->index);
+	pt_table_count(t, (int64_t)frame->number);
 	pt_table_time(t, frame->start);
 	pt_table_time(t, frame->duration);
 	if (part != NULL) {
@@ -121,9 +124,9 @@ write_title(struct writer *w, const struct pt_frametime *frame)
 	const struct pt_frametimes *f = w->frames;
 
 	pt_thread_label(
-	    &w->text, &f->thread_table, f->kinds[frame->kind].thread_row);
+	    &w->text, &f->thread_table, f->loops[frame->loop].thread_row);
 	pt_table_title(w->table, "", pt_buf_str(&w->text),
-	    " frame %" PRIu64 ": %s, %s over the median", frame->index,
+	    " frame %" PRIu64 ": %s, %s over the median", frame->number,
 	    pt_human_time(frame->duration).text,
 	    pt_human_time(pt_frametime_excess(f, frame)).text);
 }
@@ -134,52 +137,34 @@ write_rest(struct writer *w, const struct pt_frametime *frame, size_t shown,
     size_t causes)
 {
 	const struct pt_frametimes *f = w->frames;
-	const pt_weight all = sum_excess(f, frame->first, causes);
-	const pt_weight rest = all - sum_excess(f, frame->first, shown);
+	const pt_weight all = sum_excess(f, frame->first_part, causes);
+	const pt_weight rest = all - sum_excess(f, frame->first_part, shown);
 
 	if (rest * 100 > all * (100 - MAIN_PERCENT))
 		pt_table_line(w->table, PT_DIM,
 		    "  and %s of excess in %s more path%s",
-		    pt_human(rest, f->rules.choice.kind).text,
+		    pt_human(rest, f->input.choice.kind).text,
 		    pt_human_count(causes - shown).text,
 		    pt_plural(causes - shown));
-}
-
-static void
-write_command(struct writer *w, const struct pt_frametime *frame)
-{
-	const struct pt_thread_table *r = &w->frames->thread_table;
-	const struct pt_thread_info *m =
-	    &r->at[w->frames->kinds[frame->kind].thread_row];
-
-	w->word.len = w->text.len = 0;
-	if (m->name_is_shared && m->tid != 0)
-		pt_buf_add(&w->word, pt_thread_table_name(r, m->tid));
-	else
-		pt_escape(&w->word, pt_thread_table_name(r, m->name));
-	pt_shell_word(&w->text, pt_buf_cstr(&w->word));
-	w->text.failed |= w->word.failed;
-	pt_table_line(w->table, PT_DIM,
-	    "  pt-filter --since %s --until %s --exact -t %s",
-	    pt_exact_time(frame->start).text,
-	    pt_exact_time(frame->start + frame->duration).text,
-	    pt_buf_cstr(&w->text));
 }
 
 static void
 write_frame(struct writer *w, const struct pt_frametime *frame)
 {
 	const bool human = pt_report_is_human(w->report);
-	const size_t causes = pt_worst_causes(w->frames, frame);
+	const size_t causes = frame->nparts;
 	const size_t shown = paths_to_show(w, frame, causes);
 
 	if (human)
 		write_title(w, frame);
 	for (size_t i = 0; i < shown; i++)
-		write_row(w, frame, &w->frames->parts[frame->first + i]);
+		write_row(w, frame, &w->frames->parts[frame->first_part + i]);
 	if (human) {
 		write_rest(w, frame, shown, causes);
-		write_command(w, frame);
+		pt_table_meanwhile(w->table, w->frames, frame);
+		w->text.len = 0;
+		pt_frametime_command(&w->text, w->frames, frame, w->given);
+		pt_table_line(w->table, PT_DIM, "  %s", pt_buf_cstr(&w->text));
 	} else if (shown == 0) {
 		write_row(w, frame, NULL);
 	}
@@ -204,18 +189,14 @@ write_frames(struct writer *w)
 		pt_table_line(w->table, PT_DIM,
 		    "the worst %s of %s frames; -n and --paths show more",
 		    pt_human_count(shown).text, pt_human_count(f->total).text);
-	if (shown > 0 || f->total == 0)
-		return;
-	pt_table_line(w->table, PT_PLAIN,
-	    "no frame is slower than the median of its kind");
-	if (f->opts.frame == NULL)
-		pt_table_line(w->table, PT_PLAIN,
-		    "if the frames are inside these spans, name them with --frame");
+	else if (f->total > 0)
+		pt_table_line(
+		    w->table, PT_PLAIN, "no frame is slower than the median");
 }
 
 int
-pt_worst_write(const struct pt_report *report, struct pt_frametimes *f,
-    uint64_t paths, struct pt_error *e)
+pt_worst_write(const struct pt_report *report, const struct pt_frametimes *f,
+    uint64_t paths, const struct pt_command_line *given, struct pt_error *e)
 {
 	const struct pt_column columns[] = {
 	    {"thread", NULL, PT_COLUMN_MACHINE_ONLY},
@@ -228,15 +209,16 @@ pt_worst_write(const struct pt_report *report, struct pt_frametimes *f,
 	    {"excess", NULL, 0},
 	    PT_ORIGIN_COLUMNS(&f->thread_table),
 	};
-	struct writer w = {.report = report, .frames = f, .paths = paths};
+	struct writer w = {
+	    .report = report, .frames = f, .given = given, .paths = paths};
 
 	if (pt_report_is_human(report) &&
 	    pt_frametimes_write_overview(report, f, e) == -1)
 		return -1;
-	w.table = pt_table_new(report, columns, PT_COUNT(columns), e);
+	w.table = pt_table_of_choice(
+	    report, columns, PT_COUNT(columns), &f->input.choice, e);
 	if (w.table == NULL)
 		return -1;
 	write_frames(&w);
-	pt_buf_free(&w.word);
 	return pt_table_end_with(w.table, &w.text, e);
 }

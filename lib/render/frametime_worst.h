@@ -1,15 +1,15 @@
-/* The report of pt-frames on the worst frames and their causes. */
+/* The reports of pt-frames on the worst frames and their causes. */
 #ifndef PT_RENDER_FRAMETIME_WORST_H
 #define PT_RENDER_FRAMETIME_WORST_H
 
-#include "analysis/frametime.h"
+#include "render/frametime_command.h"
 #include "render/report.h"
 
 /* As many paths as it takes to account for most of a frame's excess. */
 #define PT_MAIN_PATHS UINT64_MAX
 
-/* With up to so many paths for each frame; 0 for all. It sorts their parts. */
-int pt_worst_write(const struct pt_report *, struct pt_frametimes *,
-    uint64_t paths, struct pt_error *);
+/* With up to so many paths for each frame; 0 for all. */
+int pt_worst_write(const struct pt_report *, const struct pt_frametimes *,
+    uint64_t paths, const struct pt_command_line *, struct pt_error *);
 
 #endif

@@ -5,6 +5,7 @@
 
 #include "render/heading.h"
 #include "render/histogram.h"
+#include "render/loop_heading.h"
 
 /* What text keeps of a terminal's width for names, and gives each number. */
 #define NAME_WIDTH 20
@@ -130,7 +131,7 @@ write_row(struct writer *w, const struct pt_stat_row *row)
 	pt_table_text(t, pt_thread_table_name(names, row->key.name));
 	pt_table_count(t, (int64_t)row->calls);
 	pt_table_amount(t, s->sum, PT_UNIT_TIME);
-	pt_table_amount(t, row->self, w->stat->rules.choice.kind);
+	pt_table_amount(t, row->self, w->stat->input.choice.kind);
 	for (size_t i = 0; i < PT_COUNT(times); i++) {
 		if (s->count == 0)
 			pt_table_blank(t);
@@ -151,7 +152,7 @@ static void
 write_thread_title(struct writer *w, uint32_t name)
 {
 	const struct pt_stat_thread *t = &w->stat->named[name];
-	struct pt_short waits = {""}, lead = {"thread "};
+	struct pt_short frames = {""}, waits = {""}, lead = {"thread "};
 
 	if (t->waits > 0)
 		snprintf(waits.text, sizeof(waits.text), ", %.20s switched out",
@@ -159,11 +160,14 @@ write_thread_title(struct writer *w, uint32_t name)
 	if (t->threads > 1)
 		snprintf(lead.text, sizeof(lead.text), "%.20s threads ",
 		    pt_human_count(t->threads).text);
+	if (t->frames > 0 && !w->stat->opts.merge_threads &&
+	    w->stat->opts.rows != PT_PER_FRAME)
+		snprintf(frames.text, sizeof(frames.text), ", %.30s frame%s",
+		    pt_human_count(t->frames).text, pt_plural(t->frames));
 	pt_table_title(w->table, lead.text,
 	    pt_thread_table_name(&w->stat->thread_table, name),
-	    ": %s profiled, %s frame%s%s",
-	    pt_human(t->profiled, PT_UNIT_TIME).text,
-	    pt_human_count(t->frames).text, pt_plural(t->frames), waits.text);
+	    ": %s profiled%s%s", pt_human(t->profiled, PT_UNIT_TIME).text,
+	    frames.text, waits.text);
 }
 
 static bool
@@ -211,6 +215,22 @@ write_groups(struct writer *w)
 	pt_table_more(w->table, rest, "thread", "%s", "");
 }
 
+void
+pt_stat_loop_heading(struct pt_table *t, const struct pt_stat *st)
+{
+	const struct pt_thread_table *names = &st->thread_table;
+	struct pt_loop_heading heading = {.kind = st->loop_kind,
+	    .name = pt_thread_table_name(names, st->loop_name),
+	    .frames = st->frames,
+	    .captures = st->loops,
+	    .names_differ = st->loops_differ};
+
+	if (st->loops > 0)
+		heading.thread = pt_thread_table_name(
+		    names, names->at[st->loop_thread_row].name);
+	pt_table_loop_heading(t, &heading);
+}
+
 static void
 write_heading(struct writer *w)
 {
@@ -224,10 +244,12 @@ write_heading(struct writer *w)
 	else if (rows == PT_OF_WAITS)
 		pt_table_line(w->table, PT_BOLD, "context switches");
 	else
-		pt_table_heading(w->table, &w->stat->rules.choice, false);
-	if (w->order.count > 0 && rows == PT_PER_FRAME)
-		pt_table_line(w->table, PT_DIM,
-		    "min to max are of the time in each frame, 0 where there is no call");
+		pt_table_heading(w->table, &w->stat->input.choice, false);
+	if (w->order.count == 0 || rows != PT_PER_FRAME)
+		return;
+	pt_stat_loop_heading(w->table, w->stat);
+	pt_table_line(w->table, PT_DIM,
+	    "min to max are of the time in each frame, 0 where there is no call");
 }
 
 static int
@@ -237,8 +259,12 @@ write_table(struct writer *w, struct pt_error *e)
 	if (w->report->style == PT_TEXT && w->report->width > 0 &&
 	    w->order.count > 0)
 		fit_terminal(w);
-	if ((w->table = pt_table_new(w->report, w->columns, COLUMNS, e)) ==
-	    NULL)
+	if (w->stat->opts.rows == PT_OF_WAITS)
+		w->table = pt_table_new(w->report, w->columns, COLUMNS, e);
+	else
+		w->table = pt_table_of_choice(
+		    w->report, w->columns, COLUMNS, &w->stat->input.choice, e);
+	if (w->table == NULL)
 		return -1;
 	write_heading(w);
 	write_groups(w);

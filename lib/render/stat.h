@@ -3,7 +3,7 @@
 #define PT_RENDER_STAT_H
 
 #include "analysis/stat_order.h"
-#include "render/report.h"
+#include "render/table.h"
 
 struct pt_stat_view {
 	enum pt_stat_sort sort;
@@ -15,5 +15,8 @@ struct pt_stat_view {
 
 int pt_stat_write(const struct pt_report *, const struct pt_stat *,
     const struct pt_stat_view *, struct pt_error *);
+
+/* Which loop the threads were cut at. */
+void pt_stat_loop_heading(struct pt_table *, const struct pt_stat *);
 
 #endif

@@ -35,6 +35,15 @@ pt_thread_label(
 		pt_buf_add(text, pt_thread_table_name(r, m->source));
 		pt_buf_add(text, PT_STR(": "));
 	}
+	pt_thread_label_in_capture(text, r, thread_row);
+}
+
+void
+pt_thread_label_in_capture(
+    struct pt_buf *text, const struct pt_thread_table *r, uint32_t thread_row)
+{
+	const struct pt_thread_info *m = &r->at[thread_row];
+
 	pt_buf_add(text, pt_thread_table_name(r, m->name));
 	if (m->name_is_shared && m->tid != 0)
 		pt_buf_printf(text, " (%s)", pt_thread_table_name(r, m->tid).p);

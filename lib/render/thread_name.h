@@ -29,5 +29,8 @@ void pt_table_origin(
 /* For people: "Main", "Job (31782)" or "a.prof: Main". It replaces the text. */
 void pt_thread_label(
     struct pt_buf *, const struct pt_thread_table *, uint32_t thread_row);
+/* Append the same, but never with the capture's name. */
+void pt_thread_label_in_capture(
+    struct pt_buf *, const struct pt_thread_table *, uint32_t thread_row);
 
 #endif

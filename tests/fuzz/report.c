@@ -289,19 +289,19 @@ report_stat(struct trial *t)
 	    how & 1 ? t->pattern : NULL};
 	struct pt_stat_opts opts = {.rows = choose(&t->options, PT_NO_ROWS + 1),
 	    .metric = t->metric,
-	    .frame = how & 2 ? t->pattern : NULL};
+	    .loop = {how & 2 ? "a" : NULL}};
 	struct pt_frametime_list shares = {
 	    .report = &t->report, .limit = view.limit};
 	const bool list = opts.rows == PT_PER_FRAME && (how & 4);
 	struct pt_stat *stat;
 	bool read;
 
-	if (list && pt_frametime_list_start(&shares, &opts, &t->e) == -1)
-		abort();
+	if (list)
+		pt_frametime_list_start(&shares, &opts);
 	stat = pt_stat_new(&opts, &t->e);
 	read = feed_report(t, &stat->sink);
 	if (list)
-		pt_frametime_list_end(&shares, &t->e);
+		pt_frametime_list_end(&shares, stat, &t->e);
 	else if (read && opts.rows == PT_NO_ROWS)
 		pt_threads_write(&t->report, stat, view.limit, &t->e);
 	else if (read)
@@ -323,15 +323,20 @@ static void
 report_frames(struct trial *t)
 {
 	const unsigned how = choose(&t->options, 24);
-	const struct pt_frametimes_opts opts = {how / 8, choose(&t->options, 3),
-	    how & 1 ? 10 : PT_NO_TIME, t->metric, how & 2 ? t->pattern : NULL,
-	    NULL};
+	const struct pt_frametimes_opts opts = {.keep = how / 8,
+	    .worst = choose(&t->options, 3),
+	    .explain = true,
+	    .outline_steps = 20,
+	    .budget = how & 1 ? 10 : PT_NO_TIME,
+	    .metric = t->metric,
+	    .loop = {how & 2 ? "a" : NULL}};
+	const struct pt_paths paths = {0};
 	struct pt_frametimes *f = pt_frametimes_new(&opts, &t->e);
 	const bool read = feed_report(t, &f->sink);
 
 	if (read && opts.keep == PT_KEEP_WORST)
-		pt_worst_write(
-		    &t->report, f, how & 4 ? PT_MAIN_PATHS : 0, &t->e);
+		pt_worst_write(&t->report, f, how & 4 ? PT_MAIN_PATHS : 0,
+		    &(struct pt_command_line){.paths = &paths}, &t->e);
 	else if (read && opts.keep == PT_KEEP_ALL)
 		pt_frametimes_write_list(&t->report, f, opts.worst, &t->e);
 	else if (read)

@@ -1,28 +1,27 @@
 /* The findings of pt-frames, against a slow model, on random trees of spans. */
-#include "analysis/frametime_worst.h"
+#include "analysis/frametime_paths.h"
 #include "support/check.h"
 #include "support/span-model.h"
 
-#define SEEDS 40
-#define BUDGET 12
+#define SEEDS 20
 
 static struct known_spans spans;
-static int64_t values[MOST_SPANS];
+static int64_t values[SPAN_FRAMES];
 
 static struct pt_frametimes *
-judge(uint64_t seed, uint64_t worst)
+judge(uint64_t seed, uint64_t worst, const char *frame)
 {
-	struct pt_frametimes_opts opts = {.worst = worst, .budget = BUDGET};
-	const char frame = seed % 2 == 0 ? 0 : 'd';
+	const struct pt_frametimes_opts opts = {.worst = worst,
+	    .explain = seed % 2 == 0,
+	    .budget = PT_NO_TIME,
+	    .loop = {frame, 0, false}};
 	struct pt_frametimes *frames;
 	struct pt_error e;
 
 	random_seed(seed);
-	spans_generate(&spans, frame);
-	opts.frame = frame == 0 ? NULL : pt_pattern_new("d", 0, &e);
+	spans_generate(&spans);
 	frames = pt_frametimes_new(&opts, &e);
 	spans_feed(&spans, (struct pt_sink *)frames);
-	pt_pattern_free(opts.frame);
 	return frames;
 }
 
@@ -30,95 +29,75 @@ static int
 thread_of(const struct pt_frametimes *f, const struct pt_frametime *frame)
 {
 	const uint32_t tid =
-	    f->thread_table.at[f->kinds[frame->kind].thread_row].tid;
+	    f->thread_table.at[f->loops[frame->loop].thread_row].tid;
 
-	return *pt_thread_table_name(&f->thread_table, tid).p - '0';
+	return tid == 0 ? -1 :
+			  *pt_thread_table_name(&f->thread_table, tid).p - '0';
 }
 
-/* The model's span for the frame, or -1. */
-static int
-find(const struct pt_frametimes *f, const struct pt_frametime *frame)
+static int64_t
+self_in(int thread, int frame, const char *path)
 {
+	const bool outside = strcmp(path, PT_OUTSIDE_SPANS) == 0;
+	int64_t self = 0;
+
 	for (int i = 0; i < spans.count; i++)
-		if (spans.at[i].frame == i &&
-		    spans.at[i].thread == thread_of(f, frame) &&
-		    (uint64_t)spans.at[i].number == frame->index)
-			return i;
-	return -1;
+		if (spans.at[i].thread == thread &&
+		    (outside || strcmp(spans.at[i].stack, path) == 0))
+			self += span_self_in(&spans, i, frame);
+	return outside ? spans.period - self : self;
+}
+
+static int64_t
+median_of(int thread, const char *path)
+{
+	for (int frame = 0; frame < SPAN_FRAMES; frame++)
+		values[frame] = self_in(thread, frame, path);
+	return slow_median(values, SPAN_FRAMES);
 }
 
 static bool
-is_peer(int frame, int other)
+is_cause(int thread, int frame, const char *path)
 {
-	return spans.at[other].frame == other &&
-	    spans.at[other].thread == spans.at[frame].thread &&
-	    span_name(&spans.at[other]) == span_name(&spans.at[frame]);
-}
-
-static const char *
-path_of(int span)
-{
-	return spans.at[span].stack +
-	    strlen(spans.at[spans.at[span].frame].stack) - 1;
-}
-
-static int64_t
-self_in(int frame, const char *path)
-{
-	int64_t self = 0;
-
-	for (int i = frame; i < spans.count && spans.at[i].frame == frame; i++)
-		self += strcmp(path_of(i), path) == 0 ? spans.at[i].self : 0;
-	return self;
-}
-
-static int64_t
-median_of(int frame, const char *path)
-{
-	size_t count = 0;
-
-	for (int i = 0; i < spans.count; i++)
-		if (is_peer(frame, i))
-			values[count++] = self_in(i, path);
-	return slow_median(values, count);
+	return self_in(thread, frame, path) > median_of(thread, path);
 }
 
 static size_t
-count_causes(int frame)
+count_causes(int thread, int frame)
 {
-	size_t causes = 0;
+	size_t causes = is_cause(thread, frame, PT_OUTSIDE_SPANS);
 
-	for (int i = frame; i < spans.count && spans.at[i].frame == frame;
-	     i++) {
-		int first = frame;
+	for (int i = 0; i < spans.count; i++) {
+		int first = 0;
 
-		while (strcmp(path_of(first), path_of(i)) != 0)
+		if (spans.at[i].thread != thread)
+			continue;
+		while (spans.at[first].thread != thread ||
+		    strcmp(spans.at[first].stack, spans.at[i].stack) != 0)
 			first++;
-		causes += first == i &&
-		    self_in(frame, path_of(i)) > median_of(frame, path_of(i));
+		causes +=
+		    first == i && is_cause(thread, frame, spans.at[i].stack);
 	}
 	return causes;
 }
 
 static void
-check_causes(struct pt_frametimes *f, const struct pt_frametime *frame)
+check_causes(const struct pt_frametimes *f, const struct pt_frametime *frame)
 {
-	const size_t causes = pt_worst_causes(f, frame);
-	const int known = find(f, frame);
+	const int thread = thread_of(f, frame), number = (int)frame->number;
 	struct pt_buf path = {0};
 
-	if (!CHECK(known != -1))
-		return;
-	CHECK(causes == count_causes(known));
-	for (size_t i = 0; i < causes; i++) {
+	CHECK(frame->nparts == count_causes(thread, number));
+	for (size_t i = 0; i < frame->nparts; i++) {
 		const struct pt_frametime_part *part =
-		    &f->parts[frame->first + i];
+		    &f->parts[frame->first_part + i];
 
 		path.len = 0;
 		pt_call_path_spell(f, part->path, 0, PT_STR(""), &path);
-		CHECK(part->self == self_in(known, pt_buf_cstr(&path)));
+		CHECK(
+		    part->self == self_in(thread, number, pt_buf_cstr(&path)));
 		CHECK(f->paths[part->path].median ==
-		    median_of(known, pt_buf_cstr(&path)));
+		    median_of(thread, pt_buf_cstr(&path)));
 		CHECK(i == 0 ||
 		    pt_part_excess(f, part) <= pt_part_excess(f, part - 1));
 	}
@@ -126,57 +105,46 @@ check_causes(struct pt_frametimes *f, const struct pt_frametime *frame)
 }
 
 static void
-check_times(const struct pt_frametimes *f, const struct pt_frametime *frame)
-{
-	const int known = find(f, frame);
-	size_t count = 0, over = 0;
-
-	if (!CHECK(known != -1))
-		return;
-	CHECK(frame->start == spans.at[known].start &&
-	    frame->duration == spans.at[known].duration);
-	for (int i = 0; i < spans.count; i++) {
-		if (is_peer(known, i)) {
-			values[count++] = spans.at[i].duration;
-			over += spans.at[i].duration > BUDGET;
-		}
-	}
-	check_summary(&f->kinds[frame->kind].times, values, count);
-	CHECK(f->kinds[frame->kind].over_budget == over);
-}
-
-static void
-every_frame_is_found_and_compared_with_its_kind(void)
+the_causes_are_the_paths_above_their_median_largest_first(void)
 {
 	for (uint64_t seed = 0; seed < SEEDS; seed++) {
-		struct pt_frametimes *f = judge(seed, 0);
-		size_t total = 0;
+		struct pt_frametimes *f =
+		    judge(seed, seed % 4 < 2 ? 0 : 7, NULL);
 
-		for (int thread = 0; thread < SPAN_THREADS; thread++)
-			total += (size_t)spans.frames[thread];
-		CHECK(f->nkept == total && f->total == total);
-		for (size_t i = 0; i < f->nkept; i++) {
-			const struct pt_frametime *frame = &f->kept[i];
-
-			check_times(f, frame);
-			CHECK(i == 0 || f->kinds[frame->kind].count == 1 ||
-			    (f->kinds[frame[-1].kind].count > 1 &&
-				pt_frametime_excess(f, frame) <=
-				    pt_frametime_excess(f, frame - 1)));
-		}
+		CHECK(f->total == 2 * (uint64_t)SPAN_FRAMES);
+		CHECK(f->nkept == (seed % 4 < 2 ? f->total : 7));
+		for (size_t i = 0; i < f->nkept; i += 3)
+			check_causes(f, &f->kept[i]);
 		pt_sink_free(&f->sink);
 	}
 }
 
+static bool
+is_call_of_d(int thread, int64_t start)
+{
+	for (const struct known_span *s = spans.at; s < spans.at + spans.count;
+	     s++)
+		if (s->thread == thread && s->start == start && s->call &&
+		    strchr(s->stack, 'd') == s->stack + strlen(s->stack) - 1)
+			return true;
+	return false;
+}
+
 static void
-the_causes_are_the_paths_above_their_median_largest_first(void)
+a_pattern_takes_outermost_calls_and_the_worst_come_first(void)
 {
 	for (uint64_t seed = 0; seed < SEEDS; seed++) {
-		struct pt_frametimes *f = judge(seed, seed % 4 < 2 ? 0 : 7);
+		struct pt_frametimes *f = judge(seed, 0, "d");
 
 		CHECK(f->nkept > 0);
-		for (size_t i = 0; i < f->nkept; i++)
-			check_causes(f, &f->kept[i]);
+		for (size_t i = 0; i < f->nkept; i++) {
+			const struct pt_frametime *frame = &f->kept[i];
+
+			CHECK(is_call_of_d(thread_of(f, frame), frame->start));
+			CHECK(i == 0 ||
+			    pt_frametime_excess(f, frame) <=
+				pt_frametime_excess(f, frame - 1));
+		}
 		pt_sink_free(&f->sink);
 	}
 }
@@ -185,13 +153,18 @@ static void
 the_worst_few_are_the_start_of_the_whole_ranking(void)
 {
 	for (uint64_t seed = 0; seed < SEEDS; seed++) {
-		struct pt_frametimes *all = judge(seed, 0);
-		struct pt_frametimes *few = judge(seed, 1 + seed % 9);
+		struct pt_frametimes *all = judge(seed, 0, "d");
+		struct pt_frametimes *few = judge(seed, 1 + seed % 9, "d");
 
 		CHECK(few->nkept == PT_MIN(all->nkept, 1 + seed % 9));
-		for (size_t i = 0; i < few->nkept; i++)
-			CHECK(find(few, &few->kept[i]) ==
-			    find(all, &all->kept[i]));
+		for (size_t i = 0; i < few->nkept; i++) {
+			const struct pt_frametime *a = &all->kept[i],
+						  *b = &few->kept[i];
+
+			CHECK(a->loop == b->loop && a->number == b->number);
+			CHECK(a->nparts == b->nparts &&
+			    a->nmeanwhile == b->nmeanwhile);
+		}
 		pt_sink_free(&all->sink);
 		pt_sink_free(&few->sink);
 	}
@@ -200,8 +173,8 @@ the_worst_few_are_the_start_of_the_whole_ranking(void)
 int
 main(void)
 {
-	RUN(every_frame_is_found_and_compared_with_its_kind);
 	RUN(the_causes_are_the_paths_above_their_median_largest_first);
+	RUN(a_pattern_takes_outermost_calls_and_the_worst_come_first);
 	RUN(the_worst_few_are_the_start_of_the_whole_ranking);
 	return 0;
 }

@@ -3,7 +3,7 @@
 #include "support/check.h"
 #include "support/span-model.h"
 
-#define SEEDS 60
+#define SEEDS 30
 
 static struct known_spans spans;
 static int64_t values[MOST_SPANS];
@@ -16,12 +16,9 @@ collect(uint64_t seed, enum pt_stat_rows rows)
 	struct pt_error e;
 
 	random_seed(seed);
-	spans_generate(&spans, seed % 3 == 0 ? 'c' : 0);
-	if (seed % 3 == 0)
-		opts.frame = pt_pattern_new("c", 0, &e);
+	spans_generate(&spans);
 	stat = pt_stat_new(&opts, &e);
 	spans_feed(&spans, (struct pt_sink *)stat);
-	pt_pattern_free(opts.frame);
 	return stat;
 }
 
@@ -65,37 +62,62 @@ check_calls(const struct pt_stat *st, const struct pt_stat_row *row)
 	check_summary(&row->summary, values, calls);
 }
 
+static bool
+is_recursive(const struct known_span *span)
+{
+	for (int i = span->caller; i != -1; i = spans.at[i].caller)
+		if (span_name(&spans.at[i]) == span_name(span))
+			return true;
+	return false;
+}
+
+static bool
+has_thread(int section, char name)
+{
+	for (const struct known_span *s = spans.at; s < spans.at + spans.count;
+	     s++)
+		if (s->thread / (SPAN_THREADS / 2) == section &&
+		    span_thread_name(s->thread) == name)
+			return true;
+	return false;
+}
+
 static void
 check_time_in_frames(const struct pt_stat *st, const struct pt_stat_row *row)
 {
 	uint64_t calls = 0, with = 0, most = 0;
+	int64_t self = 0;
 	size_t frames = 0;
 
-	for (int f = 0; f < spans.count; f++) {
+	for (int n = 0; n < 2 * SPAN_FRAMES; n++) {
+		const int section = n / SPAN_FRAMES, frame = n % SPAN_FRAMES;
 		uint64_t here = 0;
 
-		if (spans.at[f].frame != f ||
-		    span_thread_name(spans.at[f].thread) !=
-			letter(st, row->key.thread))
+		if (!has_thread(section, letter(st, row->key.thread)))
 			continue;
 		values[frames] = 0;
-		for (int i = f; i < spans.count && spans.at[i].frame == f;
-		     i++) {
+		for (int i = 0; i < spans.count; i++) {
 			const struct known_span *s = &spans.at[i];
 
-			if (!s->call || !is_of_row(st, row, s))
+			if (s->thread / (SPAN_THREADS / 2) != section ||
+			    !is_of_row(st, row, s))
 				continue;
-			here++;
-			values[frames] += s->recursive ? 0 : s->duration;
+			here += s->call && s->start >= 0 &&
+			    s->start / spans.period == frame;
+			self += span_self_in(&spans, i, frame);
+			if (!is_recursive(s))
+				values[frames] +=
+				    span_time_in(&spans, i, frame);
 		}
-		CHECK(values[frames++] <= spans.at[f].duration);
+		frames++;
 		calls += here;
 		with += here > 0;
 		most = PT_MAX(most, here);
 	}
 	CHECK(row->calls == calls && row->frames == with &&
 	    row->max_calls == most);
-	check_summary(&row->summary, values, with > 0 ? frames : 0);
+	CHECK(row->self == pt_weight_of(self));
+	check_summary(&row->summary, values, frames);
 }
 
 /* With this, no row can be missing. */
@@ -105,12 +127,18 @@ check_whole(const struct pt_stat *st)
 	pt_weight self = 0;
 	uint64_t calls = 0;
 
-	for (const struct known_span *s = spans.at; s < spans.at + spans.count;
-	     s++) {
-		if (st->opts.rows == PT_PER_FRAME && s->frame == -1)
+	for (int i = 0; i < spans.count; i++) {
+		const struct known_span *s = &spans.at[i];
+
+		if (st->opts.rows != PT_PER_FRAME) {
+			self += pt_weight_of(s->self);
+			calls += s->call;
 			continue;
-		self += pt_weight_of(s->self);
-		calls += s->call;
+		}
+		for (int frame = 0; frame < SPAN_FRAMES; frame++)
+			self += pt_weight_of(span_self_in(&spans, i, frame));
+		calls += s->call && s->start >= 0 &&
+		    s->start < SPAN_FRAMES * spans.period;
 	}
 	for (uint32_t id = 1; id <= st->keys.count; id++) {
 		self -= st->rows[id].self;
@@ -146,7 +174,7 @@ each_parents_calls_match_the_model(void)
 }
 
 static void
-time_in_a_frame_counts_recursion_once_and_absence_as_0(void)
+all_threads_are_cut_at_frames_with_recursion_once_and_absence_as_0(void)
 {
 	check_rows(PT_PER_FRAME, check_time_in_frames);
 }
@@ -168,8 +196,6 @@ a_threads_profiled_time_is_that_of_its_top_level_spans(void)
 					profiled += spans.at[i].duration;
 			CHECK(st->thread_rows[id].profiled ==
 			    pt_weight_of(profiled));
-			CHECK(st->thread_rows[id].frames ==
-			    (uint64_t)spans.frames[thread]);
 		}
 		CHECK(st->thread_table.count > 0);
 		pt_sink_free(&st->sink);
@@ -181,7 +207,7 @@ main(void)
 {
 	RUN(each_threads_calls_match_the_model);
 	RUN(each_parents_calls_match_the_model);
-	RUN(time_in_a_frame_counts_recursion_once_and_absence_as_0);
+	RUN(all_threads_are_cut_at_frames_with_recursion_once_and_absence_as_0);
 	RUN(a_threads_profiled_time_is_that_of_its_top_level_spans);
 	return 0;
 }

@@ -11,7 +11,6 @@
 
 struct maker {
 	struct known_spans *spans;
-	char frame;
 	int64_t now, tick;
 };
 
@@ -19,8 +18,7 @@ struct maker {
 struct around {
 	struct known_span parent;
 	int depth;
-	unsigned called; /* a bit for each function with a call in this frame */
-	bool in_remnant;
+	int index;
 };
 
 char
@@ -35,22 +33,27 @@ span_name(const struct known_span *span)
 	return span->stack[strlen(span->stack) - 1];
 }
 
-/* Settle the frame and the rest of what the span is to know. */
-static void
-place(struct maker *m, struct known_span *span, struct around *a)
+int64_t
+span_time_in(const struct known_spans *spans, int span, int frame)
 {
-	const char name = span_name(span);
-	const bool candidate = a->parent.frame == -1 && !a->in_remnant &&
-	    name != 'e' && (m->frame == 0 ? span->top : name == m->frame);
+	const struct known_span *s = &spans->at[span];
+	const int64_t time =
+	    PT_MIN(s->start + s->duration, (frame + 1) * spans->period) -
+	    PT_MAX(s->start, frame * spans->period);
 
-	a->in_remnant |= candidate && !span->call;
-	if (candidate && span->call) {
-		span->frame = (int)(span - m->spans->at);
-		span->number = m->spans->frames[span->thread]++;
-	}
-	span->recursive = a->called >> (name - 'a') & 1;
-	if (span->frame != -1 && span->call)
-		a->called |= 1U << (name - 'a');
+	return PT_MAX(time, 0);
+}
+
+int64_t
+span_self_in(const struct known_spans *spans, int span, int frame)
+{
+	int64_t self = span_time_in(spans, span, frame);
+
+	for (int i = span + 1;
+	     i < spans->count && !spans->at[i].top && self > 0; i++)
+		if (spans->at[i].caller == span)
+			self -= span_time_in(spans, i, frame);
+	return self;
 }
 
 static int64_t
@@ -58,7 +61,7 @@ static int64_t
 make_span(struct maker *m, struct around a, bool clipped)
 {
 	struct known_span *span = &m->spans->at[m->spans->count++];
-	const bool hidden = a.parent.frame != -1 && random_below(8) == 0;
+	const bool hidden = a.depth > 0 && random_below(8) == 0;
 	const bool event = !hidden && !clipped && random_below(8) == 0;
 	int64_t inner = 0;
 
@@ -69,7 +72,8 @@ make_span(struct maker *m, struct around a, bool clipped)
 	if (!hidden)
 		span->stack[strlen(span->stack)] =
 		    SPAN_FUNCTIONS[event ? 4 : random_below(span->top ? 2 : 4)];
-	place(m, span, &a);
+	span->caller = a.index;
+	a.index = (int)(span - m->spans->at);
 	a.parent = *span;
 	for (uint32_t n = event || a.depth == DEEPEST ? 0 : random_below(4);
 	     n > 0; n--) {
@@ -85,18 +89,17 @@ make_span(struct maker *m, struct around a, bool clipped)
 }
 
 void
-spans_generate(struct known_spans *spans, char frame)
+spans_generate(struct known_spans *spans)
 {
 	/* The larger tick takes durations to both sides of 32 bits. */
-	struct maker m = {
-	    spans, frame, 0, random_below(4) == 0 ? 400000001 : 1};
+	struct maker m = {spans, 0, random_below(4) == 0 ? 400000001 : 1};
 
 	spans->count = 0;
+	spans->period = m.tick * (1 + random_below(30));
 	for (int thread = 0; thread < SPAN_THREADS; thread++) {
 		const struct around outside = {
-		    .parent = {.thread = thread, .frame = -1}};
+		    .parent = {.thread = thread}, .index = -1};
 
-		spans->frames[thread] = 0;
 		m.now = -20;
 		for (uint32_t i = 0, n = random_below(30); i < n; i++) {
 			make_span(&m, outside, i == 0 && random_below(3) == 0);
@@ -150,6 +153,9 @@ write_section(struct pt_buf *b, const struct known_spans *spans, int first)
 		else
 			write_span(b, &spans->at[next[choice]++], &nodes);
 	}
+	for (int i = 0; i <= SPAN_FRAMES; i++)
+		pt_buf_printf(b, "K\t0\t%" PRId64 "\tFrame\tkind=frame\n",
+		    i * spans->period);
 	pt_buf_printf(b, "END\n");
 }
 

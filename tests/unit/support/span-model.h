@@ -1,6 +1,6 @@
 /*
- * Random captures for pt-stat and pt-frames, in which each span is told its
- * frame as it is made. A function is a letter, and a stack is a string.
+ * Random captures for pt-stat and pt-frames. A function is a letter, and a
+ * stack is a string.
  */
 #ifndef TESTS_UNIT_SUPPORT_SPAN_MODEL_H
 #define TESTS_UNIT_SUPPORT_SPAN_MODEL_H
@@ -17,23 +17,28 @@ struct known_span {
 	int thread;
 	char stack[8];
 	int64_t start, duration, self;
-	bool call;      /* else a filter took its start, or hid it */
-	bool top;       /* in no other span */
-	bool recursive; /* in a call of its name that is in its frame */
-	int frame;      /* the index of the span that is its frame, or -1 */
-	int number;     /* if it is a frame: which of its thread's */
+	bool call;  /* else a filter took its start, or hid it */
+	bool top;   /* in no other span */
+	int caller; /* the index of the span that it is directly in, or -1 */
 };
 
 struct known_spans {
 	struct known_span at[MOST_SPANS]; /* by thread, then in stream order */
 	int count;
-	int frames[SPAN_THREADS];
+	/* Each section has frame marks, the first at 0, one so often. */
+	int64_t period;
 };
 
-/* The frames are calls of this function; if it is 0, top-level calls. */
-void spans_generate(struct known_spans *, char frame);
+/* The marks of one section end this many frames. */
+#define SPAN_FRAMES 24
+
+void spans_generate(struct known_spans *);
 /* Feed them as a stream with interleaved threads, and finish the sink. */
 void spans_feed(const struct known_spans *, struct pt_sink *);
+
+/* The time that the span has in a frame, and that less its callees' time. */
+int64_t span_time_in(const struct known_spans *, int span, int frame);
+int64_t span_self_in(const struct known_spans *, int span, int frame);
 
 char span_thread_name(int thread);
 char span_name(const struct known_span *);
