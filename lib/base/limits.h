@@ -31,6 +31,9 @@
 /* Bytes in a bundle's manifest, and in its sums. */
 #define PT_MAX_MANIFEST ((size_t)64 << 20)
 
+/* Bytes in the names of addresses that a bundle keeps. */
+#define PT_MAX_KEPT_NAMES ((size_t)512 << 20)
+
 /* Bytes of a plain tar that are kept in $TMPDIR for its hard links. */
 #define PT_MAX_LINKED ((size_t)256 << 20)
 

@@ -106,6 +106,10 @@ check_all_free(const struct extraction *x, struct pt_error *e)
 		if (check_free(x, m->at[i].path, e) == -1)
 			return -1;
 	}
+	if (wants_manifest(x) && m->lists_names &&
+	    (pt_bundle_need_names(&x->reader, e) == -1 ||
+		check_free(x, PT_NAMES_NAME, e) == -1))
+		return -1;
 	if (wants_manifest(x))
 		return check_free(x, PT_MANIFEST_NAME, e) == -1 ?
 		    -1 :
@@ -252,7 +256,9 @@ extract(struct extraction *x, const char *bundle, struct pt_error *e)
 	m = x->reader.manifest;
 	if (wants_manifest(x) &&
 	    (extract_text(x, PT_MANIFEST_NAME, &m->text, e) == -1 ||
-		extract_text(x, PT_SUMS_NAME, &m->sums, e) == -1))
+		extract_text(x, PT_SUMS_NAME, &m->sums, e) == -1 ||
+		(m->lists_names &&
+		    extract_text(x, PT_NAMES_NAME, &m->names, e) == -1)))
 		return -1;
 	return extract_captures(x, e);
 }

@@ -78,6 +78,16 @@ pt_bundle_start(struct pt_bundle_reader *r, struct pt_error *e)
 }
 
 int
+pt_bundle_need_names(const struct pt_bundle_reader *r, struct pt_error *e)
+{
+	if (!r->manifest->lists_names || r->manifest->names.len > 0)
+		return 0;
+	return pt_fail(e,
+	    "%s: " PT_NAMES_NAME " is missing, or comes after the captures",
+	    r->file->name);
+}
+
+int
 pt_bundle_next(
     struct pt_bundle_reader *r, struct pt_checked_member *m, struct pt_error *e)
 {

@@ -25,6 +25,9 @@ void pt_bundle_close(struct pt_bundle_reader *);
 /* Read the manifest, which must be first and valid. */
 int pt_bundle_start(struct pt_bundle_reader *, struct pt_error *);
 
+/* After that, fail unless any names that it lists have been read too. */
+int pt_bundle_need_names(const struct pt_bundle_reader *, struct pt_error *);
+
 /*
  * After that, the next capture: 1, 0 once all have been, or -1. Any member that
  * is not listed is a failure. Check each with pt_bundle_check_member after

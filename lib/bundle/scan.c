@@ -49,6 +49,8 @@ pt_scan_old(
 		if (pt_manifest_add(&t->manifest, &old->at[i], e) == -1 ||
 		    pt_names_take(&t->names, old->at[i].path, e) == -1)
 			return -1;
+	if (pt_kept_parse(&t->kept, pt_buf_str(&old->names), e) == -1)
+		return pt_fail_in(e, PT_NAMES_NAME);
 	return 0;
 }
 
@@ -70,22 +72,34 @@ look_at(
 	return n->spool == NULL ? -1 : 0;
 }
 
-/* Decode the whole file, so that a damaged one is never stored. */
+/*
+ * Decode the whole file, so that a damaged one is never stored, and keep the
+ * names that its addresses get.
+ */
 static int
-decode(const struct pt_scan *t, const struct pt_path *path,
-    struct pt_input *spool, struct pt_sink *sink, struct pt_source_count *count,
-    struct pt_error *e)
+decode(struct pt_scan *t, const struct pt_path *path, struct pt_input *spool,
+    struct describer *d, struct pt_source_count *count, struct pt_error *e)
 {
 	/* The bundle is one layer, and its compression another. */
 	struct pt_source_opts opts = {.decode = t->source->decode,
 	    .layers = 2,
 	    .guard = t->source->guard};
+	const uint32_t modules = t->kept.modules.count;
+	char key[PT_NUMBER_MAX];
+	int status;
 
+	/* Each capture with a key has added a module, so this key is new. */
+	*pt_put_uint(key, (uint64_t)modules + 1) = '\0';
+	opts.decode.names.keep = &t->kept;
+	opts.decode.names.keep_as = key;
 	opts.decode.keep_going = false;
 	opts.decode.no_demangle = true;
-	if (spool != NULL)
-		return pt_source_read_input(&opts, spool, sink, count, e);
-	return pt_source_read_path(&opts, path, sink, count, e);
+	status = spool != NULL ?
+	    pt_source_read_input(&opts, spool, &d->sink, count, e) :
+	    pt_source_read_path(&opts, path, &d->sink, count, e);
+	if (t->kept.modules.count > modules)
+		pt_attr_add(&d->attrs, PT_ATTR_NAMES, pt_cstr(key));
+	return d->attrs.failed ? pt_nomem(e) : status;
 }
 
 static int
@@ -156,7 +170,7 @@ admit(struct pt_scan *t, const struct pt_path *path, struct pt_new_capture *n,
 	    look_at(n, t->source->decode.diag, e);
 
 	if (status == 0)
-		status = decode(t, path, n->spool, &d.sink, &count, e);
+		status = decode(t, path, n->spool, &d, &count, e);
 	if (status == 0 && count.captures == 0 && path->folder == NULL)
 		status = pt_fail(e, "%s: no capture in this archive", n->path);
 	if (status == 0 && count.captures > 0) {
@@ -203,4 +217,5 @@ pt_scan_free(struct pt_scan *t)
 	free(t->added);
 	pt_manifest_free(&t->manifest);
 	pt_names_free(&t->names);
+	pt_kept_free(&t->kept);
 }

@@ -9,6 +9,7 @@
 
 #include "bundle/names.h"
 #include "source/source.h"
+#include "symbol/kept.h"
 
 struct pt_new_capture {
 	const char *path;
@@ -26,6 +27,9 @@ struct pt_scan {
 	struct pt_new_capture *added;
 	size_t nadded, cap;
 	struct pt_names names;
+	/* The names of addresses, where each capture has a number as its key.
+	 */
+	struct pt_kept_names kept;
 };
 
 /* Copy the entries of the existing bundle. Call this before adding new ones. */

@@ -45,7 +45,8 @@ open_old(struct store *s, const struct pt_output *out, struct pt_error *e)
 		return 0;
 	if (pt_bundle_open(&s->old, target, (struct pt_bundle_check_opts){0},
 		diag, e) == -1 ||
-	    pt_bundle_start(&s->old, e) == -1)
+	    pt_bundle_start(&s->old, e) == -1 ||
+	    pt_bundle_need_names(&s->old, e) == -1)
 		return -1;
 	return pt_scan_old(&s->scan, s->old.manifest, e);
 }
@@ -74,6 +75,8 @@ take_in(struct store *s, const struct pt_paths *paths, struct pt_error *e)
 		}
 	}
 	if (pt_source_finish(s->opts->source, s->scan.count, e) == -1)
+		return -1;
+	if (pt_kept_print(&s->scan.kept, &s->scan.manifest.names, e) == -1)
 		return -1;
 	return pt_manifest_print(&s->scan.manifest, e);
 }
@@ -187,6 +190,8 @@ store_all(struct store *s, struct pt_output *out, struct pt_error *e)
 	if ((s->writer = pt_writer_open(out, s->opts->container, e)) == NULL ||
 	    store_text(s, PT_MANIFEST_NAME, &m->text, e) == -1 ||
 	    store_text(s, PT_SUMS_NAME, &m->sums, e) == -1 ||
+	    (m->names.len > 0 &&
+		store_text(s, PT_NAMES_NAME, &m->names, e) == -1) ||
 	    (s->opts->add && s->exists && store_old(s, e) == -1))
 		return -1;
 	for (size_t i = 0; i < t->nadded; i++)

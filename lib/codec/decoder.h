@@ -25,11 +25,12 @@
 
 /* How a capture's names for addresses relate to bundles: see symbol/kept.h. */
 struct pt_bundled_names {
-	/* When it is read from a bundle: the names there, and its path there. */
+	/* When it is read from a bundle: the names there, and its key in them.
+	 */
 	struct pt_str text;
 	uint64_t hash; /* of the text */
 	const char *capture;
-	/* When it is being stored: where to keep names, and its new path. */
+	/* When it is being stored: where to keep names, and its new key. */
 	struct pt_kept_names *keep;
 	const char *keep_as;
 };

@@ -20,8 +20,9 @@ struct seen_member {
 struct bundle {
 	struct pt_buf root; /* its folder: "", or a path and a slash */
 	struct pt_manifest manifest;
-	bool has_text, has_sums;
-	bool usable; /* the manifest has the paths and checksums */
+	bool has_text, has_sums, has_names;
+	bool has_captures; /* some have been met */
+	bool usable;       /* the manifest has the paths and checksums */
 };
 
 struct pt_bundle_check {
@@ -156,6 +157,7 @@ judge_early_members(struct pt_bundle_check *a, struct pt_error *e)
 
 		if (s == NULL || s->state == SEEN)
 			continue;
+		a->bundle.has_captures = true;
 		unlabelled += m->at[i].labels.len > 0;
 		if ((s->state == UNREADABLE ||
 			!pt_checksum_equal(s->sum, m->at[i].sum)) &&
@@ -167,6 +169,29 @@ judge_early_members(struct pt_bundle_check *a, struct pt_error *e)
 		    "%s: %zu capture%s came before the manifest, and got no labels from it; unpack the archive and read the folder",
 		    a->name, unlabelled, pt_plural(unlabelled));
 	return 0;
+}
+
+/* The manifest and the names may come in either order. */
+static int
+judge_names(struct pt_bundle_check *a, struct pt_error *e)
+{
+	struct bundle *b = &a->bundle;
+
+	if (!b->has_names || !b->usable)
+		return 0;
+	if (pt_manifest_check_names(&b->manifest)) {
+		if (b->has_captures)
+			pt_warn(a->opts.diag,
+			    "%s: captures came before " PT_NAMES_NAME
+			    ", and got no names from it; unpack the archive and read the folder",
+			    a->name);
+		return 0;
+	}
+	if (b->manifest.damaged != NULL ||
+	    (!b->manifest.lists_names && !a->opts.strict))
+		return 0;
+	return report(a, b->manifest.lists_names ? PT_CHANGED : PT_UNLISTED,
+	    full_path(a, PT_NAMES_NAME), e);
 }
 
 static int
@@ -188,7 +213,9 @@ begin_bundle(struct pt_bundle_check *a, struct pt_error *e)
 			full_path(a, damaged), e) == -1)
 			return -1;
 	}
-	return b->usable ? judge_early_members(a, e) : 0;
+	if (b->usable && judge_early_members(a, e) == -1)
+		return -1;
+	return judge_names(a, e);
 }
 
 /* Without usable checksums, the members so far cannot be verified. */
@@ -210,6 +237,9 @@ end_bundle(struct pt_bundle_check *a, struct pt_error *e)
 		return report(a, PT_MISSING,
 		    full_path(a, b->has_text ? PT_SUMS_NAME : PT_MANIFEST_NAME),
 		    e);
+	if (b->manifest.lists_names && !b->has_names &&
+	    report(a, PT_MISSING, full_path(a, PT_NAMES_NAME), e) == -1)
+		return -1;
 	for (size_t i = 0; b->usable && i < b->manifest.count; i++) {
 		const char *path = full_path(a, b->manifest.at[i].path);
 		struct seen_member *s = find_seen(a, path);
@@ -245,7 +275,8 @@ is_bundle_sums(struct pt_input *in)
 		   PT_STR("  " PT_MANIFEST_NAME "\n")) != NULL;
 }
 
-/* 1 if the member is a manifest or its sums, and is now read; 0; or -1. */
+/* 1 if the member is a manifest, its sums or its names, and is now read; 0; or
+ * -1. */
 static int
 take_index(
     struct pt_bundle_check *a, const struct pt_member *m, struct pt_error *e)
@@ -254,12 +285,18 @@ take_index(
 	const char *base = slash != NULL ? slash + 1 : m->path;
 	const struct pt_str root = pt_str(m->path, (size_t)(base - m->path));
 	const bool is_text = strcmp(base, PT_MANIFEST_NAME) == 0;
+	const bool is_names = strcmp(base, PT_NAMES_NAME) == 0;
 	struct bundle *b = &a->bundle;
-	bool *has = is_text ? &b->has_text : &b->has_sums;
+	bool *has = is_text ? &b->has_text :
+	    is_names        ? &b->has_names :
+			      &b->has_sums;
+	struct pt_buf *file = is_text ? &b->manifest.text :
+	    is_names                  ? &b->manifest.names :
+					&b->manifest.sums;
 	bool is_other = *has || !pt_str_equal(root, pt_buf_str(&b->root));
 	int status;
 
-	if (!is_text &&
+	if (!is_text && !is_names &&
 	    (strcmp(base, PT_SUMS_NAME) != 0 ||
 		((is_other || !b->has_text) && !is_bundle_sums(m->in))))
 		return 0;
@@ -273,11 +310,14 @@ take_index(
 		if (status == -1)
 			return -1;
 	}
-	if (pt_manifest_slurp(is_text ? &b->manifest.text : &b->manifest.sums,
-		m->in, e) == -1)
+	if (pt_manifest_slurp(&b->manifest, file, m->in, e) == -1) {
+		pt_buf_free(file);
 		return -1;
-	a->bundles += !b->has_text && !b->has_sums;
+	}
+	a->bundles += !is_names && !b->has_text && !b->has_sums;
 	*has = true;
+	if (is_names)
+		return judge_names(a, e) == -1 ? -1 : 1;
 	return b->has_text && b->has_sums && begin_bundle(a, e) == -1 ? -1 : 1;
 }
 
@@ -345,6 +385,7 @@ pt_bundle_check_next(
 	    member->path != NULL && (status = take_index(a, member, e)) == 1);
 	if (status == -1 || (member->path != NULL && mark_seen(a, e) == -1))
 		return -1;
+	a->bundle.has_captures |= a->current.entry != NULL;
 	*m = a->current;
 	return 1;
 }

@@ -41,7 +41,7 @@ struct pt_bundle_check *pt_bundle_check_open(
     struct pt_input *, struct pt_bundle_check_opts, struct pt_error *);
 void pt_bundle_check_close(struct pt_bundle_check *);
 
-/* As pt_archive_next, but a bundle's manifest and sums are not given. */
+/* As pt_archive_next, but a bundle's manifest, sums and names are not given. */
 int pt_bundle_check_next(
     struct pt_bundle_check *, struct pt_checked_member *, struct pt_error *);
 bool pt_bundle_check_is_broken(const struct pt_bundle_check *);

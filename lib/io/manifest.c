@@ -11,6 +11,7 @@
 #include "base/text.h"
 
 #define VERSION "1"
+#define NAMES_MARK "names="
 #define LABEL_MARK "label:"
 
 static bool
@@ -34,6 +35,7 @@ add(struct pt_manifest *m, struct pt_str path, struct pt_entry entry,
 	if (id <= m->count)
 		return pt_fail(e, "%.*s is listed twice", PT_STR_ARG(path));
 	entry.path = pt_strings_get(&m->paths, id).p;
+	entry.manifest = m;
 	m->at[m->count++] = entry;
 	return 0;
 }
@@ -65,23 +67,27 @@ pt_manifest_free(struct pt_manifest *m)
 	free(m->at);
 	pt_buf_free(&m->text);
 	pt_buf_free(&m->sums);
+	pt_buf_free(&m->names);
 	pt_strings_free(&m->paths);
 	pt_arena_free(&m->arena);
 	*m = (struct pt_manifest){0};
 }
 
 int
-pt_manifest_slurp(struct pt_buf *b, struct pt_input *in, struct pt_error *e)
+pt_manifest_slurp(const struct pt_manifest *m, struct pt_buf *b,
+    struct pt_input *in, struct pt_error *e)
 {
+	const size_t limit =
+	    b == &m->names ? PT_MAX_KEPT_NAMES : PT_MAX_MANIFEST;
 	struct pt_str block;
 	int status;
 
 	b->len = 0;
 	while ((status = pt_input_block(in, &block, e)) == 1) {
-		if (block.len > PT_MAX_MANIFEST - b->len)
+		if (block.len > limit - b->len)
 			return pt_fail(e,
 			    "%s: larger than the limit of %zu MiB", in->name,
-			    PT_MAX_MANIFEST >> 20);
+			    limit >> 20);
 		pt_buf_add(b, block);
 	}
 	return b->failed ? pt_nomem(e) : status;
@@ -224,7 +230,7 @@ static int
 parse_text(struct parser *p, struct pt_error *e)
 {
 	struct pt_manifest *m = p->m;
-	struct pt_str text = pt_buf_str(&m->text), line, magic, version;
+	struct pt_str text = pt_buf_str(&m->text), line, magic, version, field;
 
 	m->damaged = PT_MANIFEST_NAME;
 	if (!pt_checksum_equal(pt_checksum_of(text), p->manifest_sum))
@@ -242,6 +248,11 @@ parse_text(struct parser *p, struct pt_error *e)
 		    ": line 1: version %.*s needs a newer pt; this one reads version " VERSION,
 		    PT_STR_ARG(version));
 	}
+	while (pt_str_split(&line, '\t', &field))
+		if (pt_str_starts(field, NAMES_MARK))
+			m->lists_names = pt_checksum_parse(
+			    pt_str_from(field, strlen(NAMES_MARK)),
+			    &m->names_sum);
 	return parse_lines(p, PT_MANIFEST_NAME, 1, text, parse_capture, e);
 }
 
@@ -275,8 +286,19 @@ pt_manifest_parse(struct pt_manifest *m, struct pt_error *e)
 bool
 pt_manifest_has_sums(const struct pt_manifest *m)
 {
-	return m->damaged == NULL ||
+	return m->damaged == NULL || strcmp(m->damaged, PT_NAMES_NAME) == 0 ||
 	    (!m->absent && strcmp(m->damaged, PT_MANIFEST_NAME) == 0);
+}
+
+bool
+pt_manifest_check_names(struct pt_manifest *m)
+{
+	if (m->lists_names &&
+	    pt_checksum_equal(
+		pt_checksum_of(pt_buf_str(&m->names)), m->names_sum))
+		return true;
+	pt_buf_free(&m->names);
+	return false;
 }
 
 static int
@@ -298,10 +320,23 @@ load_file(struct pt_manifest *m, struct pt_buf *b, struct pt_str root,
 		m->absent = true;
 	}
 	in = pt_input_open(pt_buf_cstr(&path), NULL, e);
-	status = in == NULL ? -1 : pt_manifest_slurp(b, in, e);
+	status = in == NULL ? -1 : pt_manifest_slurp(m, b, in, e);
 	pt_input_close(in);
 	pt_buf_free(&path);
 	return status;
+}
+
+static int
+load_names(struct pt_manifest *m, struct pt_str root, struct pt_error *e)
+{
+	if (load_file(m, &m->names, root, PT_NAMES_NAME, e) == -1)
+		return -1;
+	if (pt_manifest_check_names(m))
+		return 0;
+	m->damaged = PT_NAMES_NAME;
+	return pt_fail(e,
+	    "%.*s" PT_NAMES_NAME ": changed: the checksum differs",
+	    (int)root.len, root.p);
 }
 
 int
@@ -313,7 +348,7 @@ pt_manifest_load(struct pt_manifest *m, struct pt_str root, struct pt_error *e)
 	    load_file(m, &m->sums, root, PT_SUMS_NAME, e) == -1)
 		return -1;
 	if (pt_manifest_parse(m, &cause) == 0)
-		return 0;
+		return m->lists_names ? load_names(m, root, e) : 0;
 	pt_error_set(
 	    e, cause.fatal, "%.*s%s", (int)root.len, root.p, cause.text);
 	return -1;
@@ -342,8 +377,20 @@ print_items(struct pt_buf *b, const char *mark, struct pt_str list)
 int
 pt_manifest_print(struct pt_manifest *m, struct pt_error *e)
 {
+	char digits[PT_CHECKSUM_DIGITS + 1];
+
+	if (m->names.len > PT_MAX_KEPT_NAMES)
+		return pt_fail(e,
+		    "the names of addresses would be larger than the limit of %zu MiB; make several bundles",
+		    PT_MAX_KEPT_NAMES >> 20);
 	m->text.len = m->sums.len = 0;
-	pt_buf_add(&m->text, PT_STR(PT_MANIFEST_NAME "\t" VERSION "\n"));
+	pt_buf_add(&m->text, PT_STR(PT_MANIFEST_NAME "\t" VERSION));
+	if (m->names.len > 0) {
+		pt_checksum_format(
+		    pt_checksum_of(pt_buf_str(&m->names)), digits);
+		pt_buf_printf(&m->text, "\t" NAMES_MARK "%s", digits);
+	}
+	pt_buf_char(&m->text, '\n');
 	for (size_t i = 0; i < m->count; i++) {
 		const struct pt_entry *entry = &m->at[i];
 

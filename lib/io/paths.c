@@ -92,6 +92,7 @@ add_found(struct pt_paths *paths, struct pt_path path,
 		const char *inside = path.name + (*bundle)->root.len;
 
 		if (strcmp(inside, PT_SUMS_NAME) == 0 ||
+		    strcmp(inside, PT_NAMES_NAME) == 0 ||
 		    pt_manifest_find(&(*bundle)->manifest, inside) != NULL)
 			return 0;
 		path.stray = pt_str_starts(pt_cstr(inside), PT_CAPTURES);

@@ -77,6 +77,7 @@
 
 /* A capture's line in a bundle's manifest. */
 #define PT_ATTR_FROM "from"
+#define PT_ATTR_NAMES "names"
 #define PT_ATTR_SECTIONS "sections"
 
 #endif

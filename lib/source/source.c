@@ -210,9 +210,17 @@ read_listed(struct reading r, const struct pt_entry *entry, struct pt_input *in,
     struct pt_error *e)
 {
 	const struct pt_str from = pt_attr_get(entry->attrs, PT_ATTR_FROM);
+	const uint64_t names = pt_attr_uint(entry->attrs, PT_ATTR_NAMES, 0);
 	struct pt_buf labels = {0}, options = {0};
+	char key[PT_NUMBER_MAX];
 	int status;
 
+	if (names != 0 && entry->manifest->names.len > 0) {
+		*pt_put_uint(key, names) = '\0';
+		r.decode.names.text = pt_buf_str(&entry->manifest->names);
+		r.decode.names.hash = entry->manifest->names_sum.low;
+		r.decode.names.capture = key;
+	}
 	for (const struct pt_format *const *f = pt_formats;
 	     *f != NULL && r.decode.from == NULL; f++)
 		if ((*f)->decode != NULL && pt_str_is(from, (*f)->name))
@@ -297,7 +305,7 @@ found_problem(void *context, enum pt_problem problem, const char *path,
 
 	if (is_capture && !is_picked(r, path))
 		return 0;
-	if (problem == PT_MISSING)
+	if (problem == PT_MISSING || pt_str_ends(pt_cstr(path), PT_NAMES_NAME))
 		return tolerate(r, -1, "", e);
 	return tolerate(
 	    r, -1, is_capture ? "; skipped" : "; no labels are applied", e);

@@ -185,8 +185,6 @@ pt_kept_print(
 
 	if (k->failed || k->scratch.failed)
 		return pt_nomem(e);
-	if (k->binaries.count == 0)
-		return 0;
 	print_set(out, STRING, &k->strings);
 	print_set(out, BINARY, &k->binaries);
 	for (uint32_t id = 1; id <= k->modules.count; id++) {

@@ -15,7 +15,7 @@
 struct pt_kept_names {
 	struct pt_strings strings;  /* symbols and files */
 	struct pt_strings binaries; /* what tells each from the others */
-	struct pt_strings modules;  /* a capture's path, a NUL, and a module */
+	struct pt_strings modules;  /* a capture's key, a NUL, and a module */
 	struct pt_ids binary_of_module;
 	struct pt_keys questions;
 	struct pt_strings answers;
@@ -27,7 +27,7 @@ struct pt_kept_names {
 /* Add to empty names what the text holds. An error starts with "line N". */
 int pt_kept_parse(
     struct pt_kept_names *, struct pt_str text, struct pt_error *);
-/* Append the text, which is empty if no binary was found. */
+/* Append the text, which is empty if no module was noted. */
 int pt_kept_print(
     const struct pt_kept_names *, struct pt_buf *, struct pt_error *);
 void pt_kept_free(struct pt_kept_names *);

@@ -1,7 +1,9 @@
 #include "symbol/stage.h"
 
 #include <ctype.h>
+#include <errno.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "codec/native_frame.h"
 #include "model/attrs.h"
@@ -338,7 +340,7 @@ static bool
 wants_names(const struct pt_format *format, const struct pt_decode_opts *opts)
 {
 	if (strcmp(format->name, "perf") == 0 ||
-	    strcmp(format->name, "stream") == 0)
+	    strcmp(format->name, "pts") == 0)
 		return opts->nsymbol_paths > 0 || opts->names.text.len > 0;
 	return true;
 }
@@ -359,6 +361,10 @@ pt_decode_and_name(const struct pt_format *format, struct pt_input *in,
 	    .names = wants_names(format, opts)};
 	int status;
 
+	for (size_t i = 0; i < opts->nsymbol_paths; i++)
+		if (access(opts->symbol_paths[i], R_OK) == -1)
+			return pt_fatal(e, "--symbols %s: %s",
+			    opts->symbol_paths[i], strerror(errno));
 	if (format->names_addresses || (!st.names && !opts->no_inline))
 		return pt_decode(format, in, opts, labels, sink, e);
 	if (sink->ops->event != NULL)

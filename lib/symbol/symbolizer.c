@@ -166,9 +166,10 @@ is_worth_a_warning(const struct module *m, bool is_leaf)
 {
 	const struct pt_symbol_file *names = m->binary.names;
 
-	if (m->kept != 0 || m->spec.carried != NULL ||
-	    m->spec.kind == PT_MODULE_VDSO)
+	if (m->kept != 0 || m->spec.kind == PT_MODULE_VDSO)
 		return false;
+	if (m->spec.carried != NULL)
+		return is_leaf && m->spec.kind != PT_MODULE_JIT;
 	return names == NULL || (is_leaf && !names->has_all_symbols);
 }
 
@@ -186,12 +187,12 @@ find_place(struct pt_symbolizer *n, struct module *m, struct pt_address a,
 	if (m->keep_as != 0)
 		pt_kept_add_place(
 		    n->d->opts->names.keep, m->keep_as, a.lookup, place);
-	m->unnamed += place->count == 0 && is_worth_a_warning(m, a.is_leaf);
-	pthread_mutex_unlock(&n->run->lock);
 	if (place->count == 0 && m->spec.carried != NULL &&
 	    (symbol = pt_symbols_find(m->spec.carried, a.lookup)).len > 0)
 		place->calls[place->count++] =
 		    (struct pt_call){symbol, PT_STR(""), 0};
+	m->unnamed += place->count == 0 && is_worth_a_warning(m, a.is_leaf);
+	pthread_mutex_unlock(&n->run->lock);
 }
 
 size_t

@@ -3,7 +3,7 @@
 Each partition of the inputs goes through pt-filter and pt-merge, and the merged
 streams are reduced in a tree by pt-merge. The result is that of one
 "pt-filter INPUT... | pt-merge". Every machine needs the tools, and must see the
-inputs under the same paths.
+inputs and any --symbols under the same paths.
 
     spark-submit merge.py --filter='-f Render' -o all.pts nights/*.tar.zst
 """
@@ -131,6 +131,14 @@ def parse_arguments() -> argparse.Namespace:
     add("-o", "--output", required=True, metavar="FILE", help="as in pt-merge")
     add("--filter", default="", metavar="OPTIONS", help="for pt-filter")
     add("--merge", default="", metavar="OPTIONS", help="for pt-merge")
+    add(
+        "--symbols",
+        action="append",
+        default=[],
+        metavar="DIR",
+        help="where binaries and debug files are; may repeat",
+    )
+    add("--no-inline", action="store_true", help="leave out inlined calls")
     add("--partitions", type=int, metavar="N", help="(4 for each core)")
     add("--bin", default="", metavar="DIR", help="where the tools are (PATH)")
     arguments = parser.parse_args()
@@ -147,8 +155,11 @@ def run(arguments: argparse.Namespace) -> None:
     # Executors work in folders of their own.
     paths = [os.path.abspath(path) for path in arguments.inputs]
     folder = arguments.bin and os.path.abspath(arguments.bin)
+    naming = [f"--symbols={os.path.abspath(path)}" for path in arguments.symbols]
+    if arguments.no_inline:
+        naming.append("--no-inline")
     tools = Tools(
-        [os.path.join(folder, "pt-filter"), *shlex.split(arguments.filter)],
+        [os.path.join(folder, "pt-filter"), *naming, *shlex.split(arguments.filter)],
         [os.path.join(folder, "pt-merge"), *shlex.split(arguments.merge)],
     )
     with SparkContext(conf=SparkConf().setAppName("pt-merge")) as spark:

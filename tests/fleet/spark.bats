@@ -64,3 +64,10 @@ fleet() {
 	grep "^merge.py: pt-filter: $PWD/nights/3.tar.zst" <<<"$output"
 	[ ! -e got.pts ]
 }
+
+@test "--symbols and --no-inline reach the executors" {
+	cp -R "$DATA/perfdata/symbols" .
+	submit --symbols symbols --no-inline --partitions 2 -o got.pts \
+		"$DATA/perfdata/tool.data" "$DATA/perfdata/tool.data"
+	[ "$(pt-top -m samples --format tsv got.pts | cell checksum self)" = 152 ]
+}

@@ -99,9 +99,14 @@ struct pt_perfdata_header {
 	struct pt_simpleperf simpleperf;
 };
 
-/* Read all but the records, and leave the input, a file, at the first of them.
- */
-int pt_perfdata_read_header(struct pt_perfdata_header *, struct pt_error *);
+/* Add an event from its perf_event_attr, and then the ids that it has. */
+int pt_perfdata_add_event(struct pt_perfdata_header *, struct pt_cursor *);
+int pt_perfdata_add_ids(struct pt_perfdata_header *, struct pt_cursor *);
+
+bool pt_perfdata_needs_feature(uint64_t feature);
+int pt_perfdata_read_feature(
+    struct pt_perfdata_header *, uint64_t feature, struct pt_cursor *);
+
 /* Take a record of a pipe that stands for a part of the header; ignore others.
  */
 int pt_perfdata_header_record(

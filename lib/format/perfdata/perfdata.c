@@ -9,6 +9,7 @@
 #include <unistd.h>
 #include <zstd.h>
 
+#include "format/perfdata/layout.h"
 #include "format/perfdata/queue.h"
 #include "format/perfdata/samples.h"
 #include "io/rewind.h"
@@ -250,6 +251,9 @@ skip_trace(
 	r->has_hardware_trace |= is_hardware;
 	if (record.body.failed)
 		return -1;
+	/* Old versions of simpleperf count the data in the record's size. */
+	if (!is_hardware && pt_cursor_left(&record.body) >= count)
+		return 0;
 	return skip(r, is_hardware ? count : (count + 7) / 8 * 8, e);
 }
 
@@ -368,7 +372,7 @@ read_all(struct reader *r, struct pt_error *e)
 	int status;
 
 	if (pt_decoder_metric(d, PT_STR("samples"), PT_STR("count"), e) == -1 ||
-	    pt_perfdata_read_header(&r->h, e) == -1 ||
+	    pt_perfdata_read_layout(&r->h, e) == -1 ||
 	    (r->samples.stacks.locations.symbolizer =
 		    pt_symbolizer_new(d, e)) == NULL)
 		return -1;
@@ -380,8 +384,16 @@ read_all(struct reader *r, struct pt_error *e)
 		return pt_fail(e,
 		    "%s: the samples of perf record --threads are in the files beside this one; join them with: perf inject -i FOLDER -o perf.data",
 		    d->in->name);
-	return status == -1 || r->h.is_pipe ? status :
-					      go_to(d->in, r->h.end, e);
+	if (status == -1 || r->h.is_pipe)
+		return status;
+	/* simpleperf may leave old bytes after the features when it rewrites
+	 * them. */
+	if (go_to(d->in, r->h.end, e) == -1)
+		return -1;
+	if (r->h.simpleperf.is_producer &&
+	    !pt_str_starts(pt_input_peek(d->in, 8), PT_PERFDATA_MAGIC))
+		return go_to(d->in, d->in->size, e);
+	return 0;
 }
 
 /* When the file that holds the input was last written, if it is in a file. */

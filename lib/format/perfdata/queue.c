@@ -27,7 +27,7 @@ pt_perfdata_queue_add(struct pt_perfdata_queue *q, uint64_t time,
 		    "the records unpack to more than the limit of %d times their size",
 		    PT_MAX_COPY_RATIO);
 	if (time < q->latest)
-		q->run++;
+		q->run += 2;
 	q->entries[q->count++] = (struct pt_perfdata_entry){time,
 	    unpacked ? spool->size : offset, unpacked ? q->round + 1 : IN_FILE,
 	    (uint16_t)record.len, q->run};
@@ -168,8 +168,8 @@ pt_perfdata_queue_round(struct pt_perfdata_queue *q, struct pt_error *e)
 		return -1;
 	q->newest_before = q->newest;
 	q->in_round = 0;
-	q->run++;
-	pt_spool_clear(&q->unpacked[++q->round % 2]);
+	q->run = (uint16_t)(++q->round % 2);
+	pt_spool_clear(&q->unpacked[q->round % 2]);
 	return 0;
 }
 

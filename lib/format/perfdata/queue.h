@@ -24,7 +24,8 @@ struct pt_perfdata_queue {
 	size_t in_round; /* how many were added since the last round ended */
 	uint64_t latest, newest, newest_before;
 	uint32_t round;
-	uint16_t run; /* counts the runs of rising times */
+	/* Numbers the runs of rising times; it is even in even rounds. */
+	uint16_t run;
 	/* Unpacked records of even and odd rounds, which the file does not
 	 * have. */
 	struct pt_spool unpacked[2];

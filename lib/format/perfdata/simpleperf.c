@@ -69,10 +69,9 @@ pt_simpleperf_event_name(const struct pt_simpleperf *sp,
 	return PT_STR("");
 }
 
-/* Add the file, and set *shift to what turns its addresses into its order's. */
 static struct pt_simpleperf_file *
 add_file(struct pt_simpleperf *sp, struct pt_decoder *d,
-    const struct description *about, uint64_t *shift, struct pt_error *e)
+    const struct description *about, struct pt_error *e)
 {
 	const bool is_linked =
 	    about->type == TYPE_ELF || about->type == TYPE_KERNEL_MODULE;
@@ -91,13 +90,12 @@ add_file(struct pt_simpleperf *sp, struct pt_decoder *d,
 		pt_add_string(d->section, about->path),
 		(uint32_t)sp->nfiles) == -1)
 		return pt_nomem(e), NULL;
-	*shift = 0;
 	if (about->type == TYPE_KERNEL || about->type == TYPE_SYMBOL_MAP ||
 	    (about->type == TYPE_KERNEL_MODULE && about->offset == 0 &&
 		about->lowest_address == 0))
 		file->order = PT_BY_ADDRESS;
 	else if (is_linked)
-		*shift =
+		file->shift =
 		    (has_offset ? about->offset : 0) - about->lowest_address;
 	if (file->order != PT_BY_ADDRESS && is_linked &&
 	    (!has_offset || about->type == TYPE_KERNEL_MODULE))
@@ -110,7 +108,8 @@ add_symbol(struct pt_decoder *d, struct pt_simpleperf_file *file,
     uint64_t address, uint64_t size, struct pt_str name)
 {
 	if (pt_section_charge(d->section, name.len + SYMBOL_COST))
-		pt_symbols_add(&file->symbols, address, size, name);
+		pt_symbols_add(
+		    &file->symbols, address + file->shift, size, name);
 }
 
 static struct pt_str
@@ -124,8 +123,8 @@ take_terminated(struct pt_cursor *c, const char *what)
 
 /* With no file, only step over the symbols. */
 static void
-take_old_symbols(struct pt_decoder *d, struct pt_cursor *c,
-    struct pt_simpleperf_file *file, uint64_t shift)
+take_old_symbols(
+    struct pt_decoder *d, struct pt_cursor *c, struct pt_simpleperf_file *file)
 {
 	const uint32_t count = pt_cursor_u32(c, "the number of symbols");
 
@@ -135,7 +134,7 @@ take_old_symbols(struct pt_decoder *d, struct pt_cursor *c,
 		const struct pt_str name = take_terminated(c, "a symbol");
 
 		if (file != NULL)
-			add_symbol(d, file, address + shift, size, name);
+			add_symbol(d, file, address, size, name);
 	}
 }
 
@@ -147,18 +146,17 @@ read_old_file(
 	    .path = take_terminated(c, "a file's path")};
 	struct pt_simpleperf_file *file;
 	struct pt_cursor symbols;
-	uint64_t shift;
 
 	about.type = pt_cursor_u32(c, "a file's type");
 	about.lowest_address = pt_cursor_u64(c, "a file's address");
 	symbols = *c;
-	take_old_symbols(d, c, NULL, 0);
+	take_old_symbols(d, c, NULL);
 	about.offset = about.type == TYPE_ELF ? UINT64_MAX : 0;
 	if (about.type != TYPE_DEX && pt_cursor_left(c) >= 8)
 		about.offset = pt_cursor_u64(c, "a file's offset");
-	if (c->failed || (file = add_file(sp, d, &about, &shift, c->e)) == NULL)
+	if (c->failed || (file = add_file(sp, d, &about, c->e)) == NULL)
 		return -1;
-	take_old_symbols(d, &symbols, file, shift);
+	take_old_symbols(d, &symbols, file);
 	pt_ranges_finish(&file->symbols.ranges);
 	return 0;
 }
@@ -189,7 +187,7 @@ describe_file(struct pt_str message, struct description *about)
 
 static void
 read_symbol(struct pt_decoder *d, struct pt_simpleperf_file *file,
-    struct pt_str message, uint64_t shift)
+    struct pt_str message)
 {
 	struct pt_wire w = pt_wire(message);
 	struct pt_str name = PT_STR("");
@@ -203,7 +201,7 @@ read_symbol(struct pt_decoder *d, struct pt_simpleperf_file *file,
 			size = f.value;
 		else if (f.number == SYMBOL_NAME)
 			name = f.bytes;
-	add_symbol(d, file, address + shift, size, name);
+	add_symbol(d, file, address, size, name);
 }
 
 static int
@@ -215,16 +213,15 @@ read_file(struct pt_simpleperf *sp, struct pt_decoder *d, struct pt_cursor *c)
 	struct pt_wire w = pt_wire(message);
 	struct pt_simpleperf_file *file;
 	struct pt_wire_field f;
-	uint64_t shift;
 
 	if (!describe_file(message, &about))
 		return pt_cursor_fail(c, message.len,
 		    "damaged: a file's symbols are not valid protobuf");
-	if (c->failed || (file = add_file(sp, d, &about, &shift, c->e)) == NULL)
+	if (c->failed || (file = add_file(sp, d, &about, c->e)) == NULL)
 		return -1;
 	while (pt_wire_next(&w, &f))
 		if (f.number == FILE_SYMBOL)
-			read_symbol(d, file, f.bytes, shift);
+			read_symbol(d, file, f.bytes);
 	pt_ranges_finish(&file->symbols.ranges);
 	return 0;
 }

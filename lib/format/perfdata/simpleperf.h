@@ -14,11 +14,14 @@ struct pt_simpleperf_file {
 		PT_BY_MAPPING_OFFSET, /* from the start of its mapping */
 		PT_BY_ADDRESS,
 	} order;
+	uint64_t shift; /* from one of its own addresses to that order */
 };
 
 /* {0} is empty. */
 struct pt_simpleperf {
 	bool is_producer;
+	bool by_frame_pointers; /* else its unwinder has moved callers into
+	                           their calls */
 	uint32_t event_types; /* lines of "name,type,config", in the section */
 	struct pt_ids file_of_path; /* an index plus 1 */
 	struct pt_simpleperf_file **files;

@@ -22,7 +22,7 @@ struct walk {
 	const struct pt_perfdata_header *h;
 	struct pt_perfdata_context user, context;
 	bool exact; /* the next address is not a return address */
-	bool has_user_part;
+	bool callers_are_exact, has_user_part;
 };
 
 static void
@@ -43,8 +43,10 @@ static uint32_t
 add(struct walk *w, uint64_t address)
 {
 	struct pt_perfdata_stacks *st = w->st;
-	const uint32_t id = pt_perfdata_locate(&st->locations, w->context,
-	    address - (!w->exact && address != 0), st->depth == 0);
+	const bool exact = w->exact || address == 0 ||
+	    (w->callers_are_exact && !w->context.is_kernel);
+	const uint32_t id = pt_perfdata_locate(
+	    &st->locations, w->context, address - !exact, st->depth == 0);
 
 	if (id != 0 && st->depth < PT_PERFDATA_DEPTH_MAX)
 		st->path[st->depth++] = id;
@@ -167,6 +169,7 @@ unwind(struct walk *w, const struct pt_perfdata_sample *s)
 	if (u.pc == 0)
 		return;
 	enter(w, MARK_USER);
+	w->callers_are_exact = false;
 	do {
 		w->exact = u.exact;
 		id = add(w, u.pc);
@@ -220,6 +223,8 @@ pt_perfdata_stack(struct pt_perfdata_stacks *st,
 	const struct pt_perfdata_tasks *tasks = st->locations.tasks;
 	struct walk w = {.st = st,
 	    .h = tasks->h,
+	    .callers_are_exact = tasks->h->simpleperf.is_producer &&
+		!tasks->h->simpleperf.by_frame_pointers,
 	    .user.space = pt_perfdata_process(tasks, s->pid)};
 	const bool has_copy = s->event->sample_type & SAMPLE_STACK_USER;
 	struct pt_str rest;

@@ -8,6 +8,9 @@
 #define INDEX_COST 48
 
 #define KSYMBOL_UNREGISTER 1
+/* simpleperf marks code that Android's runtime compiled with this protection.
+ */
+#define PROT_JIT 0x4000
 
 struct thread_key {
 	uint32_t pid, tid, name;
@@ -164,7 +167,8 @@ set_image(struct pt_perfdata_tasks *t, struct pt_perfdata_mapping *m,
 	const bool is_file =
 	    image.kind == PT_MODULE_FILE || image.kind == PT_MODULE_VDSO;
 
-	if (carried != NULL && carried->order == PT_BY_MAPPING_OFFSET) {
+	if (carried != NULL && carried->order == PT_BY_MAPPING_OFFSET &&
+	    image.kind != PT_MODULE_JIT) {
 		image.offset = 0;
 		m->bias = -m->start;
 	} else if (is_file &&
@@ -172,6 +176,7 @@ set_image(struct pt_perfdata_tasks *t, struct pt_perfdata_mapping *m,
 		m->bias = image.offset - m->start;
 	} else {
 		image.offset = image.size = 0;
+		m->bias = carried != NULL ? carried->shift : 0;
 	}
 	m->image = pt_perfdata_add_image(t, image);
 }
@@ -203,8 +208,8 @@ map_code(struct pt_perfdata_tasks *t, uint32_t pid,
 {
 	struct pt_section *s = t->spaces.section;
 
-	image.kind =
-	    pt_str_is(path, "[vdso]") ? PT_MODULE_VDSO : PT_MODULE_FILE;
+	if (pt_str_is(path, "[vdso]"))
+		image.kind = PT_MODULE_VDSO;
 	image.path = pt_add_string(s, path);
 	if (is_anonymous(path) && image.build_id == 0 &&
 	    !t->h->simpleperf.is_producer) {
@@ -223,18 +228,22 @@ read_mmap(struct pt_perfdata_tasks *t, struct pt_perfdata_record *r)
 	const uint32_t pid = pt_cursor_u32(c, "a process id");
 	const unsigned mode = r->misc & MISC_MODE;
 	struct pt_perfdata_mapping m = {0};
-	struct pt_perfdata_image image = {0};
+	struct pt_perfdata_image image = {.kind = PT_MODULE_FILE};
 	struct pt_perfdata_task *process;
-	const uint8_t *file;
+	const uint8_t *file = NULL;
 
 	pt_cursor_u32(c, "a thread id");
 	m.start = pt_cursor_u64(c, "a mapping");
 	image.size = pt_cursor_u64(c, "a mapping");
 	image.offset = pt_cursor_u64(c, "a mapping");
 	m.end = m.start + PT_MIN(image.size, UINT64_MAX - m.start);
-	if (r->type == RECORD_MMAP2 &&
-	    (file = pt_cursor_take(c, 32, "a mapping")) != NULL &&
-	    (r->misc & MISC_HAS_BUILD_ID))
+	if (r->type == RECORD_MMAP2) {
+		file = pt_cursor_take(c, 24, "a mapping");
+		if (pt_cursor_u32(c, "a mapping") & PROT_JIT)
+			image.kind = PT_MODULE_JIT;
+		pt_cursor_u32(c, "a mapping");
+	}
+	if (file != NULL && (r->misc & MISC_HAS_BUILD_ID))
 		image.build_id = pt_perfdata_add_build_id(
 		    t->h->d, pt_str(file + 4, PT_MIN(file[0], 20U)));
 	if (c->failed || mode > MODE_USER)
