@@ -25,8 +25,8 @@ capture() {
 	capture inuse_objects 1 >heap
 	[[ $(pt-top heap heap) == *"snapshots of one process should not be summed"* ]]
 	[[ $(pt-top heap) != *snapshots* ]]
-	capture cpu 1 incomplete=1 >cut
-	[[ $(pt-tree cut) == *"incomplete: "* ]]
+	capture cpu 1 incomplete=1 >partial
+	[[ $(pt-tree partial) == *"incomplete: "* ]]
 }
 
 @test "a heading names the functions that -f matched, if there are several" {
@@ -156,6 +156,7 @@ capture() {
 		print "END" }' >threads
 	for command in 'pt-top many' 'pt-tree many' 'pt-flame many' \
 		'pt-top --by thread,function threads' 'pt-tree threads'; do
+		# shellcheck disable=SC2086
 		run -2 $command --max-memory 1M
 		[[ $output == *"the report needs more than the memory limit of 1.00 MiB"* ]]
 	done

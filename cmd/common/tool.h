@@ -20,9 +20,9 @@
 
 /* The shared flags that a tool takes, beside -o, -h and --version. */
 enum {
-	TOOL_READS = 1 << 0,   /* --from, --keep-going, --member... */
-	TOOL_METRIC = 1 << 1,  /* -m */
-	TOOL_REPORTS = 1 << 2, /* --format */
+	TOOL_READS = 1 << 0,    /* --from, --keep-going, --member... */
+	TOOL_METRIC = 1 << 1,   /* -m */
+	TOOL_REPORTS = 1 << 2,  /* --format */
 	TOOL_DRAWS = 1 << 3,    /* -o may end in .svg */
 	TOOL_PATTERNS = 1 << 4, /* -E, -i, --exact */
 	TOOL_STREAMS = 1 << 5,  /* it writes the stream, so failure is an ERR */

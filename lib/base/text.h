@@ -20,8 +20,8 @@ struct pt_str pt_utf8_cut(struct pt_str, size_t max);
  *		\t \n \r \\, and \xHH for other control characters, and
  *		for those that change the direction of text
  * pt_escape_key	the same, and \xHH for = and #
- * pt_escape_tsv	the same, and \x22 for a leading quote, which a reader of
- *CSV would take for the start of a quoted field pt_sanitize	for messages: as
+ * pt_escape_tsv	the same, and \x22 for a leading quote, which a reader
+ *of CSV would take for the start of a quoted field pt_sanitize	for messages: as
  *pt_escape, but a backslash stays single
  * pt_repair_utf8	nothing more, for formats that must be valid UTF-8
  * pt_quote_json	a JSON string, with its quotes

@@ -144,9 +144,11 @@ write_attr(struct pt_info_writer *w, struct pt_str key, struct pt_str value)
 	const struct pt_str nanoseconds = PT_STR("nanoseconds");
 	int64_t n;
 
-	if (!pt_parse_int(value, &n))
+	if (!pt_parse_int(value, &n)) {
 		text_row(w, key, value);
-	else if (pt_str_is(key, PT_ATTR_START))
+		return;
+	}
+	if (pt_str_is(key, PT_ATTR_START))
 		number_row(w, key, n, human_start(w->info->section, n).text,
 		    nanoseconds);
 	else if (pt_str_is(key, PT_ATTR_PERIOD))

@@ -48,9 +48,9 @@ struct pt_filter_opts {
 
 /* An option as a flag of the command line. */
 struct pt_filter_flag {
-	char letter;          /* or 0 */
 	const char *name;     /* NULL ends the table */
 	const char *argument; /* what --help calls it, or NULL if it has none */
+	size_t offset;        /* of its value in the options */
 	enum pt_filter_flag_kind {
 		PT_FLAG_SWITCH,   /* bool */
 		PT_FLAG_TEXTS,    /* struct pt_texts */
@@ -59,7 +59,7 @@ struct pt_filter_flag {
 		PT_FLAG_FRAME_NO, /* int64_t */
 		PT_FLAG_FRAME,    /* const char * */
 	} kind;
-	size_t offset; /* of its value in the options */
+	char letter; /* or 0 */
 	const char *help;
 };
 
