@@ -163,6 +163,7 @@ profile() {
 		4|t|0|m.js|1||start_column=41
 		5|u|0|m.js|1|
 	EOF
+	[[ $(pt-top --by line --format tsv p | cell 't m.js:1:31' self) == 3 ]]
 }
 
 @test "a cycle is refused" {
