@@ -195,6 +195,10 @@ trace() {
 	[[ $output == *"parse2 takes the place of parse, which is gone (+4.9%)"* ]]
 	run -1 --separate-stderr gate --format tsv base new
 	[[ $(cell parse2 replaces <<<"$output") == parse ]]
+	printf 'main;rest 20\nmain;%s 1\n' one >rare1
+	printf 'main;rest 20\nmain;%s 1\n' another >rare2
+	run -1 gate rare1 rare2
+	[[ $output != *"takes the place"* ]]
 }
 
 @test "the comment starts with the verdict, has no hints, and is written on trouble too" {

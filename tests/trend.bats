@@ -57,7 +57,7 @@ suggested() {
 	[[ $output == *"pt-diff nights/6.tar nights/7.tar nights/8.tar nights/9.tar --vs nights/10.tar"* ]]
 	[[ $(pt-decode nights | changes --over label:night) == 'f step 10' ]]
 	pt-decode nights >all.pts
-	[[ $(suggested --over label:night --total all.pts | cell main delta) == 5? ]]
+	[[ $(suggested --over label:night --total all.pts | cell f delta) == 50 ]]
 }
 
 @test "files are points in the order given" {

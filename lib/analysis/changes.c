@@ -193,8 +193,12 @@ settle_piece(const struct model *m, struct piece *p)
 	const size_t start = m->bounds[p->first].at,
 		     count = m->bounds[p->last].at - start;
 	const double median = level(m, start, start + count);
-	const double least = p->is_line ? m->scratch[0] : median;
-	const double most = p->is_line ? m->scratch[count - 1] : median;
+	double least = median, most = median;
+
+	for (size_t i = 0; i < count && p->is_line; i++) {
+		least = fmin(least, m->scratch[i]);
+		most = fmax(most, m->scratch[i]);
+	}
 
 	p->start = fmax(least, fmin(p->start, most));
 	p->end = fmax(least, fmin(p->end, most));

@@ -12,6 +12,8 @@
 #define SINGLE_CUT_ALPHA 0.8
 /* A shorter interval is a bad night or two, and not a change. */
 #define LEAST_INTERVAL 3
+/* In a long series, such as of frames, so is one under this part of it. */
+#define INTERVAL_PARTS 256
 /* With fewer points, the noise between them cannot be estimated. */
 #define POINTS_FOR_NOISE 6
 /* A smaller p says no more, and would underflow. */
@@ -34,7 +36,7 @@ struct search {
 	struct observation {
 		pt_weight value;
 		size_t point;
-	} * sorted;
+	} * sorted, *spare; /* those of each range are together, by value */
 	double *sums; /* of the centred ranks before each point of the range */
 	double variance; /* of one rank in the range */
 	double *levels;
@@ -64,27 +66,46 @@ is_in(struct range r, size_t point)
 static void
 rank_range(struct search *s, struct range r)
 {
-	const struct observation *end =
-	    s->sorted + s->points->first[s->points->count];
+	const struct observation *end = s->sorted + s->points->first[r.end];
 	const double n = (double)runs_in(s->points, r);
 	double below = 0;
 
 	memset(s->sums + r.start, 0, (r.end - r.start + 1) * sizeof(*s->sums));
 	s->variance = 0;
-	for (const struct observation *o = s->sorted, *next = o; o < end;) {
+	for (const struct observation *
+		 o = s->sorted + s->points->first[r.start],
+		*next = o;
+	     o < end;) {
 		double tied = 0, rank;
 
 		for (; next < end && next->value == o->value; next++)
-			tied += is_in(r, next->point);
+			tied++;
 		rank = below + (tied - n) / 2;
 		for (; o < next; o++)
-			if (is_in(r, o->point))
-				s->sums[o->point + 1] += rank;
+			s->sums[o->point + 1] += rank;
 		s->variance += tied * rank * rank / n;
 		below += tied;
 	}
 	for (size_t i = r.start; i < r.end; i++)
 		s->sums[i + 1] += s->sums[i];
+}
+
+/* Move the observations of each part of the range together, keeping their
+ * order. */
+static void
+split_range(struct search *s, struct range r, struct range inner)
+{
+	const size_t *first = s->points->first;
+	size_t to[] = {first[r.start], first[inner.start], first[inner.end]};
+
+	for (size_t i = first[r.start]; i < first[r.end]; i++) {
+		const size_t point = s->sorted[i].point;
+
+		s->spare[to[(point >= inner.start) + (point >= inner.end)]++] =
+		    s->sorted[i];
+	}
+	memcpy(s->sorted + first[r.start], s->spare + first[r.start],
+	    runs_in(s->points, r) * sizeof(*s->sorted));
 }
 
 static void
@@ -108,7 +129,9 @@ next_interval(struct range r, struct range *interval)
 
 	interval->start += PT_MAX(length / 8, 1);
 	if (length == 0 || interval->start + length >= r.end) {
-		length = PT_MAX(length + PT_MAX(length / 8, 1), LEAST_INTERVAL);
+		length = length > 0 ?
+		    length + PT_MAX(length / 8, 1) :
+		    PT_MAX((r.end - r.start) / INTERVAL_PARTS, LEAST_INTERVAL);
 		interval->start = r.start + 1;
 	}
 	interval->end = interval->start + length;
@@ -263,6 +286,7 @@ search_all(struct search *s, struct pt_cut *cuts, size_t *count)
 
 		if (c.p == 1)
 			continue;
+		split_range(s, queue[i], c.inner);
 		cuts[(*count)++] = (struct pt_cut){c.inner.start, c.p};
 		queue[queued++] = (struct range){queue[i].start, c.inner.start};
 		queue[queued++] = c.inner;
@@ -281,7 +305,7 @@ pt_find_cuts(const struct pt_points *points, double alpha, struct pt_cut *cuts,
 	const size_t runs = points->first[points->count];
 	struct search s = {.points = points,
 	    .alpha = alpha,
-	    .sorted = calloc(runs + 1, sizeof(*s.sorted)),
+	    .sorted = calloc(2 * runs + 1, sizeof(*s.sorted)),
 	    .sums = calloc(points->count + 1, sizeof(*s.sums)),
 
 	    .levels = calloc(points->count + 1, sizeof(*s.levels))};
@@ -297,6 +321,7 @@ pt_find_cuts(const struct pt_points *points, double alpha, struct pt_cut *cuts,
 				s.sorted[i] = (struct observation){
 				    points->values[i], point};
 		qsort(s.sorted, runs, sizeof(*s.sorted), compare_observations);
+		s.spare = s.sorted + runs;
 		search_all(&s, cuts, count);
 	}
 	free(s.sorted);

@@ -9,6 +9,9 @@
 #define LIKE_SIZE 1.25
 /* ...or within this one, if it fails and so needs an explanation. */
 #define LIKE_SIZE_IF_FAILED 4
+/* Smaller rows come and go by chance. The share applies outside a gate. */
+#define LEAST_PAIRED_COUNT 5
+#define LEAST_PAIRED_SHARE 2
 /* Pairing is quadratic, so it looks at no more rows of each kind than this. */
 #define MAX_PAIRED 1000
 
@@ -197,6 +200,12 @@ is_only_on(const struct pt_gate *g, uint32_t row, enum pt_side side)
 {
 	const struct pt_compare_row *own = &g->compare->rows[row];
 
+	if (g->compare->per == PT_OVER_RUNS &&
+	    pt_runs_unit(g->compare->runs) == PT_UNIT_COUNT &&
+	    own->median[side] < pt_weight_of(LEAST_PAIRED_COUNT))
+		return false;
+	if (!pt_gate_is_set(g) && own->share < LEAST_PAIRED_SHARE)
+		return false;
 	return !own->present[side == PT_NEW ? PT_BASE : PT_NEW] &&
 	    own->median[side] > 0 && g->rows[row].tests[PT_MEASURE_VALUE].done;
 }

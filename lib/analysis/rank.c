@@ -124,12 +124,11 @@ double
 pt_rank_tail(size_t m, size_t n, size_t u)
 {
 	const size_t fewer = PT_MIN(m, n), more = PT_MAX(m, n);
-	double ways[MAX_TAIL + 1], tail = 0, share = 1;
+	double ways[MAX_TAIL + 1] = {1}, tail = 0, share = 1;
 
 	if (u > MAX_TAIL || fewer * u > MAX_TAIL_WORK)
 		return -1;
-	for (size_t s = 0; s <= u; s++)
-		ways[s] = s == 0;
+
 	for (size_t i = 1; i <= fewer; i++) {
 		for (size_t s = u; s >= more + i; s--)
 			ways[s] -= ways[s - more - i];

@@ -16,21 +16,24 @@ counts_samples(
 	    pt_str_is(pt_string(s, s->metrics[choice->column].name), "samples");
 }
 
-/* The column of the event: that of the period, else the first of any other. */
+/* The column of the event: that of the period, else the next if it could be. */
 static int
 find_event(const struct pt_section *s, int samples)
 {
 	const struct pt_str type = pt_section_get(s, PT_ATTR_PERIOD_TYPE);
+	struct pt_str next;
 
 	if (type.len > 0 && !pt_str_is(type, "samples") &&
 	    (pt_find_metric(s, type) != -1 ||
 		pt_section_get_int(s, PT_ATTR_PERIOD, 0) > 0))
 		return pt_find_metric(s, type);
-	for (int i = 0; i < (int)s->nmetrics; i++)
-		if (i != samples &&
-		    !pt_str_is(pt_string(s, s->metrics[i].name), "calls"))
-			return i;
-	return -1;
+	if ((size_t)samples + 1 == s->nmetrics ||
+	    s->metrics[samples + 1].kind == PT_UNIT_BYTES)
+		return -1;
+	next = pt_string(s, s->metrics[samples + 1].name);
+	return pt_str_is(next, "calls") || pt_str_ends(next, "samples") ?
+	    -1 :
+	    samples + 1;
 }
 
 bool

@@ -116,6 +116,7 @@ make_dots(struct chart *c)
 static void
 choose_axis(struct chart *c)
 {
+	const size_t wild = c->ndots / 20;
 	pt_weight medians[MAX_DOTS];
 	double low, high, least = INFINITY, most = -INFINITY, reach, unit;
 
@@ -125,8 +126,8 @@ choose_axis(struct chart *c)
 		most = fmax(most, (double)c->dots[i].spread.max);
 	}
 	pt_median(medians, c->ndots);
-	low = (double)medians[c->ndots / 20];
-	high = (double)medians[c->ndots - 1 - c->ndots / 20];
+	low = (double)medians[wild];
+	high = (double)medians[c->ndots - 1 - wild];
 	for (const struct pt_trend_change *k = c->t->changes;
 	     k < c->t->changes + c->t->nchanges; k++) {
 		if (k->row == c->row) {
@@ -371,10 +372,9 @@ draw_head(struct chart *c, size_t shown, size_t count)
 	flush_text(c, 100);
 	pt_buf_printf(c->out, "</text>\n<text x=\"%d\" y=\"48\">", MARGIN);
 	pt_buf_printf(c->out,
-	    "Blue is each point's median, with the range around it; black is the level between steps.");
+	    "Blue is each point's median, with the range around it; black is the level between steps. Outliers are cut off.");
 	if (shown < count)
-		pt_buf_printf(c->out, " These are the first %zu of %zu rows.",
-		    shown, count);
+		pt_buf_printf(c->out, " Rows shown: %zu of %zu.", shown, count);
 	pt_buf_printf(c->out, "</text>\n<text x=\"%d\" y=\"65\">", MARGIN);
 	pt_trend_headline(&c->text, c->t);
 	if (c->text.len > 0)

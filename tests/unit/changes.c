@@ -133,9 +133,30 @@ each_shape_is_described_as_it_was_made(void)
 	}
 }
 
+static void
+selecting_a_median_gives_what_sorting_gives(void)
+{
+	double reals[] = {9, 1, 4, 2};
+	double values[40];
+	pt_weight weights[40];
+
+	CHECK(pt_median_real(reals, 4) == 3);
+	for (int round = 0; round < 2000; round++) {
+		const size_t count = 1 + random_below(40);
+
+		for (size_t i = 0; i < count; i++) {
+			weights[i] = (pt_weight)random_below(12) * 2;
+			values[i] = (double)weights[i];
+		}
+		CHECK(pt_median_real(values, count) ==
+		    (double)pt_median(weights, count));
+	}
+}
+
 int
 main(void)
 {
+	RUN(selecting_a_median_gives_what_sorting_gives);
 	RUN(each_shape_is_described_as_it_was_made);
 	return 0;
 }
