@@ -43,7 +43,6 @@ refused() {
 		HPROF|JAVA PROFILE 1.0.2\0
 		LLVM|\x81rforpl\xff\x08\0\0\0
 		Mono log|\x01ZPM\x03\0
-		Tracy|tr\xfdP\0\0
 		Firefox|{"meta":{"interval":1,"preprocessedProfileVersion":48}}
 		V8 heap|{"snapshot":{"meta":{"node_fields":[]}}}
 		Unreal|2CRT\x04\0

@@ -56,7 +56,8 @@ pt_span_input_before_filter(struct pt_span_input *in, struct pt_sink *filter)
 	    .event = unfiltered_event,
 	    .end = pt_stage_end};
 
-	in->before_filter = (struct pt_stage){{&ops}, filter};
+	in->before_filter = (struct pt_stage){
+	    {.ops = &ops, .ignores_labels = filter->ignores_labels}, filter};
 	return &in->before_filter.sink;
 }
 

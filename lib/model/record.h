@@ -78,6 +78,11 @@ struct pt_sink_ops {
  */
 struct pt_sink {
 	const struct pt_sink_ops *ops;
+	/*
+	 * Work that a reader may spare itself: making the labels of single
+	 * spans, and putting spans in order of start.
+	 */
+	bool ignores_labels, ignores_order;
 };
 
 static inline int

@@ -143,8 +143,6 @@ static const struct sign {
 	.shapes = {"v8-version,", "shared-library,"}},
     {"this is a V8 heap snapshot, which has no stacks; record with node --heap-prof instead",
 	.shapes = {"{"}, .words = {"\"snapshot\"", "\"node_fields\""}},
-    {"this is a Tracy capture" NOT_READ,
-	.shapes = {"tr\xfdP", "tlZ\4", "tZst"}},
     {"this is an Unreal Insights trace (utrace)" NOT_READ, .shapes = {"2CRT"}},
     {"this is a Perfetto trace; convert it with: traceconv json FILE out.json",
 	.test = is_perfetto},

@@ -463,6 +463,9 @@ pt_filter_redirect(struct pt_sink *sink, struct pt_sink *next)
 	struct filter *f = (struct filter *)sink;
 
 	f->outlet->stage.next = next;
+	sink->ignores_labels = next->ignores_labels &&
+	    f->opts->name_keys.count == 0 &&
+	    !has_patterns(f, PT_FILTER_LABEL, PT_FILTER_EXCLUDE_LABEL);
 	/* The main loop may be made of frame marks or bookmarks. */
 	sink->ops = next->ops->event != NULL || f->frame.number != PT_NO_FRAME ?
 	    &with_events :

@@ -203,7 +203,7 @@ work(void *jobs_state)
 	struct batch batch;
 
 	for (;;) {
-		batch = (struct batch){.sink = {&ops}, .jobs_state = t};
+		batch = (struct batch){.sink.ops = &ops, .jobs_state = t};
 		if (!claim(t, &batch))
 			break;
 		finish_batch(t, &batch, read_batch(t, &batch, &fork));
