@@ -1,15 +1,18 @@
+#include "analysis/tree_sides.h"
 #include "common/tool.h"
 #include "render/flame.h"
 
 static const char *title;
 static struct words bases;
-static bool threads, inverted, of_capture;
+static bool threads, inverted, of_capture, per_run;
 
 static const struct flag flags[] = {
     {0, "inverted", NULL, take_switch, &inverted,
 	"hot functions on top, with their callers below"},
     {0, "base", "FILE", take_word, &bases,
 	"show what has changed since FILE; may repeat"},
+    {0, "per-run", NULL, take_switch, &per_run,
+	"with --base, compare the mean run of each side"},
     {0, "threads", NULL, take_switch, &threads, "keep threads apart"},
     {0, "title", "TEXT", take_text, &title, "the heading of the picture"},
     {0, "of-capture", NULL, take_switch, &of_capture,
@@ -45,25 +48,6 @@ read_side(struct run *run, struct pt_tree *tree, enum pt_side side,
 	pt_sink_free(totals);
 }
 
-/* Counts of samples that were taken at different rates do not compare. */
-static void
-check_rates(struct run *run, struct pt_tree *tree,
-    struct pt_metric_choice *base, struct pt_metric_choice *now)
-{
-	struct pt_metric_choice *const sides[] = {base, now};
-	const int status = pt_sample_rates_check(tree->rates, now, &run->e);
-
-	tool_check(run, status);
-	if (status == 0)
-		return;
-	pt_tree_weigh_by_event(tree);
-	for (size_t i = 0; i < PT_COUNT(sides); i++) {
-		sides[i]->kind = tree->rates->kind;
-		sides[i]->name.len = 0;
-		pt_buf_add(&sides[i]->name, pt_buf_str(&tree->rates->event));
-	}
-}
-
 int
 main(int argc, char *argv[])
 {
@@ -75,11 +59,13 @@ main(int argc, char *argv[])
 	struct pt_tree tree = {.by_thread = threads,
 	    .inverted = inverted,
 	    .rates = bases.count > 0 ? &rates : NULL};
-	const struct pt_flame_opts opts = {
-	    title, of_capture, {&choice, bases.count > 0 ? &base : NULL}};
+	const struct pt_flame_opts opts = {title, of_capture, per_run,
+	    {&choice, bases.count > 0 ? &base : NULL}};
 
 	if (of_capture && bases.count > 0)
 		tool_misuse(run, "--of-capture does not go with --base");
+	if (per_run && bases.count == 0)
+		tool_misuse(run, "--per-run needs --base");
 	tool_paths(run, run->operands.at, run->operands.count);
 	if (tool_output(run, NULL)->terminal)
 		tool_misuse(
@@ -88,7 +74,9 @@ main(int argc, char *argv[])
 		read_side(run, &tree, PT_BASE, &base);
 	read_side(run, &tree, PT_NEW, &choice);
 	if (bases.count > 0)
-		check_rates(run, &tree, &base, &choice);
+		tool_check(run,
+		    pt_tree_match_sides(
+			&tree, &base, &choice, per_run, &run->e));
 	tool_check(run, pt_tree_finish(&tree, &run->e));
 	tool_check(run, pt_flame_write(run->report.out, &tree, &opts, &run->e));
 	pt_tree_free(&tree);

@@ -187,3 +187,13 @@ labels() {
 		PICTURE="$PWD/fresh.svg" picture
 	cmp fresh.svg "$ROOT/man/flame.svg"
 }
+
+@test "--per-run compares the mean run of each side" {
+	echo 'main;work 10' >base1
+	echo 'main;work 30' >base2
+	echo 'main;work 25' >new
+	pt-flame --per-run --base base1 --base base2 new >graph.svg
+	grep -F 'samples per run: 20 → 25 (+5, +25.0%)' graph.svg
+	run -2 pt-flame --per-run new
+	[[ $output == *"--per-run needs --base"* ]]
+}

@@ -45,12 +45,14 @@ width_of(const struct pair *p)
 static void
 count_box(struct layout *l, pt_weight width)
 {
+	const size_t most =
+	    l->boxes->most > 0 ? l->boxes->most : PT_FLAME_BOXES;
 	unsigned grade = 0;
 
 	while (!is_of_grade(l, width, grade))
 		grade++;
 	l->of_grade[grade]++;
-	for (l->kept++; l->kept > PT_FLAME_BOXES; l->grade--)
+	for (l->kept++; l->kept > most; l->grade--)
 		l->kept -= l->of_grade[l->grade];
 }
 

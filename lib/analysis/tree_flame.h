@@ -25,6 +25,7 @@ struct pt_box {
 struct pt_boxes {
 	struct pt_box *at;
 	size_t count, cap;
+	size_t most; /* of those with a name; 0 for PT_FLAME_BOXES */
 };
 
 /*

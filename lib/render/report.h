@@ -10,6 +10,7 @@ enum pt_style {
 	PT_CSV,
 	PT_JSON,
 	PT_MARKDOWN,
+	PT_HTML, /* tables and paragraphs, as a part of a page */
 };
 
 struct pt_report {
@@ -23,7 +24,8 @@ struct pt_report {
 static inline bool
 pt_report_is_human(const struct pt_report *report)
 {
-	return report->style == PT_TEXT || report->style == PT_MARKDOWN;
+	return report->style == PT_TEXT || report->style == PT_MARKDOWN ||
+	    report->style == PT_HTML;
 }
 
 #endif

@@ -30,6 +30,8 @@ add_markup(struct pt_buf *b, struct pt_str s)
 			pt_buf_add(b, PT_STR("&gt;"));
 		else if (c == '&')
 			pt_buf_add(b, PT_STR("&amp;"));
+		else if (c == '"')
+			pt_buf_add(b, PT_STR("&quot;"));
 		else if (c == 0xfffe || c == 0xffff) /* XML forbids these */
 			pt_buf_add(b, PT_STR("\xef\xbf\xbd"));
 		else
@@ -53,9 +55,8 @@ pt_svg_text(struct pt_buf *b, struct pt_str s, size_t columns)
 	return columns;
 }
 
-/* Where the last word of "a/b.(*C).d" or "a::b::d<e::f>(g)" starts: at d. */
-static size_t
-find_stem(struct pt_str s)
+size_t
+pt_name_stem(struct pt_str s)
 {
 	size_t stem = 0, earlier = 0;
 
@@ -100,7 +101,7 @@ pt_svg_label(struct pt_buf *b, struct pt_str name, size_t columns)
 
 	add_ends(&safe, name);
 	s = pt_buf_str(&safe);
-	stem = pt_str_from(s, find_stem(s));
+	stem = pt_str_from(s, pt_name_stem(s));
 	if ((width = pt_text_width(s)) <= columns) {
 		add_markup(b, s);
 	} else if (pt_text_width(stem) < columns) {

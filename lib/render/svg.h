@@ -1,4 +1,4 @@
-/* Any bytes as the text of an SVG element. */
+/* Any bytes as the text of an element or attribute, in SVG or HTML. */
 #ifndef PT_RENDER_SVG_H
 #define PT_RENDER_SVG_H
 
@@ -18,5 +18,8 @@ size_t pt_svg_text(struct pt_buf *, struct pt_str, size_t columns);
  * and classes at the start of its name, and then the end.
  */
 void pt_svg_label(struct pt_buf *, struct pt_str, size_t columns);
+
+/* Where the last word of "a/b.(*C).d" or "a::b::d<e::f>(g)" starts: at d. */
+size_t pt_name_stem(struct pt_str);
 
 #endif

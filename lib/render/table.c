@@ -9,6 +9,7 @@
 #include "model/record.h"
 #include "render/grid.h"
 #include "render/name.h"
+#include "render/table_markup.h"
 
 /*
  * Text is buffered to find column widths, so a long table is written in pages.
@@ -42,66 +43,10 @@ is_shown(const struct pt_report *report, const struct pt_column *column)
 					  PT_COLUMN_HUMAN_ONLY));
 }
 
-/* Quote a field as RFC 4180 does, and keep spreadsheets from running it. */
-static void
-add_csv(struct pt_buf *line, struct pt_str text)
-{
-	bool formula = text.len > 0 && strchr("=+-@", *text.p) != NULL;
-	bool quoted = formula || memchr(text.p, ',', text.len) != NULL ||
-	    memchr(text.p, '"', text.len) != NULL ||
-	    memchr(text.p, ';', text.len) != NULL;
-
-	pt_buf_repeat(line, '"', quoted);
-	pt_buf_repeat(line, '\'', formula);
-	for (size_t i = 0; i < text.len; i++)
-		pt_buf_repeat(line, text.p[i], text.p[i] == '"' ? 2 : 1);
-	pt_buf_repeat(line, '"', quoted);
-}
-
-/* No markup, link, mention or end of a cell survives this. */
-static void
-add_markdown(struct pt_buf *line, struct pt_str text)
-{
-	for (size_t i = 0; i < text.len; i++) {
-		char c = text.p[i];
-
-		if (strchr("<>&@#", c) != NULL) {
-			pt_buf_printf(line, "&#%d;", c);
-			continue;
-		}
-		/* A bare address is a link too. */
-		if (strchr("\\`*_[]|~$!", c) != NULL ||
-		    pt_str_starts(pt_str_from(text, i), "://") ||
-		    pt_str_ends(pt_str(text.p, i + 1), "www."))
-			pt_buf_char(line, '\\');
-		pt_buf_char(line, c);
-	}
-}
-
 static void
 add_words(struct pt_table *t, struct pt_buf *to, struct pt_str text)
 {
-	t->cell.len = 0;
-	switch (t->report->style) {
-	case PT_TEXT:
-		pt_escape(to, text);
-		break;
-	case PT_TSV:
-		pt_escape_tsv(to, text);
-		break;
-	case PT_CSV:
-		pt_sanitize(&t->cell, text);
-		add_csv(to, pt_buf_str(&t->cell));
-		break;
-	case PT_JSON:
-		pt_quote_json(to, text);
-		break;
-	case PT_MARKDOWN:
-		pt_escape(&t->cell, text);
-		add_markdown(to, pt_buf_str(&t->cell));
-		break;
-	}
-	to->failed |= t->cell.failed;
+	pt_style_escape(to, t->report->style, text, &t->cell);
 }
 
 static void
@@ -112,6 +57,10 @@ write_titles(struct pt_table *t)
 	struct pt_buf *to = style == PT_TEXT ? &t->grid.text : &t->line;
 
 	t->titled = true;
+	if (style == PT_HTML) {
+		pt_html_table_start(to, t->shown, t->nshown);
+		return;
+	}
 	if (style == PT_MARKDOWN)
 		pt_buf_add(to, PT_STR("| "));
 	for (size_t i = 0; i < t->nshown; i++) {
@@ -193,9 +142,12 @@ pt_table_of_metric(const struct pt_report *report,
 	return new_table(report, columns, count, &metric, unit, e);
 }
 
-/* The buffer for the next cell's text, or NULL if it is not shown. */
+/*
+ * The buffer for the next cell's text, or NULL if it is not shown. The number
+ * is the cell's value as JSON spells it, or "".
+ */
 static struct pt_buf *
-open_cell(struct pt_table *t)
+open_cell(struct pt_table *t, const char *number)
 {
 	const struct pt_column *column = &t->columns[t->column];
 	const bool first = t->cells == 0;
@@ -226,6 +178,11 @@ open_cell(struct pt_table *t)
 		pt_buf_add(&t->line, first ? PT_STR("| ") : PT_STR(" | "));
 		pt_buf_add(&t->line, pt_buf_str(&t->prefix));
 		break;
+	case PT_HTML:
+		pt_buf_add(&t->line, first ? PT_STR("<tr>") : PT_STR(""));
+		pt_html_cell_start(&t->line, column, t->color, number);
+		add_words(t, &t->line, pt_buf_str(&t->prefix));
+		break;
 	}
 	return &t->line;
 }
@@ -242,7 +199,7 @@ turn_page(struct pt_table *t)
 static void
 close_cell(struct pt_table *t, const struct pt_buf *opened)
 {
-	static const char *const ends[] = {"", "\n", "\n", "}", " |\n"};
+	static const char *const ends[] = {"", "\n", "\n", "}", " |\n", "\n"};
 
 	if (opened == &t->grid.text)
 		pt_grid_add(&t->grid, t->color, t->prefix.len, false);
@@ -265,7 +222,7 @@ close_cell(struct pt_table *t, const struct pt_buf *opened)
 void
 pt_table_text(struct pt_table *t, struct pt_str text)
 {
-	struct pt_buf *to = open_cell(t);
+	struct pt_buf *to = open_cell(t, "");
 
 	if (to != NULL)
 		add_words(t, to, text);
@@ -275,9 +232,11 @@ pt_table_text(struct pt_table *t, struct pt_str text)
 void
 pt_table_number(struct pt_table *t, const char *human, const char *bare)
 {
-	struct pt_buf *to = open_cell(t);
+	struct pt_buf *to = open_cell(t, bare);
 
-	if (to != NULL)
+	if (to != NULL && t->report->style == PT_HTML)
+		add_words(t, to, pt_cstr(human));
+	else if (to != NULL)
 		pt_buf_add(
 		    to, pt_cstr(pt_report_is_human(t->report) ? human : bare));
 	close_cell(t, to);
@@ -292,15 +251,14 @@ pt_table_blank(struct pt_table *t)
 void
 pt_table_amount(struct pt_table *t, pt_weight amount, enum pt_unit unit)
 {
-	struct pt_short s;
+	struct pt_short human = {""}, bare;
 
 	if (!pt_weight_fits(amount) && t->overflow == NULL)
 		t->overflow = t->columns[t->column].name;
 	if (pt_report_is_human(t->report))
-		s = pt_human(amount, unit);
-	else
-		*pt_put_weight(s.text, amount) = '\0';
-	pt_table_number(t, s.text, s.text);
+		human = pt_human(amount, unit);
+	*pt_put_weight(bare.text, amount) = '\0';
+	pt_table_number(t, human.text, bare.text);
 }
 
 void
@@ -333,7 +291,7 @@ pt_table_bar(struct pt_table *t, double columns)
 {
 	static const char *const eighths[] = {
 	    "▏", "▎", "▍", "▌", "▋", "▊", "▉", "█"};
-	struct pt_buf *to = open_cell(t);
+	struct pt_buf *to = open_cell(t, "");
 	long left = PT_MAX(lround(columns * 8), columns > 0);
 
 	for (; to != NULL && left > 0; left -= 8)
@@ -351,6 +309,17 @@ pt_table_percent(struct pt_table *t, double percent)
 	pt_table_number(t, s.text, s.text);
 }
 
+/* In Markdown and HTML, prose ends a table, so any more rows need titles. */
+static void
+end_rows(struct pt_table *t)
+{
+	if (t->in_rows && t->report->style == PT_MARKDOWN)
+		pt_buf_char(&t->line, '\n');
+	else if (t->in_rows && t->report->style == PT_HTML)
+		pt_buf_add(&t->line, PT_STR(PT_HTML_TABLE_END));
+	t->titled = t->in_rows = false;
+}
+
 void
 pt_table_line(struct pt_table *t, enum pt_color color, const char *format, ...)
 {
@@ -364,13 +333,14 @@ pt_table_line(struct pt_table *t, enum pt_color color, const char *format, ...)
 		pt_sanitize(&t->grid.text, pt_buf_str(&raw));
 		pt_grid_add(&t->grid, color, 0, true);
 	} else if (t->report->style == PT_MARKDOWN && raw.len > 0) {
-		/* A paragraph ends a table, so any more rows need titles. */
-		pt_buf_repeat(&t->line, '\n', t->in_rows);
-		t->titled = t->in_rows = false;
+		end_rows(t);
 		pt_buf_repeat(&t->line, '*', color == PT_BOLD ? 2 : 0);
 		add_words(t, &t->line, pt_buf_str(&raw));
 		pt_buf_repeat(&t->line, '*', color == PT_BOLD ? 2 : 0);
 		pt_buf_add(&t->line, PT_STR("\n\n"));
+	} else if (t->report->style == PT_HTML && raw.len > 0) {
+		end_rows(t);
+		pt_html_paragraph(&t->line, color, pt_buf_str(&raw));
 	}
 	t->line.failed |= raw.failed;
 	pt_buf_free(&raw);
@@ -411,8 +381,11 @@ pt_table_more(struct pt_table *t, uint64_t count, const char *noun,
 	va_start(args, format);
 	vsnprintf(rest, sizeof(rest), format, args);
 	va_end(args);
-	pt_table_line(t, PT_DIM, "%s more %s%s%s; -n 0 shows all",
-	    pt_human_count(count).text, noun, pt_plural(count), rest);
+	pt_table_line(t, PT_DIM, "%s more %s%s%s; %s",
+	    pt_human_count(count).text, noun, pt_plural(count), rest,
+	    t->report->style == PT_HTML ?
+		"the command below shows all with -n 0" :
+		"-n 0 shows all");
 }
 
 void
@@ -431,9 +404,7 @@ pt_table_break(struct pt_table *t)
 		return;
 	if (t->report->style == PT_TEXT)
 		pt_grid_add(&t->grid, PT_PLAIN, 0, true);
-	else
-		pt_buf_repeat(&t->line, '\n', t->in_rows);
-	t->titled = t->in_rows = false;
+	end_rows(t);
 }
 
 void
@@ -460,6 +431,8 @@ pt_table_end(struct pt_table *t, struct pt_error *e)
 	} else {
 		if (t->report->style == PT_TEXT)
 			turn_page(t);
+		if (t->report->style == PT_HTML)
+			end_rows(t);
 		if (t->report->style == PT_JSON)
 			pt_buf_add(&t->line,
 			    t->rows == 0 ? PT_STR("[]\n") : PT_STR("\n]\n"));
