@@ -214,8 +214,8 @@ game() {
 	game base.json 0 4
 	[[ $(pt-diff --per frame -f Idle --format tsv base.json base.json | cell Idle base) == 18000000 ]]
 	[[ $(pt-diff --per frame -f Stream --format tsv base.json base.json | cell Stream base) == 2000000 ]]
-	run -0 pt-diff --per frame --since 5ms --until 25ms base.json base.json
-	[[ $output == *"Frame, with 1 and 1 frames"* ]]
+	run -0 pt-diff --per frame --since 10ms --until 30ms base.json base.json
+	[[ $output == *"Frame, with 2 and 2 frames"* ]]
 	pt-filter -f Cull base.json >cull.pts
 	run -2 pt-diff --per frame cull.pts cull.pts
 	[[ $output == *"left Cull to pass for it"* ]]

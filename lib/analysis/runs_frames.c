@@ -98,34 +98,12 @@ int
 pt_runs_frames_end(
     struct pt_runs_frames *f, struct pt_section *s, struct pt_error *e)
 {
-	const int64_t since =
-	    pt_section_get_int(s, PT_ATTR_WINDOW_START, INT64_MIN);
-	const int64_t until =
-	    pt_section_get_int(s, PT_ATTR_WINDOW_END, INT64_MAX);
-	const struct pt_loop *all = pt_loop_finder_end(f->finder, s, e);
-	size_t end;
-
-	if (all == NULL)
-		return -1;
 	/* Calls without times can be counted only after the filter. */
 	if (!f->timed)
 		f->thinned =
 		    may_remove_spans(pt_section_get(s, PT_ATTR_FILTER));
-	for (f->first = 0;
-	     f->first < all->count && all->frames[f->first].start < since;)
-		f->first++;
-	for (end = f->first; end < all->count &&
-	     all->frames[end].start + all->frames[end].duration -
-		     all->frames[end].gap <=
-		 until;)
-		end++;
-	f->loop = *all;
-	if ((f->loop.count = end - f->first) > 0) {
-		f->loop.frames += f->first;
-		f->loop.end = pt_loop_turn_end(all, end - 1);
-		f->loop.worst = 0;
-	}
-	return 0;
+	f->loop = pt_loop_finder_end(f->finder, s, e);
+	return f->loop == NULL ? -1 : 0;
 }
 
 int
@@ -133,7 +111,7 @@ pt_runs_frames_check(const struct pt_runs_frames *f, const struct pt_section *s,
     struct pt_str name, struct pt_error *e)
 {
 	if (!f->thinned || f->named ||
-	    (f->loop.count > 0 && f->loop.kind != PT_LOOP_OF_SPANS) ||
+	    (f->loop->count > 0 && f->loop->kind != PT_LOOP_OF_SPANS) ||
 	    pt_name_hint(name) >= PT_HINT_LOOP)
 		return 0;
 	return pt_fatal(e,

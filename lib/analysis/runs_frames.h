@@ -18,9 +18,7 @@ struct pt_runs_frames {
 	/* For the current section. */
 	bool timed;   /* some sample has a time */
 	bool thinned; /* an earlier tool's filter may have removed the loop */
-	/* After pt_runs_frames_end: the whole frames inside the window. */
-	struct pt_loop loop;
-	size_t first; /* the number of the first of them */
+	const struct pt_loop *loop; /* after pt_runs_frames_end */
 };
 
 struct pt_runs_frames *pt_runs_frames_new(

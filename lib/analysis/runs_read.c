@@ -281,7 +281,7 @@ add_frame_as_run(void *reader, size_t frame, struct pt_error *e)
 	struct reader *d = reader;
 	struct pt_run run = d->run;
 
-	run.group = (uint32_t)(d->frames->first + frame);
+	run.group = (uint32_t)frame;
 	run.start = d->loop->frames[frame].start;
 	run.time = pt_loop_turn_end(d->loop, frame) - run.start;
 	run.whole = d->frame_weight;
@@ -371,8 +371,8 @@ reader_end(struct pt_sink *sink, struct pt_section *s, struct pt_error *e)
 	d->run.time = pt_section_time(s);
 	if (d->frames != NULL && pt_runs_frames_end(d->frames, s, e) == -1)
 		return -1;
-	if (d->frames != NULL && d->frames->loop.count > 0)
-		d->loop = &d->frames->loop;
+	if (d->frames != NULL && d->frames->loop->count > 0)
+		d->loop = d->frames->loop;
 	if (pt_sink_end(d->totals, s, e) == -1 ||
 	    (d->second_choice.wanted != NULL &&
 		pt_sink_end(d->second, s, e) == -1))

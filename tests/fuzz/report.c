@@ -9,6 +9,7 @@
 
 #include "../unit/support/chosen.h"
 #include "../unit/support/pipe.h"
+#include "analysis/runs_read.h"
 #include "format/stream/stream.h"
 #include "fuzz.h"
 #include "render/counters.h"
@@ -22,6 +23,8 @@
 #include "render/threads.h"
 #include "render/top.h"
 #include "render/tree.h"
+#include "render/trend.h"
+#include "render/trend_svg.h"
 #include "transform/filter.h"
 #include "transform/merge.h"
 
@@ -289,7 +292,7 @@ report_stat(struct trial *t)
 	    how & 1 ? t->pattern : NULL};
 	struct pt_stat_opts opts = {.rows = choose(&t->options, PT_NO_ROWS + 1),
 	    .metric = t->metric,
-	    .loop = {how & 2 ? "a" : NULL}};
+	    .loop = {.frame = how & 2 ? "a" : NULL}};
 	struct pt_frametime_list shares = {
 	    .report = &t->report, .limit = view.limit};
 	const bool list = opts.rows == PT_PER_FRAME && (how & 4);
@@ -329,7 +332,7 @@ report_frames(struct trial *t)
 	    .outline_steps = 20,
 	    .budget = how & 1 ? 10 : PT_NO_TIME,
 	    .metric = t->metric,
-	    .loop = {how & 2 ? "a" : NULL}};
+	    .loop = {.frame = how & 2 ? "a" : NULL}};
 	const struct pt_paths paths = {0};
 	struct pt_frametimes *f = pt_frametimes_new(&opts, &t->e);
 	const bool read = feed_report(t, &f->sink);
@@ -344,32 +347,87 @@ report_frames(struct trial *t)
 	pt_sink_free(&f->sink);
 }
 
+/* The stream is the base, and what the filter left of it is new. */
+static bool
+read_runs(struct trial *t, struct pt_runs *runs, const struct pt_by *by,
+    enum pt_group_by group_by)
+{
+	const unsigned how = choose(&t->options, 128);
+	const struct pt_runs_opts opts = {.by = by,
+	    .per = how % 4,
+	    .total = how & 4,
+	    .stat = how % 16 == 8 && group_by == PT_GROUP_BY_CALLER ?
+		PT_STAT_P99 :
+		PT_STAT_NONE,
+	    .frame = how & 16 ? "a" : NULL,
+	    .ignore = how & 32 ? "b" : NULL,
+	    .metric = t->metric,
+	    .group_by = group_by,
+	    .keep_calls = how & 64};
+	struct pt_sink *sink = NULL;
+	bool read = pt_runs_init(runs, &opts, &t->e) == 0 &&
+	    (sink = pt_runs_sink(runs, &t->e)) != NULL;
+
+	runs->group = PT_BASE;
+	read = read &&
+	    feed(pt_buf_str(&t->stream), pt_runs_before_filter(sink, sink),
+		&t->e) == 0;
+	runs->group = PT_NEW;
+	read = read &&
+	    feed(pt_buf_str(&t->filtered), pt_runs_before_filter(sink, sink),
+		&t->e) == 0;
+	pt_sink_free(sink);
+	return read;
+}
+
+static struct pt_gate_policy
+choose_policy(struct trial *t)
+{
+	return (struct pt_gate_policy){
+	    .fail_above = choose(&t->options, 2) ? 5 : -1,
+	    .alpha = 0.9,
+	    .min_share = 0.5};
+}
+
 static void
 report_diff(struct trial *t)
 {
-	const unsigned how = choose(&t->options, 96);
 	const struct pt_by by = choose_keys(t);
-	struct pt_compare c = {.by = &by,
-	    .normalize.per = how % 4,
-	    .total = how & 4,
-	    .side = PT_BASE};
-	struct pt_gate gate = {
-	    .fail_above = how & 8 ? 5 : -1, .alpha = 0.9, .min_share = 0.5};
-	struct pt_metric_choice choice = {.wanted = t->metric};
-	bool read;
+	struct pt_runs runs;
+	const bool read = read_runs(t, &runs, &by, PT_GROUP_BY_CALLER);
+	struct pt_compare c = {.runs = &runs, .per = runs.opts.per};
+	struct pt_gate gate = {.policy = choose_policy(t), .compare = &c};
 
-	if ((how & 16) && c.normalize.per == PT_OVER_FRAMES)
-		c.normalize.frame = pt_pattern_new("a", 0, &t->e);
-	read = totals(t, &t->stream, pt_compare_totals_opts(&c, &choice));
-	c.side = PT_NEW;
-	if (read &&
-	    totals(t, &t->filtered, pt_compare_totals_opts(&c, &choice)) &&
-	    pt_compare_end(&c, &t->e) == 0 &&
-	    pt_gate_judge(&gate, &c, &t->e) == 0 &&
-	    pt_diff_write(&t->report, &c, &gate, how / 32, &t->e) == 0)
-		pt_diff_warn(&c, &gate, NULL);
+	if (read && pt_compare_sides(&c, &t->e) == 0 &&
+	    pt_gate_judge(&gate, &t->e) == 0 &&
+	    pt_diff_write(&t->report, &gate, choose(&t->options, 3), &t->e) ==
+		0)
+		pt_diff_warn(&gate, NULL);
+	pt_gate_free(&gate);
 	pt_compare_free(&c);
-	pt_metric_choice_free(&choice);
+	pt_runs_free(&runs);
+}
+
+static void
+report_trend(struct trial *t)
+{
+	static const char *const operands[] = {"-"};
+	const struct pt_trend_inputs inputs = {
+	    .operands = operands, .count = 1};
+	const struct pt_by by = choose_keys(t);
+	struct pt_runs runs;
+	const bool read = read_runs(t, &runs, &by, PT_GROUP_BY_FRAME);
+	struct pt_trend trend = {.runs = &runs, .policy = choose_policy(t)};
+	struct pt_buf svg = {0};
+
+	if (read && pt_trend_find(&trend, &t->e) == 0 &&
+	    pt_trend_write(&t->report, &trend, &inputs, 0, &t->e) == 0) {
+		pt_trend_svg(&svg, &trend, 2);
+		pt_output_drain(t->report.out, &svg);
+	}
+	pt_buf_free(&svg);
+	pt_trend_free(&trend);
+	pt_runs_free(&runs);
 }
 
 static void
@@ -377,7 +435,7 @@ report(struct trial *t)
 {
 	static void (*const reports[])(struct trial *) = {report_info,
 	    report_top, report_tree, report_flame, report_stat, report_counters,
-	    report_frames, report_diff};
+	    report_frames, report_diff, report_trend};
 	static const char *const metrics[] = {NULL, NULL, "wall", "calls"};
 	static const size_t widths[] = {0, 1, 20, 80};
 	struct pt_str *c = &t->options;

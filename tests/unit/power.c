@@ -93,8 +93,8 @@ gate_rate(bool slower)
 
 		shuffle(numbers, SAME);
 		read_runs(&r, numbers + (slower ? SLOWER : 0), SAME);
-		if (!CHECK(pt_compare_sides(&c, &e) == 0 &&
-			pt_gate_judge(&g, &e) == 0))
+		if (pt_compare_sides(&c, &e) == -1 ||
+		    pt_gate_judge(&g, &e) == -1)
 			abort();
 		for (size_t row = 0; row < c.count; row++)
 			hit |= pt_gate_row_failed(&g.rows[row]) &&
