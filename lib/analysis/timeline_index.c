@@ -1,0 +1,251 @@
+#include "analysis/timeline_index.h"
+
+#include <stdlib.h>
+
+#include "analysis/timeline_samples.h"
+
+#define BLOCK_SPANS 32
+
+/* The sums of consecutive spans of a lane. */
+struct block {
+	int64_t start, last_start, end, busy, longest;
+	uint32_t longest_node;
+};
+
+struct lane {
+	uint32_t *spans; /* indexes of the track's spans */
+	struct block *blocks;
+	size_t count, cap, blocks_cap;
+};
+
+struct track {
+	struct lane *lanes;
+	size_t count, cap;
+};
+
+struct pt_timeline_index {
+	const struct pt_capture_section *from;
+	struct track *tracks; /* by thread */
+	double *numbers;      /* by event */
+	struct pt_timeline_sampling sampling;
+};
+
+static int
+add_span(struct lane *lane, const struct pt_timed *span, size_t index)
+{
+	const size_t number = lane->count / BLOCK_SPANS;
+	struct block *block;
+
+	if (index > UINT32_MAX ||
+	    PT_GROW(lane->spans, lane->cap, lane->count + 1) == -1 ||
+	    PT_GROW(lane->blocks, lane->blocks_cap, number + 1) == -1)
+		return -1;
+	block = &lane->blocks[number];
+	if (lane->count % BLOCK_SPANS == 0)
+		*block = (struct block){.start = span->time, .longest = -1};
+	lane->spans[lane->count++] = (uint32_t)index;
+	block->last_start = span->time;
+	block->end = span->time + span->duration;
+	block->busy = pt_time_after(block->busy, span->duration);
+	if (span->duration > block->longest) {
+		block->longest = span->duration;
+		block->longest_node = span->node;
+	}
+	return 0;
+}
+
+static int
+index_track(struct track *track, const struct pt_section *s,
+    const struct pt_capture_records *spans)
+{
+	struct pt_timeline_nest nest = {0};
+	size_t i = 0;
+
+	for (; i < spans->count; i++) {
+		const struct pt_timed *span = &spans->at[i];
+		const int64_t lane = pt_timeline_nest(&nest, s,
+		    &(struct pt_sample){.node = span->node,
+			.time = span->time,
+			.duration = span->duration});
+
+		if (lane == PT_LANE_HIDDEN)
+			continue;
+		if (lane == PT_LANE_NO_MEMORY ||
+		    PT_GROW_ZERO(track->lanes, track->cap, (size_t)lane + 1) ==
+			-1)
+			break;
+		track->count = PT_MAX(track->count, (size_t)lane + 1);
+		if (add_span(&track->lanes[lane], span, i) == -1)
+			break;
+	}
+	free(nest.open);
+	return i == spans->count ? 0 : -1;
+}
+
+static int
+fill(struct pt_timeline_index *index)
+{
+	const struct pt_capture_section *cs = index->from;
+
+	index->tracks = calloc(cs->nthreads + 1, sizeof(*index->tracks));
+	index->numbers = calloc(cs->nevents + 1, sizeof(*index->numbers));
+	if (index->tracks == NULL || index->numbers == NULL)
+		return -1;
+	for (size_t i = 0; i < cs->nthreads; i++)
+		if (index_track(&index->tracks[i], cs->section,
+			&cs->threads[i].spans) == -1)
+			return -1;
+	for (size_t i = 0; i < cs->nevents; i++) {
+		const struct pt_event event = pt_capture_event(cs, i);
+
+		index->numbers[i] = pt_timeline_number(&event);
+	}
+	return 0;
+}
+
+struct pt_timeline_index *
+pt_timeline_index_new(const struct pt_capture *c, size_t section,
+    const char *metric, struct pt_error *e)
+{
+	const struct pt_capture_section *cs = &c->at[section];
+	struct pt_timeline_index *index;
+
+	if (cs->start == PT_NO_TIME && cs->nuntimed_samples > 0) {
+		pt_timeline_fail_untimed(cs->section, e);
+		return NULL;
+	}
+	if (pt_capture_check_times(c, e) == -1)
+		return NULL;
+	if ((index = calloc(1, sizeof(*index))) != NULL) {
+		index->from = cs;
+		index->sampling = pt_timeline_sampling(cs, metric);
+		if (fill(index) == 0)
+			return index;
+	}
+	pt_timeline_index_free(index);
+	pt_nomem(e);
+	return NULL;
+}
+
+void
+pt_timeline_index_free(struct pt_timeline_index *index)
+{
+	if (index == NULL)
+		return;
+	for (size_t i = 0; index->tracks != NULL && i < index->from->nthreads;
+	     i++) {
+		struct track *track = &index->tracks[i];
+
+		for (size_t k = 0; k < track->count; k++) {
+			free(track->lanes[k].spans);
+			free(track->lanes[k].blocks);
+		}
+		free(track->lanes);
+	}
+	free(index->tracks);
+	free(index->numbers);
+	free(index);
+}
+
+/* The first span of the first block that does not end before the time. */
+static size_t
+search_lane(const struct lane *lane, int64_t time)
+{
+	size_t low = 0, high = (lane->count + BLOCK_SPANS - 1) / BLOCK_SPANS;
+
+	while (low < high) {
+		const size_t middle = low + (high - low) / 2;
+
+		if (lane->blocks[middle].end < time)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low * BLOCK_SPANS;
+}
+
+/* Add a whole block, if all its spans would go to one mark. */
+static bool
+add_block(struct pt_timeline_builder *b, struct pt_timeline_row *row,
+    const struct block *block)
+{
+	const struct pt_timeline *t = b->timeline;
+	const uint32_t cell = pt_timeline_cell(t, block->start);
+
+	if (block->start < t->since || block->end >= t->until ||
+	    block->longest >= b->cell_time ||
+	    cell != pt_timeline_cell(t, block->last_start))
+		return false;
+	pt_timeline_add_mark(b, row,
+	    &(struct pt_timeline_box){.first = cell,
+		.cells = 1,
+		.is_mark = true,
+		.id = block->longest_node,
+		.start = block->start,
+		.end = block->end,
+		.count = BLOCK_SPANS,
+		.busy = block->busy,
+		.longest = block->longest});
+	return true;
+}
+
+static void
+add_lane(struct pt_timeline_builder *b, const struct pt_timeline_index *index,
+    uint32_t track, uint32_t number)
+{
+	const struct lane *lane = &index->tracks[track].lanes[number];
+	const struct pt_timed *spans = index->from->threads[track].spans.at;
+	const struct pt_timeline *t = b->timeline;
+	struct pt_timeline_row *row = NULL;
+
+	if (b->opts.keep_empty)
+		pt_timeline_lane(b, PT_ROW_SPANS, track, number);
+	for (size_t i = search_lane(lane, t->since); i < lane->count; i++) {
+		const struct pt_timed *span;
+
+		if (row != NULL && i % BLOCK_SPANS == 0 &&
+		    i + BLOCK_SPANS <= lane->count &&
+		    add_block(b, row, &lane->blocks[i / BLOCK_SPANS])) {
+			i += BLOCK_SPANS - 1;
+			continue;
+		}
+		span = &spans[lane->spans[i]];
+		if (span->time > t->until)
+			return;
+		if (!pt_timeline_shows(
+			t, span->time, span->time + span->duration))
+			continue;
+		if (row == NULL &&
+		    (row = pt_timeline_lane(b, PT_ROW_SPANS, track, number)) ==
+			NULL)
+			return;
+		pt_timeline_add(b, row, span->node, span->time,
+		    span->time + span->duration);
+	}
+}
+
+struct pt_timeline *
+pt_timeline_layout(const struct pt_timeline_index *index,
+    const struct pt_timeline_opts *opts, struct pt_error *e)
+{
+	const struct pt_capture_section *cs = index->from;
+	struct pt_timeline_builder b;
+	struct pt_timeline *t;
+
+	if (pt_timeline_build_begin(&b, cs->section, opts, cs->start,
+		PT_MAX(cs->end, index->sampling.end), e) == -1)
+		return NULL;
+	for (uint32_t track = 0; track < cs->nthreads; track++)
+		for (uint32_t i = 0; i < index->tracks[track].count; i++)
+			add_lane(&b, index, track, i);
+	pt_timeline_add_samples(&b, cs, index->sampling);
+	for (size_t i = 0; i < cs->nevents; i++) {
+		const struct pt_event event = pt_capture_event(cs, i);
+
+		if (pt_event_is_timed(&event))
+			pt_timeline_add_event(&b, &event, index->numbers[i]);
+	}
+	t = pt_timeline_build_end(&b, e);
+	pt_timeline_build_free(&b);
+	return t;
+}

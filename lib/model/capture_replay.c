@@ -1,0 +1,186 @@
+#include <stdlib.h>
+
+#include "model/capture.h"
+#include "model/section_copy.h"
+
+struct player {
+	const struct pt_capture_section *from;
+	struct pt_section *section;
+	struct pt_sink *sink;
+	struct pt_error *e;
+	struct pt_sample batch[PT_BATCH];
+	size_t count;
+	pt_weight *values;
+	size_t width, values_cap;
+};
+
+/* Push the batch, and make room for the next. A sink may have added metrics. */
+static int
+flush(struct player *p)
+{
+	if (pt_sink_samples(p->sink, p->section, p->batch, p->count, p->e) ==
+	    -1)
+		return -1;
+	p->count = 0;
+	p->width = p->section->nmetrics;
+	if (PT_GROW(p->values, p->values_cap, PT_BATCH * p->width + 1) == -1)
+		return pt_nomem(p->e);
+	return 0;
+}
+
+static int
+play_sums(struct player *p, const struct pt_aggregate *sums)
+{
+	for (uint32_t row = 1; row <= sums->count; row++) {
+		const struct pt_sample sum = pt_aggregate_sample(sums, row);
+		pt_weight *values = p->values + p->count * p->width;
+
+		for (size_t i = 0; i < p->width; i++)
+			values[i] = i < sums->width ? sum.values[i] : 0;
+		p->batch[p->count] = sum;
+		p->batch[p->count].values = values;
+		if (++p->count == PT_BATCH && flush(p) == -1)
+			return -1;
+	}
+	return 0;
+}
+
+static int
+play_range(struct player *p, const struct pt_capture_records *records,
+    uint32_t thread, size_t from, size_t to)
+{
+	for (size_t i = from; i < to; i++) {
+		const struct pt_timed *r = &records->at[i];
+		const pt_weight attrs =
+		    pt_capture_column_get(&records->attrs, i);
+		pt_weight *values = p->values + p->count * p->width;
+
+		for (size_t k = 0; k < p->width; k++)
+			values[k] = pt_capture_value(records, i, k);
+		p->batch[p->count] = (struct pt_sample){r->node, thread,
+		    r->labels, r->time, r->duration, values,
+		    attrs == 0 ? NULL :
+				 p->from->texts.at[pt_weight_whole(attrs)].p};
+		if (++p->count == PT_BATCH && flush(p) == -1)
+			return -1;
+	}
+	return 0;
+}
+
+/*
+ * To divide a span at the edge of the window, a filter needs its self time, and
+ * so all of its children. It does not need what is inside those of them that
+ * lie outside the window.
+ */
+static int
+play_spans(struct player *p, const struct pt_capture_records *spans,
+    uint32_t thread, struct pt_replay how)
+{
+	for (size_t i = 0, next; i < spans->count; i = next) {
+		const struct pt_timed *r = &spans->at[i];
+		const int64_t end = r->time + r->duration;
+
+		next = end < how.since || r->time > how.until ?
+		    pt_capture_search(spans, i + 1, end) :
+		    i + 1;
+		if (play_range(p, spans, thread, i, i + 1) == -1)
+			return -1;
+	}
+	return 0;
+}
+
+/* The last sample tells a filter where a capture without a duration ends. */
+static int
+play_samples(struct player *p, const struct pt_capture_records *samples,
+    uint32_t thread, struct pt_replay how)
+{
+	const size_t from = pt_capture_search(samples, 0, how.since),
+		     to = pt_capture_search(samples, from, how.until);
+
+	if (play_range(p, samples, thread, from, to) == -1)
+		return -1;
+	if (to == samples->count)
+		return 0;
+	return play_range(
+	    p, samples, thread, samples->count - 1, samples->count);
+}
+
+static int
+play_thread(struct player *p, uint32_t thread, struct pt_replay how)
+{
+	const struct pt_capture_thread *t = &p->from->threads[thread];
+
+	if (how.kind == PT_REPLAY_WINDOW)
+		return play_spans(p, &t->spans, thread, how) == -1 ?
+		    -1 :
+		    play_samples(p, &t->samples, thread, how);
+	if (play_range(p, &t->spans, thread, 0, t->spans.count) == -1)
+		return -1;
+	return play_range(p, &t->samples, thread, 0, t->samples.count);
+}
+
+static int
+play(struct player *p, struct pt_replay how)
+{
+	const struct pt_capture_section *cs = p->from;
+
+	if (pt_sink_begin(p->sink, p->section, p->e) == -1 || flush(p) == -1 ||
+	    play_sums(p, &cs->untimed_sums) == -1)
+		return -1;
+	if (how.kind == PT_REPLAY_SUMS && play_sums(p, &cs->timed_sums) == -1)
+		return -1;
+	for (uint32_t i = 0; how.kind != PT_REPLAY_SUMS && i < cs->nthreads;
+	     i++)
+		if (play_thread(p, i, how) == -1)
+			return -1;
+	if (flush(p) == -1)
+		return -1;
+	for (size_t i = 0; p->sink->ops->event != NULL && i < cs->nevents;
+	     i++) {
+		const struct pt_event event = pt_capture_event(cs, i);
+
+		if (pt_sink_event(p->sink, p->section, &event, p->e) == -1)
+			return -1;
+	}
+	return pt_sink_end(p->sink, p->section, p->e);
+}
+
+int
+pt_capture_check_times(const struct pt_capture *c, struct pt_error *e)
+{
+	if (!c->sums_only)
+		return 0;
+	return pt_fail(e,
+	    "the times of the records need more than the memory limit of %s, so only their sums were kept; "
+	    "choose a narrower window with --since and --until, or raise --max-memory",
+	    pt_human((pt_weight)c->at->section->max_bytes * PT_WEIGHT_ONE,
+		PT_UNIT_BYTES)
+		.text);
+}
+
+int
+pt_capture_replay_section(const struct pt_capture *c, size_t index,
+    struct pt_replay how, struct pt_sink *sink, struct pt_error *e)
+{
+	struct player p = {.from = &c->at[index], .sink = sink, .e = e};
+	int status;
+
+	if (how.kind != PT_REPLAY_SUMS && pt_capture_check_times(c, e) == -1)
+		return -1;
+	if ((p.section = pt_section_copy(p.from->section, e)) == NULL)
+		return -1;
+	status = play(&p, how);
+	pt_section_free(p.section);
+	free(p.values);
+	return status;
+}
+
+int
+pt_capture_replay(const struct pt_capture *c, struct pt_replay how,
+    struct pt_sink *sink, struct pt_error *e)
+{
+	for (size_t i = 0; i < c->count; i++)
+		if (pt_capture_replay_section(c, i, how, sink, e) == -1)
+			return -1;
+	return 0;
+}
