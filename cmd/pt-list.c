@@ -68,6 +68,7 @@ main(int argc, char *argv[])
 	    function_patterns(run, &listing.npatterns);
 	struct pt_sink *totals;
 
+	run->source.decode.ignores_addresses = true;
 	if (pt_source_files_check(&sources, &run->e) == -1)
 		tool_misuse(run, "--source-dir %s", run->e.text);
 	listing.patterns = patterns;

@@ -98,6 +98,7 @@ main(int argc, char *argv[])
 	struct pt_sink *totals;
 	bool found;
 
+	run->source.decode.ignores_addresses = true;
 	settle_options(run);
 	match_patterns(run, NULL);
 	tool_output(run, NULL);

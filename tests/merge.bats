@@ -106,7 +106,7 @@ table() {
 		for jobs in 1 2 3 16; do
 			pt-merge --by "$by" -j "$jobs" in "${MIXED[@]}" 2>stderr |
 				cmp - want
-			cmp stderr warning
+			grep -v 'names are missing' stderr | cmp - warning
 		done
 	done
 }

@@ -210,7 +210,7 @@ pt_symbolizer_frames(struct pt_symbolizer *n, struct pt_address a,
 		frames[i] = pt_add_native_frame(n->d,
 		    &(struct pt_native_frame){.symbol = place.calls[i].symbol,
 			.module = n->modules[a.module - 1].row,
-			.address = a.shown,
+			.address = n->d->opts->ignores_addresses ? 0 : a.shown,
 			.file = place.calls[i].file,
 			.line = place.calls[i].line,
 			.inlined = i > 0});
@@ -267,7 +267,8 @@ describe(struct pt_buf *text, const struct module *m)
 		    *m->spec.build_id != '\0' ? "build id " : "no build id",
 		    m->spec.build_id);
 	if (b->names != NULL)
-		pt_buf_printf(text, "; %.200s is stripped", b->names->path);
+		pt_buf_printf(text, "; %.200s is stripped",
+		    b->from_user ? b->names->path : "it");
 	else if (b->rejected != NULL)
 		pt_buf_printf(text, "; %.200s %s", b->rejected, b->reason);
 	pt_buf_char(text, ')');

@@ -37,7 +37,7 @@ offers() {
 @test "the Debian package names its libraries, and its tools work" {
 	in_root deb
 	deb=("$BUILD"/pt_*.deb)
-	for library in libarchive libdeflate libpcre2 libyajl zlib; do
+	for library in libarchive libdeflate libdw libpcre2 libyajl zlib; do
 		dpkg-deb --field "${deb[0]}" Depends | grep -q "$library"
 	done
 	dpkg-deb --extract "${deb[0]}" root

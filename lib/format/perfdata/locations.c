@@ -122,6 +122,24 @@ add_frames(struct pt_perfdata_locations *l, struct key key, bool is_leaf,
 	return (uint32_t)count;
 }
 
+/* Where the new frames start. Neighbouring addresses often have the same ones.
+ */
+static uint32_t
+keep_frames(struct pt_perfdata_locations *l, uint32_t count)
+{
+	const uint32_t start = (uint32_t)l->nframes;
+	const uint64_t hash =
+	    pt_hash(l->frames + start, count * sizeof(*l->frames));
+	const uint32_t known = pt_map_get(&l->lists, hash);
+
+	if (known != 0)
+		return known - 1;
+	if (pt_map_put(&l->lists, hash, start + 1) == -1)
+		l->tasks->spaces.section->fault = PT_SECTION_NO_MEMORY;
+	l->nframes += count;
+	return start;
+}
+
 /* The kernel's maps may be missing, or leave out code that it made itself. */
 static uint32_t
 other_kernel_code(struct pt_perfdata_tasks *t)
@@ -159,8 +177,7 @@ pt_perfdata_locate_slow(struct pt_perfdata_locations *l,
 	}
 	count = add_frames(l, key, is_leaf, l->frames + l->nframes);
 	l->at[id] = (struct pt_perfdata_location){
-	    .first_frame = (uint32_t)l->nframes, .nframes = count};
-	l->nframes += count;
+	    .first_frame = keep_frames(l, count), .nframes = count};
 	return id;
 }
 
@@ -191,6 +208,7 @@ pt_perfdata_locations_free(struct pt_perfdata_locations *l)
 {
 	pt_symbolizer_free(l->symbolizer);
 	pt_keys_free(&l->keys);
+	pt_map_free(&l->lists);
 	free(l->modules);
 	free(l->at);
 	free(l->frames);

@@ -26,6 +26,8 @@ struct pt_perfdata_locations {
 	size_t cap;
 	uint32_t *frames;
 	size_t nframes, frames_cap;
+	struct pt_map
+	    lists; /* from the hash of some frames to their start plus 1 */
 	struct pt_perfdata_recent {
 		uint64_t address, version;
 		uint32_t location;

@@ -13,6 +13,8 @@
 #define X86_REGISTER_MASK 0xff0fff
 #define ARM64_REGISTER_MASK 0x1ffffffff
 
+#define NEW_CALLS_MAX 8
+
 #define X86_IP_BIT 8
 #define ARM64_PC_BIT 32
 #define NO_REGISTER 0xff
@@ -90,22 +92,61 @@ add_nodes(const struct walk *w, uint32_t node, size_t from, size_t to)
 	return node;
 }
 
-/* The node of the callers, which are the rest of the chain. */
-static uint32_t
-add_callers(struct walk *w, struct pt_str rest)
+/* The same addresses mean the same frames only while no mapping changes. */
+static uint64_t
+hash_chain(const struct walk *w, struct pt_str chain)
 {
-	const uint64_t state[] = {pt_hash(rest.p, rest.len),
+	const uint64_t state[] = {pt_hash(chain.p, chain.len),
 	    pt_perfdata_space_version(w->user.space),
 	    pt_perfdata_space_version(w->context.space) * 2 +
 		w->context.is_kernel};
-	const uint64_t hash = pt_hash(state, sizeof(state));
+
+	return pt_hash(state, sizeof(state));
+}
+
+/*
+ * The node of the callers, which are the rest of the chain. A new chain is
+ * usually a known one with a few more calls, so try without those first.
+ */
+static uint32_t
+add_callers(struct walk *w, struct pt_str rest, uint64_t hash)
+{
+	struct pt_perfdata_chain *known =
+	    &w->st->chains[hash % PT_PERFDATA_CHAINS];
+	const size_t depth = w->st->depth;
+	uint32_t node;
+
+	if (known->hash == hash)
+		return known->node;
+	if (depth <= NEW_CALLS_MAX && rest.len > 0 &&
+	    pt_perfdata_word(w->h, rest.p) < MARK_LOWEST &&
+	    add(w, pt_perfdata_word(w->h, rest.p)) != 0) {
+		rest = pt_str_from(rest, 8);
+		node = add_nodes(w, add_callers(w, rest, hash_chain(w, rest)),
+		    depth, depth + 1);
+	} else {
+		add_chain(w, rest, PT_PERFDATA_DEPTH_MAX);
+		node = add_nodes(w, 0, depth, w->st->depth);
+	}
+	*known = (struct pt_perfdata_chain){hash, node};
+	return node;
+}
+
+/* The node of the leaf that is on the path, under the rest of the chain. */
+static uint32_t
+add_leaf(struct walk *w, struct pt_str rest)
+{
+	const uint64_t callers = hash_chain(w, rest);
+	const uint64_t frames = w->st->locations.at[w->st->path[0]].first_frame;
+	const uint64_t hash = callers + (frames + 1) * 0x9e3779b97f4a7c15;
 	struct pt_perfdata_chain *known =
 	    &w->st->chains[hash % PT_PERFDATA_CHAINS];
 
 	if (known->hash != hash) {
-		add_chain(w, rest, PT_PERFDATA_DEPTH_MAX);
-		*known = (struct pt_perfdata_chain){
-		    hash, add_nodes(w, 0, 1, w->st->depth)};
+		const uint32_t node =
+		    add_nodes(w, add_callers(w, rest, callers), 0, 1);
+
+		*known = (struct pt_perfdata_chain){hash, node};
 	}
 	return known->node;
 }
@@ -238,7 +279,7 @@ pt_perfdata_stack(struct pt_perfdata_stacks *st,
 	}
 	if (st->depth == 1 && !(has_copy && s->registers.len > 0) &&
 	    s->calls.len == 0 && user_chain.len == 0)
-		return add_nodes(&w, add_callers(&w, rest), 0, 1);
+		return add_leaf(&w, rest);
 	add_all_parts(&w, s, rest, user_chain);
 	return add_nodes(&w, 0, 0, st->depth);
 }

@@ -6,7 +6,7 @@
 #include "format/perfdata/fields.h"
 #include "format/perfdata/locations.h"
 
-#define PT_PERFDATA_CHAINS (1 << 16)
+#define PT_PERFDATA_CHAINS (1 << 17)
 
 /* A record has under 64 KiB, and each frame takes at least 8 bytes of it. */
 #define PT_PERFDATA_DEPTH_MAX (2 * 8192)
@@ -19,8 +19,7 @@ struct pt_perfdata_stacks {
 	uint32_t path[PT_PERFDATA_DEPTH_MAX]; /* locations, the leaf first */
 	size_t depth;
 	/*
-	 * The callers of recent samples, by a 64-bit hash of their addresses.
-	 * Most samples differ from an earlier one only in the leaf.
+	 * Recent stacks and their callers, by a 64-bit hash of their addresses.
 	 */
 	struct pt_perfdata_chain {
 		uint64_t hash;
