@@ -35,6 +35,9 @@ $(TOOLS): $(B)/bin/%: $(B)/obj/cmd/%.o $(CLI_OBJECTS) $(B)/libpt.a
 	@mkdir -p $(@D)
 	$(LINK)
 
+# Only the viewer needs a terminal library.
+$(B)/bin/pt-view: private PT_LIBS += -lncursesw -ltinfo
+
 $(UNITS): $(B)/unit/%: $(B)/obj/tests/unit/%.o $(TEST_OBJECTS) $(B)/libpt.a
 	@mkdir -p $(@D)
 	$(LINK)

@@ -122,11 +122,12 @@ find(const struct flag *const *tables, struct pt_str name, bool is_long,
 	return NULL;
 }
 
-/* The parser's position, and the list that collects operands. */
+/* The parser's position, and the lists that it fills. */
 struct parser {
 	const struct flag *const *tables;
 	char **argv;
 	struct words *operands;
+	struct flag_uses *uses;
 };
 
 /* attached is the argument if it was in the flag's own word, else NULL. */
@@ -144,6 +145,9 @@ take(struct parser *p, const struct flag *f, const char *attached,
 		    e, "--%s needs an argument: %s", f->name, f->argument);
 	if (f->take(f, attached, e) == -1)
 		return pt_fail_in(e, "--%s", f->name);
+	if (PT_GROW(p->uses->at, p->uses->cap, p->uses->count + 1) == -1)
+		return pt_nomem(e);
+	p->uses->at[p->uses->count++] = (struct flag_use){f, attached};
 	return 0;
 }
 
@@ -175,9 +179,9 @@ take_letters(struct parser *p, struct pt_error *e)
 /* Not getopt_long, which takes abbreviations and prints names unescaped. */
 int
 flags_parse(const struct flag *const *tables, char *argv[],
-    struct words *operands, struct pt_error *e)
+    struct words *operands, struct flag_uses *uses, struct pt_error *e)
 {
-	struct parser p = {tables, argv, operands};
+	struct parser p = {tables, argv, operands, uses};
 	bool only_operands = false;
 	int status = 0;
 

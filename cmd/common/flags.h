@@ -27,6 +27,15 @@ struct words {
 	size_t count, cap;
 };
 
+/* Flags as they were given, in order; {0} is empty. */
+struct flag_uses {
+	struct flag_use {
+		const struct flag *flag;
+		const char *argument; /* or NULL */
+	} * at;
+	size_t count, cap;
+};
+
 /* The usual ways to take a flag, each with the type of its target. */
 int take_switch(
     const struct flag *, const char *, struct pt_error *); /* bool */
@@ -45,12 +54,12 @@ int take_real(const struct flag *, const char *, struct pt_error *);
 int take_choice(const struct flag *, const char *, struct pt_error *);
 
 /*
- * Take the flags of the tables, which end with NULL, and add the other words
- * to operands as they come. Long names are never abbreviated, since a new flag
- * could then break a script.
+ * Take the flags of the tables, which end with NULL, and list them in uses. Add
+ * the other words to operands as they come. Long names are never abbreviated,
+ * since a new flag could then break a script.
  */
 int flags_parse(const struct flag *const *tables, char *argv[],
-    struct words *operands, struct pt_error *);
+    struct words *operands, struct flag_uses *uses, struct pt_error *);
 
 void flags_print(FILE *, const struct flag *table);
 

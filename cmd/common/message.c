@@ -103,6 +103,12 @@ message(const char *format, ...)
 }
 
 void
+message_hasten_progress(void)
+{
+	next_progress_ms = 0;
+}
+
+void
 message_erase_progress(void)
 {
 	pthread_mutex_lock(&lock);

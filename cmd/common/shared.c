@@ -3,6 +3,7 @@
 #include <assert.h>
 
 #include "base/pattern.h"
+#include "base/shell.h"
 #include "filter.h"
 #include "format/registry.h"
 #include "model/attrs.h"
@@ -156,13 +157,35 @@ shared_flags(struct shared *s, const struct tool *tool, struct run *run)
 	for (size_t i = 0; i < PT_COUNT(all); i++) {
 		if ((tool->shared & all[i].needs) != all[i].needs)
 			continue;
+		if (all[i].needs == TOOL_READS && s->end_of_read_flags == 0)
+			s->first_read_flag = count;
 		if (all[i].flag.name == NULL)
 			count = add_format_flags(s, count);
 		else
 			s->flags[count++] = all[i].flag;
+		if (all[i].needs == TOOL_READS)
+			s->end_of_read_flags = count;
 	}
 	order_tables(s, tool, run);
 	return s->tables;
+}
+
+static void
+spell_read_flags(const struct shared *s, struct pt_buf *line)
+{
+	for (size_t i = 0; i < s->uses.count; i++) {
+		const struct flag_use *use = &s->uses.at[i];
+
+		for (size_t k = s->first_read_flag; k < s->end_of_read_flags;
+		     k++) {
+			if (use->flag != &s->flags[k])
+				continue;
+			pt_buf_repeat(line, ' ', line->len > 0);
+			pt_buf_printf(line, "--%s", use->flag->name);
+			if (use->argument != NULL)
+				pt_shell_word(line, use->argument);
+		}
+	}
 }
 
 int
@@ -182,5 +205,8 @@ shared_apply(struct shared *s, struct run *run)
 			pt_attr_add(&s->format_options, s->format_flags[i].key,
 			    pt_cstr(s->format_flags[i].value));
 	run->source.decode.format_options = pt_buf_str(&s->format_options);
-	return s->format_options.failed ? pt_nomem(&run->e) : 0;
+	spell_read_flags(s, &run->read_flags);
+	if (s->format_options.failed || run->read_flags.failed)
+		return pt_nomem(&run->e);
+	return 0;
 }

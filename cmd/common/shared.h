@@ -15,6 +15,8 @@ struct shared {
 	} format_flags[8];
 	size_t nformat_flags;
 	struct flag flags[32], pattern_flags[4];
+	size_t first_read_flag, end_of_read_flags; /* in flags */
+	struct flag_uses uses;
 	const struct flag *tables[5];
 	size_t tables_in_help; /* the first so many */
 };

@@ -23,7 +23,15 @@ static const struct tool *this_tool;
 static struct run this_run;
 static struct pt_run_state run_state = PT_RUN_STATE_EMPTY;
 static const char *volatile temp_path;
+static void (*volatile restore_hook)(void);
 static bool done;
+
+static void
+restore(void)
+{
+	if (restore_hook != NULL)
+		restore_hook();
+}
 
 static void
 remove_temp(void)
@@ -38,6 +46,7 @@ on_early_exit(void)
 {
 	if (done)
 		return;
+	restore();
 	remove_temp();
 	_exit(2);
 }
@@ -45,6 +54,7 @@ on_early_exit(void)
 static void
 on_signal(int number)
 {
+	restore();
 	remove_temp();
 	signal(number, SIG_DFL);
 	raise(number);
@@ -57,14 +67,30 @@ tool_remove_on_signal(const char *path)
 }
 
 static void
+catch_unless_ignored(const int *numbers, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		if (signal(numbers[i], on_signal) == SIG_IGN)
+			signal(numbers[i], SIG_IGN);
+}
+
+void
+tool_restore_on_exit(void (*hook)(void))
+{
+	static const int numbers[] = {
+	    SIGBUS, SIGFPE, SIGILL, SIGSEGV, SIGSYS, SIGTRAP, SIGUSR1, SIGUSR2};
+
+	restore_hook = hook;
+	catch_unless_ignored(numbers, PT_COUNT(numbers));
+}
+
+static void
 catch_signals(void)
 {
 	static const int numbers[] = {
 	    SIGABRT, SIGALRM, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXCPU};
 
-	for (size_t i = 0; i < PT_COUNT(numbers); i++)
-		if (signal(numbers[i], on_signal) == SIG_IGN)
-			signal(numbers[i], SIG_IGN);
+	catch_unless_ignored(numbers, PT_COUNT(numbers));
 	/* A closed pipe ends us silently, even if our parent ignores it. */
 	signal(SIGPIPE, on_signal);
 	/* A limit on file size is then a write error like any other. */
@@ -130,7 +156,8 @@ tool_start(const struct tool *tool, int argc, char *argv[])
 	run->filter_opts = (struct pt_filter_opts)PT_FILTER_NOTHING;
 	tables = shared_flags(&shared, tool, run);
 	if (argc > 0 &&
-	    flags_parse(tables, argv, &run->operands, &run->e) == -1)
+	    flags_parse(tables, argv, &run->operands, &shared.uses, &run->e) ==
+		-1)
 		tool_misuse(run, "%s", run->e.text);
 	if (shared.help)
 		print_help(&shared);
@@ -258,6 +285,7 @@ tool_fail(struct run *run)
 	void (*const on_failure)(struct run *) = run->on_failure;
 	struct pt_output *out = run->report.out;
 
+	restore();
 	message("%s", run->e.text);
 	run->on_failure = NULL;
 	if (on_failure != NULL)

@@ -45,6 +45,7 @@ struct run {
 	const char *output_path, *metric; /* -o and -m, or NULL */
 	unsigned pattern_flags;
 	struct pt_source_opts source;
+	struct pt_buf read_flags; /* those of TOOL_READS, quoted for a shell */
 	struct pt_source_count count;
 	struct pt_report report; /* whole after tool_output */
 	bool streams;            /* starts as TOOL_STREAMS says */
@@ -65,6 +66,12 @@ struct pt_output *tool_output(struct run *, const char *path);
 
 /* Remove this file on a signal or a failure. It replaces the last one named. */
 void tool_remove_on_signal(const char *path);
+
+/*
+ * Call this function before a failure is reported, and on any signal that ends
+ * the process. It must be safe in a signal handler.
+ */
+void tool_restore_on_exit(void (*)(void));
 
 /* Fill run->paths from these operands; none means standard input. */
 const struct pt_paths *tool_paths(

@@ -14,6 +14,12 @@ is_function(const struct pt_tree *t, uint32_t node)
 }
 
 int
+pt_peek_add(struct pt_peek *p, uint32_t name, struct pt_error *e)
+{
+	return pt_ids_set(&p->matched, name, 1) == -1 ? pt_nomem(e) : 0;
+}
+
+int
 pt_peek_match(struct pt_peek *p, struct pt_pattern *pattern, struct pt_error *e)
 {
 	const struct pt_tree *t = p->tree;
@@ -28,11 +34,37 @@ pt_peek_match(struct pt_peek *p, struct pt_pattern *pattern, struct pt_error *e)
 			continue;
 		tried[name] = true;
 		found = pt_pattern_match(pattern, pt_tree_name(t, name), e);
-		if (found == 1 && pt_ids_set(&p->matched, name, 1) == -1)
-			found = pt_nomem(e);
+		if (found == 1)
+			found = pt_peek_add(p, name, e);
 	}
 	free(tried);
 	return found == -1 ? -1 : 0;
+}
+
+/* A node comes after its caller, so one pass finds the outermost calls. */
+int
+pt_peek_share(const struct pt_peek *p, uint32_t *functions, pt_weight *size,
+    struct pt_error *e)
+{
+	const struct pt_tree *t = p->tree;
+	bool *inside = calloc(t->nnodes, sizeof(*inside));
+
+	if (inside == NULL)
+		return pt_nomem(e);
+	*functions = 0;
+	for (size_t name = 0; name < p->matched.cap; name++)
+		*functions += p->matched.at[name];
+	*size = 0;
+	for (uint32_t id = PT_SIDES; id < t->nnodes; id++) {
+		inside[id] = inside[t->nodes[id].caller];
+		if (inside[id] || !is_function(t, id) ||
+		    pt_ids_get(&p->matched, t->nodes[id].name) == 0)
+			continue;
+		inside[id] = true;
+		*size += pt_tree_branch(t, id, 0).size;
+	}
+	free(inside);
+	return 0;
 }
 
 static struct pt_branches *

@@ -37,6 +37,12 @@ struct pt_peek {
 
 /* Add the functions that match to those of interest. */
 int pt_peek_match(struct pt_peek *, struct pt_pattern *, struct pt_error *);
+/* Add one function, by its name in the tree. */
+int pt_peek_add(struct pt_peek *, uint32_t name, struct pt_error *);
+
+/* How many functions there are, and the size of the stacks that have any. */
+int pt_peek_share(const struct pt_peek *, uint32_t *functions, pt_weight *size,
+    struct pt_error *);
 
 /* Fill functions and calls, in no order, for a branch that is a thread. */
 int pt_peek_thread(struct pt_peek *, struct pt_branch, struct pt_error *);

@@ -28,14 +28,15 @@ human_value(const struct pt_meanwhile *row, double value)
 	return text;
 }
 
-static void
-write_line(struct pt_table *t, const struct pt_thread_table *names,
-    const struct pt_meanwhile *row, const char *lead, struct pt_buf *text)
+struct pt_meanwhile_amount
+pt_meanwhile_spell(const struct pt_frametimes *f,
+    const struct pt_meanwhile *row, struct pt_buf *text)
 {
+	const struct pt_thread_table *names = &f->thread_table;
 	const struct pt_str name = pt_thread_table_name(names, row->name);
 	struct pt_short usual = {""};
+	struct pt_meanwhile_amount amount;
 
-	text->len = 0;
 	pt_thread_label_in_capture(text, names, row->thread_row);
 	pt_buf_add(text, PT_STR(": "));
 	if (row->kind == PT_MEANWHILE_WAIT)
@@ -47,9 +48,21 @@ write_line(struct pt_table *t, const struct pt_thread_table *names,
 	    (row->kind == PT_MEANWHILE_WORK && row->usual > 0))
 		snprintf(usual.text, sizeof(usual.text), ", usually %.30s",
 		    human_value(row, row->usual).text);
-	pt_table_title(t, lead, pt_buf_str(text), " %s%s%s",
+	snprintf(amount.text, sizeof(amount.text), " %s%.30s%s",
 	    row->kind == PT_MEANWHILE_COUNTER ? "= " : "",
 	    human_value(row, row->value).text, usual.text);
+	return amount;
+}
+
+static void
+write_line(struct pt_table *t, const struct pt_frametimes *f,
+    const struct pt_meanwhile *row, const char *lead, struct pt_buf *text)
+{
+	struct pt_meanwhile_amount amount;
+
+	text->len = 0;
+	amount = pt_meanwhile_spell(f, row, text);
+	pt_table_title(t, lead, pt_buf_str(text), "%s", amount.text);
 }
 
 void
@@ -66,7 +79,7 @@ pt_table_meanwhile(struct pt_table *t, const struct pt_frametimes *f,
 		if (++counts[row->kind] > LINES_OF_A_KIND)
 			rest++;
 		else
-			write_line(t, &f->thread_table, row,
+			write_line(t, f, row,
 			    i == 0 ? "  meanwhile  " : "             ", &text);
 	}
 	if (rest > 0)

@@ -196,14 +196,22 @@ uses_of(const struct pt_filter_opts *opts, const struct pt_filter_flag *f)
 	return 0;
 }
 
-bool
-pt_filter_opts_empty(const struct pt_filter_opts *opts)
+const struct pt_filter_flag *
+pt_filter_opts_last(const struct pt_filter_opts *opts)
 {
+	const struct pt_filter_flag *last = NULL;
+
 	for (const struct pt_filter_flag *f = pt_filter_flags; f->name != NULL;
 	     f++)
 		if (uses_of(opts, f) > 0)
-			return false;
-	return true;
+			last = f;
+	return last;
+}
+
+bool
+pt_filter_opts_empty(const struct pt_filter_opts *opts)
+{
+	return pt_filter_opts_last(opts) == NULL;
 }
 
 static void

@@ -70,6 +70,9 @@ extern const struct pt_filter_flag pt_filter_flags[];
 int pt_filter_opts_take(struct pt_filter_opts *, const char *name,
     const char *text, struct pt_error *);
 
+/* The option that applies last of those that are set, or NULL if none is. */
+const struct pt_filter_flag *pt_filter_opts_last(const struct pt_filter_opts *);
+
 /* Whether a filter with these options would change nothing. */
 bool pt_filter_opts_empty(const struct pt_filter_opts *);
 
