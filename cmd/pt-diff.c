@@ -33,20 +33,12 @@ static const struct tool tool = {
 static void
 read_sides(struct run *run, struct pt_runs *runs, struct pt_sink *sink)
 {
-	const char *const *words = run->operands.at;
-	size_t count = run->operands.count, split = 1, dividers = 0;
+	const struct runs_sides sides = runs_split_sides(run);
 
-	for (size_t i = 0; i < count; i++)
-		if (words[i] == NULL && dividers++ == 0)
-			split = i;
-	if (dividers == 0 ? count != 2 :
-			    dividers > 1 || split == 0 || split == count - 1)
-		tool_misuse(run, "name BASE and NEW, or BASE... --vs NEW...");
-	runs->group = PT_BASE;
-	runs_feed(run, sink, words, split);
-	runs->group = PT_NEW;
-	runs_feed(
-	    run, sink, words + split + dividers, count - split - dividers);
+	for (enum pt_side side = PT_SIDES; side-- > 0;) {
+		runs->group = side;
+		runs_feed(run, sink, sides.at[side], sides.count[side]);
+	}
 }
 
 int

@@ -1,5 +1,4 @@
 #include <math.h>
-#include <strings.h>
 
 #include "common/message.h"
 #include "common/tool.h"
@@ -15,24 +14,6 @@ static struct pt_frametimes_opts opts = {.budget = PT_NO_TIME};
 static uint64_t rows = TOOL_DEFAULT_ROWS, paths = TOOL_DEFAULT_ROWS;
 static double fail_above = NAN;
 static bool summary, list, meanwhile;
-
-/* A time, or a rate such as 60fps, whose period is rounded up. */
-static int
-take_budget(const struct flag *f, const char *text, struct pt_error *e)
-{
-	const struct pt_str rate = pt_cstr(text);
-	int64_t *budget = f->target;
-	pt_weight fps;
-
-	if (pt_parse_amount(rate, PT_UNIT_TIME, budget) && *budget >= 0)
-		return 0;
-	if (rate.len < 3 || strcasecmp(text + rate.len - 3, "fps") != 0 ||
-	    !pt_parse_weight(pt_str(text, rate.len - 3), &fps) || fps <= 0)
-		return pt_fail(
-		    e, "'%s' is not a budget, such as 16.7ms or 60fps", text);
-	*budget = (int64_t)((pt_weight_of(1000000000) + fps - 1) / fps);
-	return 0;
-}
 
 static const struct flag flags[] = {
     {'n', "rows", "N", take_count, &rows,

@@ -37,24 +37,6 @@ static const struct tool tool = {
     .shared = TOOL_READS | TOOL_METRIC | TOOL_REPORTS | TOOL_FILTERS,
 };
 
-/* -f selects stacks in the filter, and here the functions to list. */
-static struct pt_pattern **
-function_patterns(struct run *run, size_t *count)
-{
-	const struct pt_texts *texts =
-	    &run->filter_opts.patterns[PT_FILTER_FUNCTION];
-	struct pt_pattern **patterns =
-	    calloc(texts->count + 1, sizeof(struct pt_pattern *));
-
-	if (patterns == NULL) {
-		pt_nomem(&run->e);
-		tool_fail(run);
-	}
-	for (*count = 0; *count < texts->count; ++*count)
-		patterns[*count] = tool_pattern(run, texts->at[*count]);
-	return patterns;
-}
-
 int
 main(int argc, char *argv[])
 {
@@ -65,7 +47,7 @@ main(int argc, char *argv[])
 	    .dirs = source_dirs.at, .ndirs = source_dirs.count};
 	struct pt_stack_totals_opts totals_opts;
 	struct pt_pattern **patterns =
-	    function_patterns(run, &listing.npatterns);
+	    tool_function_patterns(run, &listing.npatterns);
 	struct pt_sink *totals;
 
 	run->source.decode.ignores_addresses = true;

@@ -35,24 +35,6 @@ static const struct tool tool = {
 	TOOL_PATTERNS | TOOL_FILTERS,
 };
 
-static void
-choose_points(struct run *run, struct pt_runs_opts *opts)
-{
-	if (strcmp(over, "frame") == 0) {
-		opts->group_by = PT_GROUP_BY_FRAME;
-		if (options.stat != RUNS_NOT_GIVEN)
-			tool_misuse(
-			    run, "--stat does not go with --over frame");
-	} else if (pt_str_starts(pt_cstr(over), "label:") &&
-	    strlen(over) > strlen("label:")) {
-		opts->group_by = PT_GROUP_BY_LABEL;
-		opts->label = over + strlen("label:");
-	} else if (strcmp(over, "file") != 0) {
-		tool_misuse(
-		    run, "--over: '%s' is not file, label:KEY or frame", over);
-	}
-}
-
 static bool
 draws(const struct run *run)
 {
@@ -158,7 +140,7 @@ main(int argc, char *argv[])
 	struct pt_trend trend = {.runs = &runs};
 	struct pt_sink *sink;
 
-	choose_points(run, &options.opts);
+	runs_choose_points(run, &options, over);
 	sink = runs_start(run, &options, &runs);
 	read_points(run, &runs, sink);
 	runs_finish(run, &options, &runs, sink);

@@ -36,19 +36,21 @@ ending_choose_style(struct run *run, const struct tool *tool)
 	} styles[] = {{".tsv", PT_TSV}, {".csv", PT_CSV}, {".json", PT_JSON},
 	    {".md", PT_MARKDOWN}, {".markdown", PT_MARKDOWN}};
 	const bool reports = tool->shared & TOOL_REPORTS,
-		   draws = tool->shared & TOOL_DRAWS;
+		   draws = tool->shared & TOOL_DRAWS,
+		   html = tool->shared & TOOL_HTML;
 	const char *path = run->output_path;
 	struct pt_str stem;
 	size_t i = 0;
 
-	if (path == NULL || (!reports && !draws))
+	if (path == NULL || (!reports && !draws && !html))
 		return;
 	/* The output compresses a file of such a name. */
 	stem = pt_cstr(path);
 	stem.len -= pt_str_ends(stem, ".gz") ? strlen(".gz") : 0;
 	while (i < PT_COUNT(styles) && !has_ending(stem, styles[i].ending))
 		i++;
-	if (draws && has_ending(stem, ".svg"))
+	if ((draws && has_ending(stem, ".svg")) ||
+	    (html && (has_ending(stem, ".html") || has_ending(stem, ".htm"))))
 		return;
 	if (reports && i < PT_COUNT(styles) &&
 	    !has_ending(stem, ".speedscope.json"))
@@ -58,6 +60,7 @@ ending_choose_style(struct run *run, const struct tool *tool)
 		    "cannot write %s: a report ends in .txt, .tsv, .csv, .json%s, or needs --format",
 		    path, draws ? ", .md or .svg" : " or .md");
 	else if (i < PT_COUNT(styles) || is_foreign(path, stem))
-		tool_misuse(
-		    run, "cannot write %s: the picture is an .svg file", path);
+		tool_misuse(run, "cannot write %s: %s", path,
+		    html ? "the report is an .html file" :
+			   "the picture is an .svg file");
 }

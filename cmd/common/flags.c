@@ -1,5 +1,7 @@
 #include "flags.h"
 
+#include <strings.h>
+
 #include "base/array.h"
 #include "base/nearest.h"
 #include "base/unit.h"
@@ -54,6 +56,23 @@ take_time(const struct flag *f, const char *text, struct pt_error *e)
 		return pt_fail(e,
 		    "'%s' is not a time with a unit, such as 1.5s or 200ms",
 		    text);
+	return 0;
+}
+
+int
+take_budget(const struct flag *f, const char *text, struct pt_error *e)
+{
+	const struct pt_str rate = pt_cstr(text);
+	int64_t *budget = f->target;
+	pt_weight fps;
+
+	if (pt_parse_amount(rate, PT_UNIT_TIME, budget) && *budget >= 0)
+		return 0;
+	if (rate.len < 3 || strcasecmp(text + rate.len - 3, "fps") != 0 ||
+	    !pt_parse_weight(pt_str(text, rate.len - 3), &fps) || fps <= 0)
+		return pt_fail(
+		    e, "'%s' is not a budget, such as 16.7ms or 60fps", text);
+	*budget = (int64_t)((pt_weight_of(1000000000) + fps - 1) / fps);
 	return 0;
 }
 

@@ -48,6 +48,8 @@ int take_time(
     const struct flag *, const char *, struct pt_error *); /* int64_t */
 int take_size(
     const struct flag *, const char *, struct pt_error *); /* size_t */
+/* An int64_t: a time, or a rate such as 60fps, whose period is rounded up. */
+int take_budget(const struct flag *, const char *, struct pt_error *);
 /* A double that is not negative; a % may follow it. */
 int take_real(const struct flag *, const char *, struct pt_error *);
 /* An enum: the word's position in an argument such as "self|total". */

@@ -8,4 +8,7 @@
 /* Compile it as -E, -i and --exact say, or fail. NULL gives NULL. */
 struct pt_pattern *tool_pattern(struct run *, const char *text);
 
+/* Those of -f, which also names the functions to list. The caller frees all. */
+struct pt_pattern **tool_function_patterns(struct run *, size_t *count);
+
 #endif

@@ -1,7 +1,6 @@
 #include "runs.h"
 
 #include "analysis/runs_read.h"
-#include "message.h"
 #include "render/runs_text.h"
 
 /* A pull request must not keep the comment of an earlier build, or get none. */
@@ -61,17 +60,55 @@ check_options(struct run *run, struct runs_options *o)
 		    "--stat compares the durations of single spans, so it does not go with -m, --per or --frame");
 }
 
+void
+runs_choose_points(struct run *run, struct runs_options *o, const char *over)
+{
+	struct pt_runs_opts *opts = &o->opts;
+
+	if (strcmp(over, "frame") == 0) {
+		opts->group_by = PT_GROUP_BY_FRAME;
+		if (o->stat != RUNS_NOT_GIVEN)
+			tool_misuse(
+			    run, "--stat does not go with --over frame");
+	} else if (pt_str_starts(pt_cstr(over), "label:") &&
+	    strlen(over) > strlen("label:")) {
+		opts->group_by = PT_GROUP_BY_LABEL;
+		opts->label = over + strlen("label:");
+	} else if (strcmp(over, "file") != 0) {
+		tool_misuse(
+		    run, "--over: '%s' is not file, label:KEY or frame", over);
+	}
+}
+
+struct runs_sides
+runs_split_sides(struct run *run)
+{
+	const char *const *words = run->operands.at;
+	size_t count = run->operands.count, split = 1, dividers = 0;
+
+	for (size_t i = 0; i < count; i++)
+		if (words[i] == NULL && dividers++ == 0)
+			split = i;
+	if (dividers == 0 ? count != 2 :
+			    dividers > 1 || split == 0 || split == count - 1)
+		tool_misuse(run, "name BASE and NEW, or BASE... --vs NEW...");
+	return (struct runs_sides){
+	    .at = {[PT_BASE] = words, [PT_NEW] = words + split + dividers},
+	    .count = {[PT_BASE] = split, [PT_NEW] = count - split - dividers}};
+}
+
 struct pt_sink *
 runs_start(struct run *run, struct runs_options *o, struct pt_runs *runs)
 {
 	const bool is_gate = o->policy.fail_above >= 0;
 	struct pt_sink *sink;
 
-	tool_output(run, NULL);
+	if (run->report.out == NULL)
+		tool_output(run, NULL);
 	if (is_gate && run->report.style == PT_MARKDOWN)
 		run->on_failure = write_trouble_comment;
 	check_options(run, o);
-	run->source.strict_members = is_gate;
+	run->source.strict_members |= is_gate;
 	o->policy.per_given = o->per != RUNS_NOT_GIVEN;
 	o->opts.by = &o->by;
 	o->opts.per = o->policy.per_given ? (enum pt_per)o->per : PT_OVER_RUNS;
@@ -91,14 +128,9 @@ void
 runs_feed(struct run *run, struct pt_sink *sink, const char *const *operands,
     size_t count)
 {
-	struct pt_source_count read = {0};
-
-	sink = pt_runs_before_filter(sink, tool_filter(run, sink));
-	tool_check(run,
-	    pt_source_read(&run->source, tool_paths(run, operands, count), sink,
-		&read, &run->e));
-	pt_source_count_add(&run->count, &read);
-	message_erase_progress();
+	tool_feed_unfiltered(run,
+	    pt_runs_before_filter(sink, tool_filter(run, sink)), operands,
+	    count);
 }
 
 void

@@ -1,4 +1,5 @@
-/* What pt-diff and pt-trend share: their options, and reading the runs. */
+/* What pt-diff, pt-trend and pt-report share: their options, and reading the
+ * runs. */
 #ifndef CMD_COMMON_RUNS_H
 #define CMD_COMMON_RUNS_H
 
@@ -48,6 +49,17 @@ struct runs_options {
     {0, "expect-runs", "N", take_count, &(o).policy.expect_runs, \
 	"exit 2 unless each set of runs has this many"}
 /* clang-format on */
+
+/* Take the value of --over. */
+void runs_choose_points(struct run *, struct runs_options *, const char *over);
+
+/* The operands of each side: BASE NEW, or BASE... --vs NEW... */
+struct runs_sides {
+	const char *const *at[PT_SIDES];
+	size_t count[PT_SIDES];
+};
+
+struct runs_sides runs_split_sides(struct run *);
 
 /* Check the options, open the output, and return the sink that fills the table.
  */

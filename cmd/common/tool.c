@@ -159,6 +159,7 @@ tool_start(const struct tool *tool, int argc, char *argv[])
 	    flags_parse(tables, argv, &run->operands, &shared.uses, &run->e) ==
 		-1)
 		tool_misuse(run, "%s", run->e.text);
+	run->uses = &shared.uses;
 	if (shared.help)
 		print_help(&shared);
 	else if (shared.version)
@@ -244,17 +245,23 @@ tool_paths(struct run *run, const char *const *operands, size_t count)
 }
 
 void
-tool_feed(struct run *run, struct pt_sink *sink, const char *const *operands,
-    size_t count)
+tool_feed_unfiltered(struct run *run, struct pt_sink *sink,
+    const char *const *operands, size_t count)
 {
 	struct pt_source_count read = {0};
 
-	sink = tool_filter(run, sink);
 	tool_paths(run, operands, count);
 	tool_check(run,
 	    pt_source_read(&run->source, &run->paths, sink, &read, &run->e));
 	pt_source_count_add(&run->count, &read);
 	message_erase_progress();
+}
+
+void
+tool_feed(struct run *run, struct pt_sink *sink, const char *const *operands,
+    size_t count)
+{
+	tool_feed_unfiltered(run, tool_filter(run, sink), operands, count);
 }
 
 void

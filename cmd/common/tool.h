@@ -28,6 +28,7 @@ enum {
 	TOOL_STREAMS = 1 << 5,  /* it writes the stream, so failure is an ERR */
 	TOOL_FILTERS = 1 << 6,  /* pt-filter's options, in one line of --help */
 	TOOL_IS_FILTER = 1 << 7, /* the same, each with its own line */
+	TOOL_HTML = 1 << 8,      /* -o may end in .html */
 };
 
 struct tool {
@@ -42,6 +43,7 @@ struct run {
 	struct pt_error e;
 	const struct pt_diag *diag;
 	struct words operands;
+	const struct flag_uses *uses;
 	const char *output_path, *metric; /* -o and -m, or NULL */
 	unsigned pattern_flags;
 	struct pt_source_opts source;
@@ -91,6 +93,10 @@ bool tool_filter_matched(struct run *);
 
 /* Read these operands into the sink. NULL fails with run->e. */
 void tool_feed(
+    struct run *, struct pt_sink *, const char *const *operands, size_t count);
+
+/* The same, for a caller that has put the filter in place itself. */
+void tool_feed_unfiltered(
     struct run *, struct pt_sink *, const char *const *operands, size_t count);
 
 /* Read all operands into the sink and finish it. NULL fails with run->e. */

@@ -75,6 +75,18 @@ add_input(struct pt_buf *line, struct pt_str input,
 }
 
 void
+pt_frametime_input(struct pt_buf *line, const struct pt_frametimes *f,
+    const struct pt_frametime *frame, const struct pt_paths *paths)
+{
+	struct pt_buf word = {0};
+
+	add_input(line,
+	    pt_thread_table_name(&f->thread_table, f->loops[frame->loop].input),
+	    paths, &word);
+	pt_buf_free(&word);
+}
+
+void
 pt_frametime_command(struct pt_buf *line, const struct pt_frametimes *f,
     const struct pt_frametime *frame, const struct pt_command_line *given)
 {
@@ -95,7 +107,6 @@ pt_frametime_command(struct pt_buf *line, const struct pt_frametimes *f,
 		add_thread(line, &f->thread_table, loop->thread_row, &word);
 	if (given->from != NULL)
 		pt_buf_printf(line, " --from %s", given->from);
-	add_input(line, pt_thread_table_name(&f->thread_table, loop->input),
-	    given->paths, &word);
+	pt_frametime_input(line, f, frame, given->paths);
 	pt_buf_free(&word);
 }

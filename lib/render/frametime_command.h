@@ -16,4 +16,8 @@ struct pt_command_line {
 void pt_frametime_command(struct pt_buf *, const struct pt_frametimes *,
     const struct pt_frametime *, const struct pt_command_line *);
 
+/* Append only the words that name the frame's capture; none for a pipe. */
+void pt_frametime_input(struct pt_buf *, const struct pt_frametimes *,
+    const struct pt_frametime *, const struct pt_paths *);
+
 #endif

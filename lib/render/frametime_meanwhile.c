@@ -15,8 +15,8 @@ weight_of(double time)
 	return (pt_weight)time * PT_WEIGHT_ONE;
 }
 
-static struct pt_short
-human_value(const struct pt_meanwhile *row, double value)
+struct pt_short
+pt_meanwhile_value(const struct pt_meanwhile *row, double value)
 {
 	struct pt_short text;
 
@@ -47,10 +47,10 @@ pt_meanwhile_spell(const struct pt_frametimes *f,
 	if (row->kind == PT_MEANWHILE_COUNTER ||
 	    (row->kind == PT_MEANWHILE_WORK && row->usual > 0))
 		snprintf(usual.text, sizeof(usual.text), ", usually %.30s",
-		    human_value(row, row->usual).text);
+		    pt_meanwhile_value(row, row->usual).text);
 	snprintf(amount.text, sizeof(amount.text), " %s%.30s%s",
 	    row->kind == PT_MEANWHILE_COUNTER ? "= " : "",
-	    human_value(row, row->value).text, usual.text);
+	    pt_meanwhile_value(row, row->value).text, usual.text);
 	return amount;
 }
 
@@ -99,7 +99,7 @@ write_value(struct pt_table *t, const struct pt_meanwhile *row, double value)
 		return;
 	}
 	*pt_put_real(bare, value, false) = '\0';
-	pt_table_number(t, human_value(row, value).text, bare);
+	pt_table_number(t, pt_meanwhile_value(row, value).text, bare);
 }
 
 int

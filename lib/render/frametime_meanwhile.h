@@ -22,4 +22,7 @@ void pt_table_meanwhile(struct pt_table *, const struct pt_frametimes *,
 int pt_meanwhile_write(
     const struct pt_report *, const struct pt_frametimes *, struct pt_error *);
 
+/* The row's value or its usual one, for people. */
+struct pt_short pt_meanwhile_value(const struct pt_meanwhile *, double);
+
 #endif

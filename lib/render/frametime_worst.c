@@ -36,19 +36,16 @@ sum_excess(const struct pt_frametimes *f, size_t first, size_t count)
 	return sum;
 }
 
-static size_t
-paths_to_show(
-    const struct writer *w, const struct pt_frametime *frame, size_t causes)
+size_t
+pt_worst_main_paths(
+    const struct pt_frametimes *f, const struct pt_frametime *frame)
 {
-	pt_weight goal;
+	const pt_weight goal = sum_excess(f, frame->first_part, frame->nparts) *
+	    MAIN_PERCENT / 100;
 	size_t count = 0;
 
-	if (w->paths != PT_MAIN_PATHS)
-		return pt_rows_shown(causes, w->paths);
-	goal = sum_excess(w->frames, frame->first_part, causes) * MAIN_PERCENT /
-	    100;
-	while (count < PT_MIN(causes, MAIN_PATHS) &&
-	    sum_excess(w->frames, frame->first_part, count) < goal)
+	while (count < PT_MIN(frame->nparts, MAIN_PATHS) &&
+	    sum_excess(f, frame->first_part, count) < goal)
 		count++;
 	return count;
 }
@@ -153,7 +150,9 @@ write_frame(struct writer *w, const struct pt_frametime *frame)
 {
 	const bool human = pt_report_is_human(w->report);
 	const size_t causes = frame->nparts;
-	const size_t shown = paths_to_show(w, frame, causes);
+	const size_t shown = w->paths == PT_MAIN_PATHS ?
+	    pt_worst_main_paths(w->frames, frame) :
+	    pt_rows_shown(causes, w->paths);
 
 	if (human)
 		write_title(w, frame);

@@ -7,6 +7,8 @@
 
 /* As many paths as it takes to account for most of a frame's excess. */
 #define PT_MAIN_PATHS UINT64_MAX
+size_t pt_worst_main_paths(
+    const struct pt_frametimes *, const struct pt_frametime *);
 
 /* With up to so many paths for each frame; 0 for all. */
 int pt_worst_write(const struct pt_report *, const struct pt_frametimes *,

@@ -237,6 +237,9 @@ check_source(struct writer *w)
 	else if (stale == 0)
 		pt_table_line(
 		    w->table, PT_DIM, "no source %s", where_text(w, file));
+	else if (w->report->style == PT_HTML) /* its reader sees no warning */
+		pt_table_line(w->table, PT_RED,
+		    "this file is not the version that was profiled");
 	w->text.failed |= pt_strings_add(&w->reported, file, &id) == -1;
 	if (id <= known)
 		return;

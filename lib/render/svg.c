@@ -55,6 +55,17 @@ pt_svg_text(struct pt_buf *b, struct pt_str s, size_t columns)
 	return columns;
 }
 
+void
+pt_svg_whole_text(struct pt_buf *b, struct pt_str s)
+{
+	struct pt_buf safe = {0};
+
+	pt_sanitize(&safe, s);
+	add_markup(b, pt_buf_str(&safe));
+	b->failed |= safe.failed;
+	pt_buf_free(&safe);
+}
+
 size_t
 pt_name_stem(struct pt_str s)
 {

@@ -13,6 +13,9 @@
  */
 size_t pt_svg_text(struct pt_buf *, struct pt_str, size_t columns);
 
+/* The same with nothing elided. */
+void pt_svg_whole_text(struct pt_buf *, struct pt_str);
+
 /*
  * The same for a function in a narrow place. This gives up first the packages
  * and classes at the start of its name, and then the end.

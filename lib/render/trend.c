@@ -219,7 +219,7 @@ pt_trend_write(const struct pt_report *report, const struct pt_trend *t,
 	    (pt_trend_is_gate(t) ||
 		(t->needed > 1 && t->runs->opts.group_by != PT_GROUP_BY_FRAME)))
 		pt_table_line(w.table, PT_PLAIN, "%s", "");
-	if (!verdict_first)
+	if (!verdict_first && report->style != PT_HTML)
 		write_verdict(&w);
 	return pt_table_end_with(w.table, &w.text, e);
 }

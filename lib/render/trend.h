@@ -5,7 +5,10 @@
 #include "render/report.h"
 #include "render/trend_command.h"
 
-/* The changes: at most limit, or 0 for all, beside any that failed. */
+/*
+ * The changes: at most limit, or 0 for all, beside any that failed. Only text
+ * needs the inputs. HTML has no verdict, since a page starts with that.
+ */
 int pt_trend_write(const struct pt_report *, const struct pt_trend *,
     const struct pt_trend_inputs *, uint64_t limit, struct pt_error *);
 
