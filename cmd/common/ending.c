@@ -27,6 +27,14 @@ is_foreign(const char *path, struct pt_str stem)
 	return !has_ending(stem, ".txt") && pt_format_of_path(path) != NULL;
 }
 
+bool
+ending_is_svg(const char *path)
+{
+	return path != NULL &&
+	    (has_ending(pt_cstr(path), ".svg") ||
+		has_ending(pt_cstr(path), ".svg.gz"));
+}
+
 void
 ending_choose_style(struct run *run, const struct tool *tool)
 {
@@ -49,7 +57,7 @@ ending_choose_style(struct run *run, const struct tool *tool)
 	stem.len -= pt_str_ends(stem, ".gz") ? strlen(".gz") : 0;
 	while (i < PT_COUNT(styles) && !has_ending(stem, styles[i].ending))
 		i++;
-	if ((draws && has_ending(stem, ".svg")) ||
+	if ((draws && ending_is_svg(path)) ||
 	    (html && (has_ending(stem, ".html") || has_ending(stem, ".htm"))))
 		return;
 	if (reports && i < PT_COUNT(styles) &&

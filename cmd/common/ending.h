@@ -1,4 +1,4 @@
-/* The form of a report, from the ending of -o. Only tool.c needs this. */
+/* The form of a report, from the ending of -o. */
 #ifndef CMD_COMMON_ENDING_H
 #define CMD_COMMON_ENDING_H
 
@@ -10,5 +10,8 @@
  * is.
  */
 void ending_choose_style(struct run *, const struct tool *);
+
+/* Whether the path, which may be NULL, names an SVG file. */
+bool ending_is_svg(const char *path);
 
 #endif

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "model/capture.h"
+
 void
 pt_timeline_free(struct pt_timeline *t)
 {
@@ -59,4 +61,19 @@ pt_timeline_box_name(const struct pt_timeline *t,
 	default:
 		return pt_node_name(t->section, box->id);
 	}
+}
+
+void
+pt_timeline_merge(
+    struct pt_timeline_box *to, const struct pt_timeline_box *from)
+{
+	if (from->longest > to->longest) {
+		to->longest = from->longest;
+		to->id = from->id;
+	}
+	to->start = PT_MIN(to->start, from->start);
+	to->end = PT_MAX(to->end, from->end);
+	to->count += from->count;
+	to->busy = pt_time_after(to->busy, from->busy);
+	to->is_mark |= to->cells == 1;
 }

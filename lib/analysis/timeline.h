@@ -89,6 +89,7 @@ struct pt_timeline {
 	/* The main loop's name, its worst frame, and a usual frame's time. */
 	uint32_t loop_name, worst_frame;
 	int64_t usual_frame;
+	size_t more_tracks, more_counters; /* that pt_timeline_trim left out */
 	struct pt_strings texts;
 };
 
@@ -110,6 +111,10 @@ int64_t pt_timeline_time(const struct pt_timeline *, uint32_t cell);
 /* The box or mark that covers the cell, or NULL. */
 const struct pt_timeline_box *pt_timeline_box_at(
     const struct pt_timeline_row *, uint32_t cell);
+
+/* Add what one box or mark holds to another, which keeps its cells. */
+void pt_timeline_merge(
+    struct pt_timeline_box *to, const struct pt_timeline_box *from);
 
 /* A function, the loop's name, a text, a counter's name, or "waiting". */
 struct pt_str pt_timeline_box_name(const struct pt_timeline *,

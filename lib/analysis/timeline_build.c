@@ -142,20 +142,6 @@ insert(struct pt_timeline_builder *b, struct pt_timeline_row *row, size_t at,
 	row->boxes[at] = *box;
 }
 
-static inline void
-merge(struct pt_timeline_box *to, const struct pt_timeline_box *from)
-{
-	if (from->longest > to->longest) {
-		to->longest = from->longest;
-		to->id = from->id;
-	}
-	to->start = PT_MIN(to->start, from->start);
-	to->end = PT_MAX(to->end, from->end);
-	to->count += from->count;
-	to->busy = pt_time_after(to->busy, from->busy);
-	to->is_mark |= to->cells == 1;
-}
-
 /* A box gives up its last cell to a mark, so that the mark is always seen. */
 void
 pt_timeline_add_mark(struct pt_timeline_builder *b, struct pt_timeline_row *row,
@@ -170,7 +156,7 @@ pt_timeline_add_mark(struct pt_timeline_builder *b, struct pt_timeline_row *row,
 		if (end == mark->first + 1 && left->cells > 1) {
 			left->cells--;
 		} else if (end > mark->first) {
-			merge(left, mark);
+			pt_timeline_merge(left, mark);
 			return;
 		}
 	}
@@ -271,7 +257,7 @@ add_value(struct pt_timeline_builder *b, struct pt_timeline_row *row,
 }
 
 double
-pt_timeline_number(const struct pt_event *event)
+pt_timeline_event_value(const struct pt_event *event)
 {
 	return event->kind == PT_COUNTER ? pt_counter_value(event) : NAN;
 }

@@ -66,7 +66,7 @@ void pt_timeline_add_mark(struct pt_timeline_builder *,
     struct pt_timeline_row *, const struct pt_timeline_box *);
 
 /* A counter's value if that is a single finite number, and otherwise NaN. */
-double pt_timeline_number(const struct pt_event *);
+double pt_timeline_event_value(const struct pt_event *);
 
 /* Add an event for which pt_event_is_timed holds, with that number. */
 void pt_timeline_add_event(

@@ -98,7 +98,7 @@ fill(struct pt_timeline_index *index)
 	for (size_t i = 0; i < cs->nevents; i++) {
 		const struct pt_event event = pt_capture_event(cs, i);
 
-		index->numbers[i] = pt_timeline_number(&event);
+		index->numbers[i] = pt_timeline_event_value(&event);
 	}
 	return 0;
 }

@@ -113,7 +113,7 @@ timeline_event(struct pt_sink *sink, struct pt_section *s,
 		event->time, event->kind == PT_WAIT ? event->duration : 0));
 	if (t->builder.timeline != NULL)
 		pt_timeline_add_event(
-		    &t->builder, event, pt_timeline_number(event));
+		    &t->builder, event, pt_timeline_event_value(event));
 	else
 		pt_record_queue_event(&t->queue, event);
 	return pt_record_queue_check(&t->queue, e);

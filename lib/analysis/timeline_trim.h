@@ -1,0 +1,15 @@
+/* Keeping a timeline short, however many threads the capture has. */
+#ifndef PT_ANALYSIS_TIMELINE_TRIM_H
+#define PT_ANALYSIS_TIMELINE_TRIM_H
+
+#include "analysis/timeline.h"
+
+/*
+ * Keep at most so many tracks, where a thread's own counts as one, and as many
+ * counters; 0 keeps all. The top thread comes first, then the other threads and
+ * then extra tracks, each by how busy they are. Counters that change come
+ * first.
+ */
+int pt_timeline_trim(struct pt_timeline *, size_t most, struct pt_error *);
+
+#endif
