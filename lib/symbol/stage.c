@@ -80,6 +80,23 @@ lacks_name(struct naming *n, const struct pt_frame *f)
 	return lacks;
 }
 
+static bool
+user_asked(const struct pt_decode_opts *opts)
+{
+	return opts->nsymbol_paths > 0 || opts->names.text.len > 0;
+}
+
+/* Whether the profiler has searched for the names of the frame's module. */
+static bool
+was_searched(const struct pt_section *s, const struct pt_frame *f)
+{
+	const struct pt_str attrs =
+	    pt_string(s, pt_module(s, f->module)->attrs);
+
+	return pt_attr_int(attrs, PT_ATTR_RELATIVE, 0) != 0 &&
+	    pt_str_is(pt_attr_get(attrs, PT_ATTR_HAS), "functions");
+}
+
 static void
 survey_new_frames(struct stage *st)
 {
@@ -92,7 +109,8 @@ survey_new_frames(struct stage *st)
 		if (st->opts->no_inline && f->attrs != 0 &&
 		    pt_attr_int(pt_string(s, f->attrs), PT_ATTR_INLINE, 0) != 0)
 			remember(n, &n->changes, n->frames_seen, DROP);
-		else if (st->names && lacks_name(n, f))
+		else if (st->names && lacks_name(n, f) &&
+		    (user_asked(st->opts) || !was_searched(s, f)))
 			remember(n, &n->changes, n->frames_seen, NAME);
 	}
 }
@@ -341,7 +359,7 @@ wants_names(const struct pt_format *format, const struct pt_decode_opts *opts)
 {
 	if (strcmp(format->name, "perf") == 0 ||
 	    strcmp(format->name, "pts") == 0)
-		return opts->nsymbol_paths > 0 || opts->names.text.len > 0;
+		return user_asked(opts);
 	return true;
 }
 

@@ -14,6 +14,8 @@
  *	relative=1		they count from where the file's first byte
  *				was loaded (Firefox, samply)
  *	none of these		they are the ELF file's own addresses
+ * - If the profiler has looked for the names already, give a relative module
+ *   has=functions too. What is left is then named only if the user asks.
  *
  * Each frame that can be named is then replaced by its function and the calls
  * inlined there, with files and lines. One warning lists the modules that could

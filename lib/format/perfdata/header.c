@@ -111,7 +111,7 @@ read_build_id(struct pt_perfdata_header *h, uint16_t misc, struct pt_cursor *c)
 	struct pt_str id;
 	uint32_t text;
 
-	if (c->failed || mode > MODE_USER)
+	if (fields == NULL || mode > MODE_USER)
 		return pt_cursor_status(c);
 	id = pt_str(fields + 4, BUILD_ID_BYTES);
 	if (misc & MISC_HAS_ID_SIZE)
