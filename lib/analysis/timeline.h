@@ -25,6 +25,23 @@ struct pt_timeline_opts {
 	bool keep_empty;
 };
 
+/* What filters by stack make of a section's stacks. */
+struct pt_stack_map {
+	struct pt_section
+	    *section;        /* a filtered copy, which has the new nodes */
+	struct pt_ids nodes; /* the new node plus 1, or 0 if it is dropped */
+};
+
+/* Change the node, or return false if it is dropped. The map may be NULL. */
+static inline bool
+pt_stack_map_apply(const struct pt_stack_map *map, uint32_t *node)
+{
+	if (map == NULL)
+		return true;
+	*node = pt_ids_get(&map->nodes, *node) - 1;
+	return *node != UINT32_MAX;
+}
+
 /*
  * A box is one span, wait, frame or run of equal stacks that is at least a cell
  * long. A mark is one cell, and sums up all that was shorter, or has no length.

@@ -25,6 +25,8 @@ struct track {
 
 struct pt_timeline_index {
 	const struct pt_capture_section *from;
+	const struct pt_stack_map *map;
+	struct pt_section *section;
 	struct track *tracks; /* by thread */
 	double *numbers;      /* by event */
 	struct pt_timeline_sampling sampling;
@@ -55,19 +57,24 @@ add_span(struct lane *lane, const struct pt_timed *span, size_t index)
 }
 
 static int
-index_track(struct track *track, const struct pt_section *s,
-    const struct pt_capture_records *spans)
+index_track(struct pt_timeline_index *index, size_t thread)
 {
+	const struct pt_capture_records *spans =
+	    &index->from->threads[thread].spans;
+	struct track *track = &index->tracks[thread];
 	struct pt_timeline_nest nest = {0};
 	size_t i = 0;
 
 	for (; i < spans->count; i++) {
-		const struct pt_timed *span = &spans->at[i];
-		const int64_t lane = pt_timeline_nest(&nest, s,
-		    &(struct pt_sample){.node = span->node,
-			.time = span->time,
-			.duration = span->duration});
+		struct pt_timed span = spans->at[i];
+		int64_t lane;
 
+		if (!pt_stack_map_apply(index->map, &span.node))
+			continue;
+		lane = pt_timeline_nest(&nest, index->section,
+		    &(struct pt_sample){.node = span.node,
+			.time = span.time,
+			.duration = span.duration});
 		if (lane == PT_LANE_HIDDEN)
 			continue;
 		if (lane == PT_LANE_NO_MEMORY ||
@@ -75,7 +82,7 @@ index_track(struct track *track, const struct pt_section *s,
 			-1)
 			break;
 		track->count = PT_MAX(track->count, (size_t)lane + 1);
-		if (add_span(&track->lanes[lane], span, i) == -1)
+		if (add_span(&track->lanes[lane], &span, i) == -1)
 			break;
 	}
 	free(nest.open);
@@ -92,8 +99,7 @@ fill(struct pt_timeline_index *index)
 	if (index->tracks == NULL || index->numbers == NULL)
 		return -1;
 	for (size_t i = 0; i < cs->nthreads; i++)
-		if (index_track(&index->tracks[i], cs->section,
-			&cs->threads[i].spans) == -1)
+		if (index_track(index, i) == -1)
 			return -1;
 	for (size_t i = 0; i < cs->nevents; i++) {
 		const struct pt_event event = pt_capture_event(cs, i);
@@ -107,6 +113,13 @@ struct pt_timeline_index *
 pt_timeline_index_new(const struct pt_capture *c, size_t section,
     const char *metric, struct pt_error *e)
 {
+	return pt_timeline_index_mapped(c, section, metric, NULL, e);
+}
+
+struct pt_timeline_index *
+pt_timeline_index_mapped(const struct pt_capture *c, size_t section,
+    const char *metric, const struct pt_stack_map *map, struct pt_error *e)
+{
 	const struct pt_capture_section *cs = &c->at[section];
 	struct pt_timeline_index *index;
 
@@ -118,6 +131,8 @@ pt_timeline_index_new(const struct pt_capture *c, size_t section,
 		return NULL;
 	if ((index = calloc(1, sizeof(*index))) != NULL) {
 		index->from = cs;
+		index->map = map;
+		index->section = map != NULL ? map->section : cs->section;
 		index->sampling = pt_timeline_sampling(cs, metric);
 		if (fill(index) == 0)
 			return index;
@@ -202,6 +217,7 @@ add_lane(struct pt_timeline_builder *b, const struct pt_timeline_index *index,
 		pt_timeline_lane(b, PT_ROW_SPANS, track, number);
 	for (size_t i = search_lane(lane, t->since); i < lane->count; i++) {
 		const struct pt_timed *span;
+		uint32_t node;
 
 		if (row != NULL && i % BLOCK_SPANS == 0 &&
 		    i + BLOCK_SPANS <= lane->count &&
@@ -219,8 +235,10 @@ add_lane(struct pt_timeline_builder *b, const struct pt_timeline_index *index,
 		    (row = pt_timeline_lane(b, PT_ROW_SPANS, track, number)) ==
 			NULL)
 			return;
-		pt_timeline_add(b, row, span->node, span->time,
-		    span->time + span->duration);
+		node = span->node;
+		pt_stack_map_apply(index->map, &node);
+		pt_timeline_add(
+		    b, row, node, span->time, span->time + span->duration);
 	}
 }
 
@@ -232,13 +250,13 @@ pt_timeline_layout(const struct pt_timeline_index *index,
 	struct pt_timeline_builder b;
 	struct pt_timeline *t;
 
-	if (pt_timeline_build_begin(&b, cs->section, opts, cs->start,
+	if (pt_timeline_build_begin(&b, index->section, opts, cs->start,
 		PT_MAX(cs->end, index->sampling.end), e) == -1)
 		return NULL;
 	for (uint32_t track = 0; track < cs->nthreads; track++)
 		for (uint32_t i = 0; i < index->tracks[track].count; i++)
 			add_lane(&b, index, track, i);
-	pt_timeline_add_samples(&b, cs, index->sampling);
+	pt_timeline_add_samples(&b, cs, index->map, index->sampling);
 	for (size_t i = 0; i < cs->nevents; i++) {
 		const struct pt_event event = pt_capture_event(cs, i);
 

@@ -18,6 +18,11 @@ struct pt_timeline_index;
  */
 struct pt_timeline_index *pt_timeline_index_new(const struct pt_capture *,
     size_t section, const char *metric, struct pt_error *);
+/* The same, as if the stacks had been filtered. The map is borrowed, or NULL.
+ */
+struct pt_timeline_index *pt_timeline_index_mapped(const struct pt_capture *,
+    size_t section, const char *metric, const struct pt_stack_map *,
+    struct pt_error *);
 void pt_timeline_index_free(struct pt_timeline_index *);
 
 /* The caller frees the result with pt_timeline_free. */

@@ -104,6 +104,7 @@ pt_timeline_sampling(const struct pt_capture_section *cs, const char *metric)
 /* The runs that are open on one thread, outermost first. */
 struct runs {
 	struct pt_timeline_builder *builder;
+	const struct pt_stack_map *map;
 	uint32_t thread;
 	struct run {
 		int64_t start;
@@ -174,11 +175,15 @@ add_cell(struct runs *r, const struct pt_capture_records *samples, size_t from,
 		reach = INT64_MAX;
 	reach = PT_MAX(PT_MIN(reach, r->builder->cell_time), sampling.period);
 	for (size_t i = from; i < to; i += stride) {
-		while (i < to && !is_drawn(samples, i, sampling.column))
-			i++;
-		if (i < to)
-			add_sample(
-			    r, samples->at[i].time, samples->at[i].node, reach);
+		for (; i < to; i++) {
+			uint32_t node = samples->at[i].node;
+
+			if (is_drawn(samples, i, sampling.column) &&
+			    pt_stack_map_apply(r->map, &node)) {
+				add_sample(r, samples->at[i].time, node, reach);
+				break;
+			}
+		}
 	}
 }
 
@@ -205,9 +210,10 @@ add_thread(struct runs *r, const struct pt_capture_records *samples,
 
 void
 pt_timeline_add_samples(struct pt_timeline_builder *b,
-    const struct pt_capture_section *cs, struct pt_timeline_sampling sampling)
+    const struct pt_capture_section *cs, const struct pt_stack_map *map,
+    struct pt_timeline_sampling sampling)
 {
-	struct runs r = {.builder = b};
+	struct runs r = {.builder = b, .map = map};
 
 	for (; r.thread < cs->nthreads; r.thread++) {
 		if (cs->threads[r.thread].samples.count == 0)

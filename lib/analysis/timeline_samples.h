@@ -18,8 +18,10 @@ struct pt_timeline_sampling {
 struct pt_timeline_sampling pt_timeline_sampling(
     const struct pt_capture_section *, const char *metric);
 
-/* Where one cell has very many samples, evenly spaced ones stand for all. */
+/* Where one cell has very many samples, evenly spaced ones stand for all. The
+ * map may be NULL. */
 void pt_timeline_add_samples(struct pt_timeline_builder *,
-    const struct pt_capture_section *, struct pt_timeline_sampling);
+    const struct pt_capture_section *, const struct pt_stack_map *,
+    struct pt_timeline_sampling);
 
 #endif

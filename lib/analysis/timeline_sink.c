@@ -138,7 +138,7 @@ timeline_end(struct pt_sink *sink, struct pt_section *s, struct pt_error *e)
 		 PT_MAX(t->end, sampling.end), e) == -1 ||
 		pt_record_queue_flush(&t->queue, s, sink, e) == -1))
 		return -1;
-	pt_timeline_add_samples(&t->builder, t->samples->at, sampling);
+	pt_timeline_add_samples(&t->builder, t->samples->at, NULL, sampling);
 	if ((timeline = pt_timeline_build_end(&t->builder, e)) == NULL)
 		return -1;
 	clear(t);

@@ -9,6 +9,8 @@
 /* In fewer cells than this, the start of a name says more than both its ends.
  */
 #define ELIDE_CELLS 20
+/* The fewest cells in which a cut name is still worth writing beside a box. */
+#define NAME_CELLS 12
 /* Frames narrower than this get no lines, which would hide the spans. */
 #define BOUNDARY_CELLS 8
 
@@ -159,6 +161,30 @@ label_of(struct drawing *d, const struct pt_timeline_box *box)
 	return pt_buf_str(&d->text);
 }
 
+/* Write the drawing's text after a box, if the next one leaves room for it. */
+static bool
+name_after(struct drawing *d, const struct pt_timeline_box *box)
+{
+	const enum pt_timeline_kind kind = d->row->kind;
+	const size_t end = box->first + box->cells,
+		     next = pt_timeline_next_cell(d->timeline, d->row, box),
+		     width = text_width(pt_buf_str(&d->text));
+	/* A bookmark is nothing without its text, so even a part of it helps.
+	 */
+	const size_t least =
+	    kind == PT_ROW_BOOKMARKS || kind == PT_ROW_TEXTS ? 4 : NAME_CELLS;
+	size_t room = next - end;
+
+	if (kind == PT_ROW_FRAMES || kind == PT_ROW_WAITS ||
+	    room <= PT_MIN(width, least))
+		return false;
+	room = PT_MIN(room - 1, width);
+	paint(d->cells + end, room, PT_PAINT_INK, d->cells[box->first].color);
+	pt_timeline_draw_text(
+	    d->cells + end, room, pt_buf_str(&d->text), d->style);
+	return true;
+}
+
 static void
 draw_box(struct drawing *d, const struct pt_timeline_box *box)
 {
@@ -166,7 +192,7 @@ draw_box(struct drawing *d, const struct pt_timeline_box *box)
 	const bool filled = d->style.colors > 0 && d->style.blocks;
 	const struct pt_short time =
 	    pt_human_time(pt_time_between(box->start, box->end));
-	size_t room;
+	size_t room, width;
 
 	paint(cells, box->cells, PT_PAINT_FILL,
 	    pt_timeline_color(d->timeline, d->row, box));
@@ -174,13 +200,15 @@ draw_box(struct drawing *d, const struct pt_timeline_box *box)
 		set_text(cells, "▏");
 	} else if (box->cells == 1) {
 		set_text(cells, d->style.blocks ? "█" : "#");
-		return;
 	} else {
 		set_text(cells, "[");
 		set_text(cells + box->cells - 1, "]");
 	}
-	room = box->cells - (filled ? 1 : 2);
-	if (text_width(label_of(d, box)) + 1 + strlen(time.text) <= room)
+	room = box->cells - (filled || box->cells == 1 ? 1 : 2);
+	width = text_width(label_of(d, box));
+	if (room < PT_MIN(width, 4) && name_after(d, box))
+		return;
+	if (width + 1 + strlen(time.text) <= room)
 		pt_buf_printf(&d->text, " %s", time.text);
 	/* A part of a frame's number would be another number. */
 	if (d->row->kind != PT_ROW_FRAMES || d->text.len <= room)
@@ -220,34 +248,19 @@ draw_mark(struct drawing *d, const struct pt_timeline_box *box)
 			  [d->style.blocks]);
 }
 
-/*
- * Name a run of marks in the free cells after it, or, if it is long, inside it.
- * Only a bookmark's text is cut to fit.
- */
+/* Name a run of marks inside it if it is long, or else after it. */
 static void
 name_marks(struct drawing *d, size_t from, size_t to)
 {
-	const struct pt_timeline_box *boxes = d->row->boxes;
-	const size_t end = boxes[to - 1].first + 1,
-		     next = to < d->row->count ? boxes[to].first :
-						 d->timeline->cells + 1,
-		     width = text_width(label_of(d, &boxes[from]));
-	const bool is_text =
-	    d->row->kind == PT_ROW_BOOKMARKS || d->row->kind == PT_ROW_TEXTS;
-	size_t at = end, room = width;
+	const struct pt_timeline_box *first = &d->row->boxes[from];
+	struct pt_timeline_cell *cells = d->cells + first->first;
+	const size_t width = text_width(label_of(d, first));
 
-	if (d->row->kind == PT_ROW_FRAMES || d->row->kind == PT_ROW_WAITS)
-		return;
-	if (2 * width + 4 <= to - from)
-		at = boxes[from].first + 1;
-	else if (is_text && next >= end + 5)
-		room = PT_MIN(width, next - end - 1);
-	else if (end + width + 1 > next)
-		return;
-	paint(d->cells + at, room, PT_PAINT_INK,
-	    d->cells[boxes[from].first].color);
-	pt_timeline_draw_text(
-	    d->cells + at, room, pt_buf_str(&d->text), d->style);
+	if (2 * width + 4 > to - from)
+		name_after(d, &d->row->boxes[to - 1]);
+	else if (d->row->kind != PT_ROW_FRAMES && d->row->kind != PT_ROW_WAITS)
+		pt_timeline_draw_text(
+		    cells + 1, width, pt_buf_str(&d->text), d->style);
 }
 
 /* The range goes in the longest stretch where the curve is flat. */

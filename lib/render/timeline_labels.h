@@ -54,6 +54,14 @@ double pt_timeline_extreme(const struct pt_timeline_box *, double before);
 double pt_timeline_density(const struct pt_timeline *,
     const struct pt_timeline_row *, const struct pt_timeline_box *);
 
+/* The first cell of the box after this one, or else the end of the row. */
+static inline uint32_t
+pt_timeline_next_cell(const struct pt_timeline *t,
+    const struct pt_timeline_row *row, const struct pt_timeline_box *box)
+{
+	return box + 1 < row->boxes + row->count ? box[1].first : t->cells;
+}
+
 /* The end of the run of adjacent marks with one name that starts at a box. */
 size_t pt_timeline_run_end(
     const struct pt_timeline *, const struct pt_timeline_row *, size_t box);

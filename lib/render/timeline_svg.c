@@ -115,6 +115,23 @@ draw_rect(struct drawing *d, const struct pt_timeline_box *box, double width,
 #define ON_BOX " fill=\"" INK "\" pointer-events=\"none\""
 #define FAINT " opacity=\".7\" pointer-events=\"none\""
 
+/* Write the drawing's text after a box, if the next one leaves room for it. */
+static bool
+name_after(struct drawing *d, const struct pt_timeline_box *box)
+{
+	const double right = x_of(d, box->first + box->cells),
+		     room =
+			 x_of(d,
+			     pt_timeline_next_cell(d->timeline, d->row, box)) -
+	    right - 6;
+
+	if (d->row->kind == PT_ROW_WAITS ||
+	    room < (double)PT_MIN(d->text.len, 12) * GLYPH)
+		return false;
+	put_text(d, right + 3, d->y, room, FAINT);
+	return true;
+}
+
 static void
 draw_box(struct drawing *d, const struct pt_timeline_box *box)
 {
@@ -129,6 +146,9 @@ draw_box(struct drawing *d, const struct pt_timeline_box *box)
 		pt_buf_printf(&d->text, " %s", time.text);
 	if (d->row->kind == PT_ROW_FRAMES && (double)d->text.len * GLYPH > room)
 		d->text.len = 0;
+	if (room < 5 * GLYPH && (double)d->text.len * GLYPH > room &&
+	    name_after(d, box))
+		return;
 	put_text(d, x_of(d, box->first) + 3, d->y + (height - LANE) / 2, room,
 	    ON_BOX);
 }
@@ -153,20 +173,15 @@ name_marks(struct drawing *d, size_t from, size_t to)
 {
 	const struct pt_timeline_box *boxes = d->row->boxes;
 	const double left = x_of(d, boxes[from].first),
-		     right = x_of(d, boxes[to - 1].first + 1),
-		     next = x_of(d,
-			 to < d->row->count ? boxes[to].first :
-					      d->timeline->cells);
-	double width;
+		     right = x_of(d, boxes[to - 1].first + 1);
 
 	if (d->row->kind == PT_ROW_FRAMES || d->row->kind == PT_ROW_WAITS)
 		return;
 	pt_timeline_box_label(&d->text, d->timeline, d->row, &boxes[from]);
-	width = (double)d->text.len * GLYPH + 8;
-	if (width <= right - left)
+	if ((double)d->text.len * GLYPH + 8 <= right - left)
 		put_text(d, left + 3, d->y, right - left, ON_BOX);
-	else if (fmin(width, 30 * GLYPH) <= next - right)
-		put_text(d, right + 3, d->y, next - right - 6, FAINT);
+	else
+		name_after(d, &boxes[to - 1]);
 	d->text.len = 0;
 }
 
