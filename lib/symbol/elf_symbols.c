@@ -15,6 +15,7 @@ struct function {
 	struct pt_str name;
 	uint32_t index;
 	uint8_t binding;
+	bool is_label; /* of assembly code, which need not give a type */
 };
 
 struct functions {
@@ -54,7 +55,8 @@ collect_table(const struct pt_elf *f, Elf_Scn *section, const GElf_Shdr *table,
 		const int type = GELF_ST_TYPE(sym.st_info);
 		struct pt_str name;
 
-		if ((type != STT_FUNC && type != STT_GNU_IFUNC) ||
+		if ((type != STT_FUNC && type != STT_GNU_IFUNC &&
+			type != STT_NOTYPE) ||
 		    sym.st_shndx == SHN_UNDEF)
 			continue;
 		name = name_at(f, table->sh_link, sym.st_name);
@@ -64,12 +66,17 @@ collect_table(const struct pt_elf *f, Elf_Scn *section, const GElf_Shdr *table,
 		if (gelf_getshdr(elf_getscn(f->elf, sym.st_shndx), &home) ==
 		    NULL)
 			home = (GElf_Shdr){0};
+		/* Arm's labels that start with $ only tell code from data. */
+		if (type == STT_NOTYPE &&
+		    (!(home.sh_flags & SHF_EXECINSTR) || name.len == 0 ||
+			*name.p == '$' || *name.p == '.'))
+			continue;
 		/* On 32-bit Arm, the lowest bit marks Thumb code. */
 		if (f->header.e_machine == EM_ARM)
 			sym.st_value &= ~(uint64_t)1;
 		list->at[list->count++] = (struct function){sym.st_value,
 		    sym.st_size, home.sh_addr + home.sh_size, name, (uint32_t)i,
-		    (uint8_t)GELF_ST_BIND(sym.st_info)};
+		    (uint8_t)GELF_ST_BIND(sym.st_info), type == STT_NOTYPE};
 	}
 }
 
@@ -134,6 +141,8 @@ by_address(const void *a, const void *b)
 	int order = COMPARE(x->address, y->address);
 
 	if (order == 0)
+		order = COMPARE(!x->is_label, !y->is_label);
+	if (order == 0)
 		order = COMPARE(x->size > 0, y->size > 0);
 	if (order == 0)
 		order = COMPARE(x->binding != STB_WEAK, y->binding != STB_WEAK);
@@ -149,16 +158,17 @@ by_address(const void *a, const void *b)
 
 /* A symbol with no size runs to the next one, within its section. */
 static void
-add_functions(struct functions *list, struct pt_symbols *table)
+add_functions(
+    const struct functions *list, bool labels, struct pt_symbols *table)
 {
-	if (list->count > 0)
-		qsort(list->at, list->count, sizeof(*list->at), by_address);
 	for (size_t i = 0; i < list->count; i++) {
 		const struct function *fn = &list->at[i];
 		const uint64_t next =
 		    i + 1 < list->count ? fn[1].address : UINT64_MAX;
 		const uint64_t end = PT_MIN(next, fn->section_end);
 
+		if (fn->is_label != labels)
+			continue;
 		if (fn->size > 0)
 			pt_symbols_add(table, fn->address, fn->size, fn->name);
 		else if (end > fn->address)
@@ -180,7 +190,11 @@ pt_elf_read_symbols(
 		complete = open_mini_debug_info(f, max_bytes, &mini) &&
 		    collect(&mini, SHT_SYMTAB, &list);
 	}
-	add_functions(&list, table);
+	if (list.count > 0)
+		qsort(list.at, list.count, sizeof(*list.at), by_address);
+	/* A label names only the code that is in no function. */
+	add_functions(&list, true, table);
+	add_functions(&list, false, table);
 	pt_ranges_finish(&table->ranges);
 	pt_elf_close(&mini);
 	free(list.at);

@@ -382,7 +382,7 @@ read_all(struct reader *r, struct pt_error *e)
 		    d->section, PT_ATTR_DURATION, r->samples.duration);
 	if (status == 0 && r->h.is_folder && r->samples.count == 0)
 		return pt_fail(e,
-		    "%s: the samples of perf record --threads are in the files beside this one; join them with: perf inject -i FOLDER -o perf.data",
+		    "%s: the samples of perf record --threads are in the files beside this one; join them with: perf inject -i FOLDER -o JOINED",
 		    d->in->name);
 	if (status == -1 || r->h.is_pipe)
 		return status;

@@ -14,6 +14,7 @@ middle:				// 0x1008: it signs its return address
 	.cfi_startproc
 	paciasp
 	.cfi_negate_ra_state
+inside:				// a label must not split its function
 	stp x29, x30, [sp, #-32]!
 	.cfi_def_cfa_offset 32
 	.cfi_offset x29, -32
@@ -33,11 +34,9 @@ outer:				// 0x1014: its frame is found from x29
 	.cfi_endproc
 	.size outer, . - outer
 
-	.type start, %function
-start:				// 0x101c: the outermost frame
+start:				// 0x101c: the outermost frame, and only a label
 	.cfi_startproc
 	.cfi_undefined x30
 	bl outer		// returns to 0x1020
 	nop
 	.cfi_endproc
-	.size start, . - start
