@@ -139,20 +139,30 @@ draw(void *context, struct pt_timeline *t, struct pt_error *e)
 	return status;
 }
 
-/* The loop is found before the filter, so frames keep their numbers. */
-static void
+/* The loop is found before the filter, so frames keep their numbers. Returns
+ * false if --frame matched nothing. */
+static bool
 read_input(struct run *run, struct pt_timeline_sink_opts opts)
 {
+	const struct pt_filter_opts *filter = &run->filter_opts;
 	struct pt_loop loop = {0};
 	struct pt_sink *sink, *first;
+	bool matched;
 
+	/* With a known window, the records need not wait for the end. */
+	if (filter->frame_no == PT_NO_FRAME &&
+	    filter->patterns[PT_FILTER_DURING].count == 0) {
+		opts.layout.since = filter->since;
+		opts.layout.until = filter->until;
+		opts.window_is_filter = true;
+	}
 	opts.layout.loop = &loop;
 	loop_opts.pattern_flags = run->pattern_flags;
 	sink = pt_timeline_sink_new(&opts, &run->e);
 	/* With --frame-no, the filter warns of a pattern that matches nothing.
 	 */
 	first = pt_loop_stage(&loop_opts, &loop,
-	    run->filter_opts.frame_no == PT_NO_FRAME ? run->diag : NULL,
+	    filter->frame_no == PT_NO_FRAME ? run->diag : NULL,
 	    tool_filter(run, sink), &run->e);
 	if (first == NULL)
 		tool_fail(run);
@@ -161,8 +171,10 @@ read_input(struct run *run, struct pt_timeline_sink_opts opts)
 		&run->source, &run->paths, first, &run->count, &run->e));
 	message_erase_progress();
 	tool_check(run, pt_sink_finish(first, &run->e));
+	matched = !pt_loop_stage_unmatched(first);
 	pt_sink_free(first);
 	pt_sink_free(sink);
+	return matched;
 }
 
 int
@@ -176,6 +188,7 @@ main(int argc, char *argv[])
 	    .metric = run->metric,
 	    .done = draw,
 	    .context = &d};
+	bool matched;
 
 	svg |= ending_is_svg(run->output_path);
 	tool_paths(run, run->operands.at, run->operands.count);
@@ -186,7 +199,7 @@ main(int argc, char *argv[])
 	opts.layout.depth = (uint32_t)PT_MIN(depth, UINT32_MAX);
 	d.style = terminal_style(&run->report);
 	d.picture.width = (unsigned)width;
-	read_input(run, opts);
+	matched = read_input(run, opts);
 	if (run->metric != NULL)
 		tool_check(run, pt_metric_choice_finish(&d.choice, &run->e));
 	if (svg)
@@ -201,5 +214,5 @@ main(int argc, char *argv[])
 	pt_buf_free(&d.text);
 	pt_buf_free(&d.first_source);
 	pt_metric_choice_free(&d.choice);
-	return tool_finish(run, d.count > 0);
+	return tool_finish(run, matched && d.count > 0);
 }

@@ -1,4 +1,5 @@
 #include "base/shell.h"
+#include "common/ending.h"
 #include "common/runs.h"
 #include "render/trend.h"
 #include "render/trend_svg.h"
@@ -34,18 +35,6 @@ static const struct tool tool = {
     .shared = TOOL_READS | TOOL_METRIC | TOOL_REPORTS | TOOL_DRAWS |
 	TOOL_PATTERNS | TOOL_FILTERS,
 };
-
-static bool
-draws(const struct run *run)
-{
-	const char *path = run->output_path;
-	const char *ending = path == NULL ?
-	    NULL :
-	    strcasestr(pt_str_basename(pt_cstr(path)).p, ".svg");
-
-	return ending != NULL &&
-	    (ending[4] == '\0' || strcmp(ending + 4, ".gz") == 0);
-}
 
 static void
 read_points(struct run *run, struct pt_runs *runs, struct pt_sink *sink)
@@ -149,7 +138,7 @@ main(int argc, char *argv[])
 		trend.group_names = inputs.operands;
 	tool_check(run, pt_trend_find(&trend, &run->e));
 	run->on_failure = NULL;
-	if (draws(run))
+	if (ending_is_svg(run->output_path))
 		write_picture(run, &trend);
 	else if (list)
 		tool_check(run,

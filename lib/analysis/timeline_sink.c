@@ -11,6 +11,7 @@ struct timeline_sink {
 
 	/* For the current section. The builder starts once the window is known.
 	 */
+	struct pt_timeline_opts layout;
 	struct pt_timeline_builder builder;
 	struct pt_timeline_nest *nests; /* by thread */
 	size_t nests_cap;
@@ -35,13 +36,24 @@ clear(struct timeline_sink *t)
 	    .end = PT_NO_TIME};
 }
 
+static bool
+lies_within(const struct pt_timeline_opts *window, const struct pt_section *s)
+{
+	return window->since >= 0 && window->until != PT_NO_TIME &&
+	    window->until <= pt_section_get_int(s, PT_ATTR_DURATION, -1) &&
+	    pt_section_get(s, PT_ATTR_WINDOW).p == NULL;
+}
+
 static int
 timeline_begin(struct pt_sink *sink, struct pt_section *s, struct pt_error *e)
 {
 	struct timeline_sink *t = (struct timeline_sink *)sink;
-	const struct pt_timeline_opts *layout = &t->opts.layout;
+	struct pt_timeline_opts *layout = &t->layout;
 
 	clear(t);
+	*layout = t->opts.layout;
+	if (t->opts.window_is_filter && !lies_within(layout, s))
+		layout->since = layout->until = PT_NO_TIME;
 	if ((t->samples = pt_capture_new(e)) == NULL ||
 	    pt_sink_begin(&t->samples->sink, s, e) == -1)
 		return -1;
@@ -133,7 +145,7 @@ timeline_end(struct pt_sink *sink, struct pt_section *s, struct pt_error *e)
 		return -1;
 	sampling = pt_timeline_sampling(t->samples->at, t->opts.metric);
 	if (t->builder.timeline == NULL &&
-	    (pt_timeline_build_begin(&t->builder, s, &t->opts.layout,
+	    (pt_timeline_build_begin(&t->builder, s, &t->layout,
 		 t->end == PT_NO_TIME ? PT_NO_TIME : t->start,
 		 PT_MAX(t->end, sampling.end), e) == -1 ||
 		pt_record_queue_flush(&t->queue, s, sink, e) == -1))

@@ -11,6 +11,11 @@
 struct pt_timeline_sink_opts {
 	/* Its loop is read as each section ends, so it can be filled late. */
 	struct pt_timeline_opts layout;
+	/*
+	 * The window is that of a time filter. It is ignored unless it lies
+	 * within the capture's duration, so that a picture has no empty ends.
+	 */
+	bool window_is_filter;
 	const char *metric; /* which timed samples to draw, or NULL */
 	/* Called as each section ends. It owns the timeline, even if it fails.
 	 */

@@ -42,7 +42,8 @@ find_groups(const struct pt_timeline *t, struct group *groups, uint32_t *of_row,
 		if (row->kind <= PT_ROW_BOOKMARKS && row->thread == 0)
 			continue;
 		if (*id == 0)
-			groups[ *id = ++count].rank = tracks++ == 0 ?
+			groups[ *id = ++count].rank =
+			    tracks++ == 0 && t->rows->kind == PT_ROW_FRAMES ?
 			    0 :
 			    1 + pt_thread_is_track(t->section, row->track);
 		of_row[i] = *id;

@@ -6,9 +6,9 @@
 
 /*
  * Keep at most so many tracks, where a thread's own counts as one, and as many
- * counters; 0 keeps all. The top thread comes first, then the other threads and
- * then extra tracks, each by how busy they are. Counters that change come
- * first.
+ * counters; 0 keeps all. The main loop's thread comes first, then the other
+ * threads and then extra tracks, each by how busy they are. Counters that
+ * change come first.
  */
 int pt_timeline_trim(struct pt_timeline *, size_t most, struct pt_error *);
 

@@ -64,6 +64,13 @@ loop_finish(struct pt_sink *sink, struct pt_error *e)
 	return pt_stage_finish(sink, e);
 }
 
+bool
+pt_loop_stage_unmatched(const struct pt_sink *sink)
+{
+	return pt_loop_finder_warn_unmatched(
+	    ((const struct loop_stage *)sink)->finder, NULL);
+}
+
 static void
 loop_free(struct pt_sink *sink)
 {

@@ -12,4 +12,7 @@
 struct pt_sink *pt_loop_stage(const struct pt_loop_opts *, struct pt_loop *,
     const struct pt_diag *, struct pt_sink *next, struct pt_error *);
 
+/* After finish: whether there was a pattern that matched nothing. */
+bool pt_loop_stage_unmatched(const struct pt_sink *);
+
 #endif

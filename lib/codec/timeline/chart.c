@@ -13,7 +13,7 @@ struct stack_sum {
 };
 
 struct chart {
-	struct pt_timeline *t;
+	struct pt_timeline_writer *t;
 	int64_t scale;        /* nanoseconds for a weight of 1 */
 	uint32_t *ranks;      /* by node: each comes before all that it calls */
 	struct pt_ids sum_of; /* from 1 */
@@ -40,7 +40,7 @@ compare_ranks(const void *a, const void *b)
 
 /* The median interval between a thread's samples, to two digits. */
 static int64_t
-usual_interval(struct pt_timeline *t)
+usual_interval(struct pt_timeline_writer *t)
 {
 	int64_t median, step = 1;
 
@@ -53,7 +53,7 @@ usual_interval(struct pt_timeline *t)
 }
 
 static int64_t
-choose_scale(struct pt_timeline *t)
+choose_scale(struct pt_timeline_writer *t)
 {
 	const struct pt_section *s = t->section;
 	const bool sampled = pt_str_is(pt_default_metric(s), "samples");
@@ -149,7 +149,7 @@ tell_scale(const struct chart *c)
 {
 	static const char start[] =
 	    "laid out the samples as a flame chart, whose boxes are not calls";
-	const struct pt_timeline *t = c->t;
+	const struct pt_timeline_writer *t = c->t;
 
 	if (t->unit == PT_UNIT_TIME)
 		pt_warn(t->opts->diag, "%s", start);
@@ -160,7 +160,7 @@ tell_scale(const struct chart *c)
 }
 
 int
-pt_chart_samples(struct pt_timeline *t, struct pt_error *e)
+pt_chart_samples(struct pt_timeline_writer *t, struct pt_error *e)
 {
 	struct chart c = {.t = t, .scale = choose_scale(t)};
 	int status = 0;

@@ -8,6 +8,6 @@
  * Add each thread's samples to its layout, and tell the user the scale. Samples
  * with a time stay in order; the rest are summed and sorted by stack.
  */
-int pt_chart_samples(struct pt_timeline *, struct pt_error *);
+int pt_chart_samples(struct pt_timeline_writer *, struct pt_error *);
 
 #endif

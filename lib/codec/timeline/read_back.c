@@ -6,8 +6,8 @@
 
 /* Claim the thread's own tid if it can be had: 1, 0 or -1. */
 static int
-claim_tid(struct pt_timeline *t, uint32_t thread, uint64_t max, bool by_process,
-    struct pt_map *taken)
+claim_tid(struct pt_timeline_writer *t, uint32_t thread, uint64_t max,
+    bool by_process, struct pt_map *taken)
 {
 	const struct pt_section *s = t->section;
 	const struct pt_str attrs = pt_string(s, s->threads[thread].attrs);
@@ -27,8 +27,8 @@ claim_tid(struct pt_timeline *t, uint32_t thread, uint64_t max, bool by_process,
 }
 
 int
-pt_timeline_number(
-    struct pt_timeline *t, uint64_t max, bool by_process, struct pt_error *e)
+pt_timeline_number(struct pt_timeline_writer *t, uint64_t max, bool by_process,
+    struct pt_error *e)
 {
 	struct pt_map taken[2] = {0}; /* anywhere, and in each process */
 	uint64_t spare = 0;
@@ -75,7 +75,7 @@ read_ahead(struct pt_edges *edges)
 }
 
 int
-pt_edges_open(struct pt_edges *edges, struct pt_timeline *t,
+pt_edges_open(struct pt_edges *edges, struct pt_timeline_writer *t,
     const struct pt_timeline_thread *track, struct pt_error *e)
 {
 	*edges = (struct pt_edges){.section = t->section,

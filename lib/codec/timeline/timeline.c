@@ -20,7 +20,7 @@ struct stored_event {
 
 /* A track's owner is added with it, since that holds the tid and the name. */
 static struct pt_timeline_thread *
-track_of(struct pt_timeline *t, uint32_t thread, struct pt_error *e)
+track_of(struct pt_timeline_writer *t, uint32_t thread, struct pt_error *e)
 {
 	struct pt_timeline_thread *track;
 	uint32_t owner;
@@ -44,7 +44,7 @@ track_of(struct pt_timeline *t, uint32_t thread, struct pt_error *e)
 }
 
 static int
-check_range(const struct pt_timeline *t, int64_t time, int64_t duration,
+check_range(const struct pt_timeline_writer *t, int64_t time, int64_t duration,
     struct pt_error *e)
 {
 	if ((time == PT_NO_TIME ||
@@ -57,7 +57,7 @@ check_range(const struct pt_timeline *t, int64_t time, int64_t duration,
 
 /* A function's frame has its start line, or else the first line seen. */
 static uint32_t
-find_function(struct pt_timeline *t, uint32_t id)
+find_function(struct pt_timeline_writer *t, uint32_t id)
 {
 	struct pt_section *s = t->section;
 	const struct pt_frame from = *pt_frame(s, id);
@@ -89,7 +89,7 @@ find_function(struct pt_timeline *t, uint32_t id)
 }
 
 static uint32_t
-function_of(struct pt_timeline *t, uint32_t node)
+function_of(struct pt_timeline_writer *t, uint32_t node)
 {
 	const uint32_t frame = t->section->nodes[node].frame;
 
@@ -101,7 +101,7 @@ function_of(struct pt_timeline *t, uint32_t node)
 
 /* The same stack by function, so that a box continues when the line changes. */
 static uint32_t
-functions_of(struct pt_timeline *t, uint32_t node)
+functions_of(struct pt_timeline_writer *t, uint32_t node)
 {
 	struct pt_section *s = t->section;
 	uint32_t copy, missing = 0;
@@ -121,8 +121,8 @@ functions_of(struct pt_timeline *t, uint32_t node)
 }
 
 static void
-keep_sample(struct pt_timeline *t, struct pt_spill_buf *buf, uint32_t node,
-    const struct pt_sample *r, pt_weight weight)
+keep_sample(struct pt_timeline_writer *t, struct pt_spill_buf *buf,
+    uint32_t node, const struct pt_sample *r, pt_weight weight)
 {
 	const struct pt_timeline_sample sample = {weight, r->time, node, 0};
 
@@ -133,7 +133,7 @@ keep_sample(struct pt_timeline *t, struct pt_spill_buf *buf, uint32_t node,
 }
 
 static void
-add_sample(struct pt_timeline *t, struct pt_timeline_thread *track,
+add_sample(struct pt_timeline_writer *t, struct pt_timeline_thread *track,
     const struct pt_sample *r, pt_weight weight)
 {
 	uint32_t node;
@@ -162,7 +162,7 @@ add_sample(struct pt_timeline *t, struct pt_timeline_thread *track,
 }
 
 static bool
-is_event(struct pt_timeline *t, uint32_t frame)
+is_event(struct pt_timeline_writer *t, uint32_t frame)
 {
 	struct pt_section *s = t->section;
 
@@ -178,7 +178,7 @@ is_event(struct pt_timeline *t, uint32_t frame)
 }
 
 static enum pt_role
-role_of(struct pt_timeline *t, const struct pt_sample *span)
+role_of(struct pt_timeline_writer *t, const struct pt_sample *span)
 {
 	if (t->calls_column == -1 || span->values[t->calls_column] > 0)
 		return PT_ROLE_CALL;
@@ -190,8 +190,8 @@ role_of(struct pt_timeline *t, const struct pt_sample *span)
 }
 
 static void
-keep_attrs(
-    struct pt_timeline *t, struct pt_timeline_thread *track, const char *attrs)
+keep_attrs(struct pt_timeline_writer *t, struct pt_timeline_thread *track,
+    const char *attrs)
 {
 	const struct stored_event head = {
 	    .after = track->layout.count - 1, .attrs = strlen(attrs)};
@@ -201,7 +201,7 @@ keep_attrs(
 }
 
 static int
-add_span(struct pt_timeline *t, struct pt_timeline_thread *track,
+add_span(struct pt_timeline_writer *t, struct pt_timeline_thread *track,
     struct pt_sample *r, pt_weight weight, struct pt_error *e)
 {
 	enum pt_role role;
@@ -220,7 +220,7 @@ add_span(struct pt_timeline *t, struct pt_timeline_thread *track,
 }
 
 static void
-find_columns(struct pt_timeline *t)
+find_columns(struct pt_timeline_writer *t)
 {
 	const struct pt_section *s = t->section;
 
@@ -238,7 +238,7 @@ find_columns(struct pt_timeline *t)
 }
 
 static bool
-is_async(struct pt_timeline *t, uint32_t thread)
+is_async(struct pt_timeline_writer *t, uint32_t thread)
 {
 	if (pt_ids_get(&t->is_async, thread) == 0 &&
 	    pt_ids_set(&t->is_async, thread,
@@ -252,7 +252,7 @@ is_async(struct pt_timeline *t, uint32_t thread)
  * it is drawn as a span.
  */
 static inline int
-column_of(struct pt_timeline *t, const struct pt_sample *r, bool *as_box)
+column_of(struct pt_timeline_writer *t, const struct pt_sample *r, bool *as_box)
 {
 	*as_box = pt_is_span(r) && t->boxes;
 	if (t->async_column == -1 || !pt_is_span(r))
@@ -269,7 +269,7 @@ column_of(struct pt_timeline *t, const struct pt_sample *r, bool *as_box)
 }
 
 static int
-check(const struct pt_timeline *t, struct pt_error *e)
+check(const struct pt_timeline_writer *t, struct pt_error *e)
 {
 	if (pt_section_check(t->section, e) == -1)
 		return pt_fail_in(e, "%s", pt_section_source(t->section));
@@ -280,7 +280,7 @@ static int
 timeline_begin(struct pt_sink *sink, struct pt_section *s, struct pt_error *e)
 {
 	(void)e;
-	((struct pt_timeline *)sink)->section = s;
+	((struct pt_timeline_writer *)sink)->section = s;
 	return 0;
 }
 
@@ -288,7 +288,7 @@ static int
 timeline_samples(struct pt_sink *sink, struct pt_section *s,
     struct pt_sample *samples, size_t count, struct pt_error *e)
 {
-	struct pt_timeline *t = (struct pt_timeline *)sink;
+	struct pt_timeline_writer *t = (struct pt_timeline_writer *)sink;
 
 	find_columns(t);
 	for (size_t i = 0; i < count && t->column != -1; i++) {
@@ -321,7 +321,7 @@ static int
 timeline_event(struct pt_sink *sink, struct pt_section *s,
     const struct pt_event *event, struct pt_error *e)
 {
-	struct pt_timeline *t = (struct pt_timeline *)sink;
+	struct pt_timeline_writer *t = (struct pt_timeline_writer *)sink;
 	struct stored_event n = {event->time == PT_NO_TIME ? 0 : event->time,
 	    PT_MAX(event->duration, 0), 0, event->type.len, event->text.len,
 	    event->attrs.len, event->node, event->thread};
@@ -386,7 +386,7 @@ pt_timeline_event(struct pt_spill_buf_reader *r, struct pt_timeline_event *to)
 }
 
 static int
-settle(struct pt_timeline *t, struct pt_error *e)
+settle(struct pt_timeline_writer *t, struct pt_error *e)
 {
 	for (size_t i = 0; i < t->nthreads; i++) {
 		if (t->threads[i] == NULL)
@@ -414,7 +414,7 @@ settle(struct pt_timeline *t, struct pt_error *e)
 }
 
 static void
-report_changes(const struct pt_timeline *t)
+report_changes(const struct pt_timeline_writer *t)
 {
 	const struct pt_diag *diag = t->opts->diag;
 
@@ -446,7 +446,7 @@ report_changes(const struct pt_timeline *t)
 static int
 timeline_end(struct pt_sink *sink, struct pt_section *s, struct pt_error *e)
 {
-	struct pt_timeline *t = (struct pt_timeline *)sink;
+	struct pt_timeline_writer *t = (struct pt_timeline_writer *)sink;
 
 	(void)s;
 	find_columns(t);
@@ -460,7 +460,7 @@ timeline_end(struct pt_sink *sink, struct pt_section *s, struct pt_error *e)
 static void
 timeline_free(struct pt_sink *sink)
 {
-	struct pt_timeline *t = (struct pt_timeline *)sink;
+	struct pt_timeline_writer *t = (struct pt_timeline_writer *)sink;
 
 	for (size_t i = 0; i < t->nthreads; i++) {
 		struct pt_timeline_thread *track = t->threads[i];
@@ -488,7 +488,7 @@ timeline_free(struct pt_sink *sink)
 }
 
 struct pt_sink *
-pt_timeline_new(const struct pt_timeline_format *format,
+pt_timeline_writer_new(const struct pt_timeline_format *format,
     const struct pt_encode_opts *opts, struct pt_error *e)
 {
 	static const struct pt_sink_ops ops = {.begin = timeline_begin,
@@ -496,7 +496,7 @@ pt_timeline_new(const struct pt_timeline_format *format,
 	    .event = timeline_event,
 	    .end = timeline_end,
 	    .free = timeline_free};
-	struct pt_timeline *t = pt_sink_new(&ops, sizeof(*t), e);
+	struct pt_timeline_writer *t = pt_sink_new(&ops, sizeof(*t), e);
 
 	if (t == NULL)
 		return NULL;

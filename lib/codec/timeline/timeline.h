@@ -32,10 +32,10 @@ struct pt_timeline_thread {
 	int64_t last_sample;
 };
 
-struct pt_timeline;
+struct pt_timeline_writer;
 
 struct pt_timeline_format {
-	int (*write)(struct pt_timeline *, struct pt_error *);
+	int (*write)(struct pt_timeline_writer *, struct pt_error *);
 	bool events; /* keep counters, waits, bookmarks and marks */
 	bool labels; /* the format can hold the labels and attrs of slices */
 	bool frame_marks; /* it can tell frame marks from bookmarks */
@@ -48,7 +48,7 @@ struct pt_timeline_format {
 /* Enough intervals between samples for a steady median. */
 #define PT_TIMELINE_INTERVALS 1001
 
-struct pt_timeline {
+struct pt_timeline_writer {
 	struct pt_sink sink;
 	const struct pt_timeline_format *format;
 	const struct pt_encode_opts *opts;
@@ -79,18 +79,18 @@ struct pt_timeline {
 };
 
 /* The format outlives the sink. */
-struct pt_sink *pt_timeline_new(const struct pt_timeline_format *,
+struct pt_sink *pt_timeline_writer_new(const struct pt_timeline_format *,
     const struct pt_encode_opts *, struct pt_error *);
 
 /*
  * Give each thread a tid of at most max: its own, unless another thread has
  * that (in the same process, if by_process). Tracks get their thread's.
  */
-int pt_timeline_number(
-    struct pt_timeline *, uint64_t max, bool by_process, struct pt_error *);
+int pt_timeline_number(struct pt_timeline_writer *, uint64_t max,
+    bool by_process, struct pt_error *);
 
 static inline struct pt_spill_buf_reader
-pt_timeline_rewind(struct pt_timeline *t, const struct pt_spill_buf *buf)
+pt_timeline_rewind(struct pt_timeline_writer *t, const struct pt_spill_buf *buf)
 {
 	return (struct pt_spill_buf_reader){.spool = &t->spool, .buf = buf};
 }
@@ -122,7 +122,7 @@ struct pt_edges {
 	uint64_t count;
 };
 
-int pt_edges_open(struct pt_edges *, struct pt_timeline *,
+int pt_edges_open(struct pt_edges *, struct pt_timeline_writer *,
     const struct pt_timeline_thread *, struct pt_error *);
 bool pt_edges_next(struct pt_edges *);
 void pt_edges_close(struct pt_edges *);

@@ -335,7 +335,7 @@ free_pieces(struct pt_chrome_pieces *pieces)
 }
 
 static int
-write_chrome(struct pt_timeline *t, struct pt_error *e)
+write_chrome(struct pt_timeline_writer *t, struct pt_error *e)
 {
 	struct pt_chrome_writer w = {
 	    .t = t, .s = t->section, .out = t->opts->out};
@@ -372,5 +372,5 @@ pt_chrome_writer_new(const struct pt_encode_opts *opts, struct pt_error *e)
 	    .async = true,
 	    .profile = true};
 
-	return pt_timeline_new(&format, opts, e);
+	return pt_timeline_writer_new(&format, opts, e);
 }

@@ -11,7 +11,7 @@ struct pt_chrome_pieces {
 };
 
 struct pt_chrome_writer {
-	struct pt_timeline *t;
+	struct pt_timeline_writer *t;
 	const struct pt_section *s;
 	struct pt_output *out;
 	struct pt_buf text, scratch;

@@ -28,7 +28,7 @@ struct site {
 };
 
 struct writer {
-	struct pt_timeline *t;
+	struct pt_timeline_writer *t;
 	const struct pt_section *s;
 	struct pt_output *out; /* NULL while counting */
 	int64_t origin;        /* the clock at time 0 */
@@ -449,7 +449,7 @@ write_capture(struct writer *w, struct pt_error *e)
 }
 
 static int
-write_easyprof(struct pt_timeline *t, struct pt_error *e)
+write_easyprof(struct pt_timeline_writer *t, struct pt_error *e)
 {
 	struct writer w = {.t = t, .s = t->section};
 	int status;
@@ -477,5 +477,5 @@ pt_easyprof_writer_new(const struct pt_encode_opts *opts, struct pt_error *e)
 	static const struct pt_timeline_format format = {
 	    .write = write_easyprof, .events = true, .lines = true};
 
-	return pt_timeline_new(&format, opts, e);
+	return pt_timeline_writer_new(&format, opts, e);
 }

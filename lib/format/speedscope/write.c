@@ -13,7 +13,7 @@ struct shared_frame {
 };
 
 struct writer {
-	struct pt_timeline *t;
+	struct pt_timeline_writer *t;
 	struct pt_output *out;
 	struct pt_keys frames;
 	struct pt_ids frame_of; /* by the section's frame */
@@ -176,7 +176,7 @@ write_frames(struct writer *w)
 static int
 write_profiles(struct writer *w, struct pt_error *e)
 {
-	const struct pt_timeline *t = w->t;
+	const struct pt_timeline_writer *t = w->t;
 
 	pt_buf_add(&w->text,
 	    PT_STR(
@@ -211,7 +211,7 @@ write_profiles(struct writer *w, struct pt_error *e)
 }
 
 static int
-write_speedscope(struct pt_timeline *t, struct pt_error *e)
+write_speedscope(struct pt_timeline_writer *t, struct pt_error *e)
 {
 	struct writer w = {.t = t, .out = t->opts->out};
 	const int status = write_profiles(&w, e);
@@ -230,5 +230,5 @@ pt_speedscope_writer_new(const struct pt_encode_opts *opts, struct pt_error *e)
 	static const struct pt_timeline_format format = {
 	    .write = write_speedscope, .lines = true, .samples = true};
 
-	return pt_timeline_new(&format, opts, e);
+	return pt_timeline_writer_new(&format, opts, e);
 }
