@@ -310,7 +310,7 @@ pt_v8_free(struct pt_v8 *v8)
 	free(v8->deltas);
 	free(v8->ticks);
 	free(v8->lines);
-	free(v8->path);
+	pt_parents_free(&v8->parents);
 	pt_map_free(&v8->by_id);
 	pt_map_free(&v8->by_line);
 	pt_buf_free(&v8->name);

@@ -66,20 +66,16 @@ compare_columns(struct pt_v8 *v8)
 	return failed ? pt_nomem(v8->j->e) : 0;
 }
 
-/* The stack of a node whose parent, if it has one, is resolved. */
 static uint32_t
-stack_of(struct pt_v8 *v8, const struct pt_v8_node *node)
+stack_of(struct pt_v8 *v8, const struct pt_v8_node *node, uint32_t caller)
 {
 	struct pt_section *s = v8->j->d->section;
 	struct pt_frame frame = {
 	    .name = node->name, .file = node->url, .line = node->line};
-	uint32_t caller = 0;
 
-	if (node->parent != 0)
-		caller = v8->nodes[node->parent - 1].stack;
-	else if (pt_str_is(pt_string(s, node->name), "(root)"))
+	if (node->parent == 0 && pt_str_is(pt_string(s, node->name), "(root)"))
 		return 0;
-	else if (node->parent_id != PT_V8_NO_ID)
+	if (node->parent == 0 && node->parent_id != PT_V8_NO_ID)
 		caller = unknown_stack(s);
 	if (frame.name == 0)
 		frame.name = anonymous_name(v8, node);
@@ -90,38 +86,37 @@ stack_of(struct pt_v8 *v8, const struct pt_v8_node *node)
 	return pt_add_node(s, caller, pt_add_frame(s, frame));
 }
 
-/* Climb to a node that has its stack, and give stacks on the way back down. */
 static int
-resolve(struct pt_v8 *v8, uint32_t at)
+find_parent(void *context, uint32_t row, uint32_t *parent)
 {
-	struct pt_decoder *d = v8->j->d;
-	size_t height = 0;
+	const struct pt_v8 *v8 = context;
+	struct pt_v8_node *node = &v8->nodes[row];
 
-	while (at != 0 && v8->nodes[at - 1].state != PT_V8_RESOLVED) {
-		struct pt_v8_node *node = &v8->nodes[at - 1];
+	if (node->parent_id != PT_V8_NO_ID && find(v8, node->parent_id) != 0)
+		node->parent = find(v8, node->parent_id);
+	*parent = node->parent == 0 ? PT_NO_ROW : node->parent - 1;
+	return 0;
+}
 
-		if (node->state == PT_V8_RESOLVING)
-			return pt_fail(v8->j->e,
-			    "%s: the call tree has a cycle: node %" PRId64
-			    " is its own ancestor",
-			    d->in->name, node->id);
-		if (PT_DECODER_GROW(
-			d, v8->path, v8->path_cap, height + 1, v8->j->e) == -1)
-			return -1;
-		node->state = PT_V8_RESOLVING;
-		v8->path[height++] = at;
-		if (node->parent_id != PT_V8_NO_ID &&
-		    find(v8, node->parent_id) != 0)
-			node->parent = find(v8, node->parent_id);
-		at = node->parent;
-	}
-	while (height > 0) {
-		struct pt_v8_node *node = &v8->nodes[v8->path[--height] - 1];
+static int
+add_call(void *context, uint32_t row, uint32_t *stack)
+{
+	struct pt_v8 *v8 = context;
 
-		node->stack = stack_of(v8, node);
-		node->state = PT_V8_RESOLVED;
-	}
-	return pt_decoder_check(d, v8->j->e);
+	*stack = v8->nodes[row].stack = stack_of(v8, &v8->nodes[row], *stack);
+	return 0;
+}
+
+static int
+refuse_cycle(void *context, uint32_t row, uint32_t parent)
+{
+	const struct pt_v8 *v8 = context;
+
+	(void)row;
+	return pt_fail(v8->j->e,
+	    "%s: the call tree has a cycle: node %" PRId64
+	    " is its own ancestor",
+	    v8->j->d->in->name, v8->nodes[parent].id);
 }
 
 static int
@@ -149,8 +144,15 @@ adopt_children(struct pt_v8 *v8, const struct pt_v8_part *part)
 int
 pt_v8_link(struct pt_v8 *v8, struct pt_v8_profile profile)
 {
+	static const struct pt_parent_ops ops = {
+	    find_parent, add_call, refuse_cycle};
 	const struct pt_v8_part *part, *end = profile.parts + profile.nparts;
+	uint32_t stack;
 
+	v8->parents.ops = &ops;
+	v8->parents.context = v8;
+	v8->parents.d = v8->j->d;
+	v8->parents.e = v8->j->e;
 	if (!v8->compared_columns && compare_columns(v8) == -1)
 		return -1;
 	pt_map_free(&v8->by_id);
@@ -161,7 +163,8 @@ pt_v8_link(struct pt_v8 *v8, struct pt_v8_profile profile)
 		adopt_children(v8, part);
 	for (part = profile.parts; part < end; part++)
 		for (size_t i = part->from.nodes; i < part->to.nodes; i++)
-			if (resolve(v8, (uint32_t)i + 1) == -1)
+			if (pt_parents_stack(
+				&v8->parents, (uint32_t)i, &stack) == -1)
 				return -1;
 	return 0;
 }

@@ -7,6 +7,7 @@
 #define PT_CODEC_V8_V8_H
 
 #include "codec/json/json.h"
+#include "codec/parents.h"
 
 /* An id that the file does not give. */
 #define PT_V8_NO_ID INT64_MIN
@@ -22,11 +23,6 @@ struct pt_v8_node {
 	uint32_t name, url;
 	uint32_t parent; /* an index of nodes, plus 1; 0 for none */
 	uint32_t stack;  /* once it is resolved */
-	enum {
-		PT_V8_UNRESOLVED,
-		PT_V8_RESOLVING,
-		PT_V8_RESOLVED,
-	} state;
 };
 
 /* An entry of a node's `children`. */
@@ -65,8 +61,7 @@ struct pt_v8 {
 	struct pt_map by_id; /* of the profile that was linked last */
 	struct pt_map
 	    by_line; /* a stack and a line to the stack with that line */
-	uint32_t *path;
-	size_t path_cap;
+	struct pt_parents parents;
 	struct pt_buf name;
 	bool is_heap; /* set this to read selfSize, and no samples */
 	bool compared_columns;

@@ -2,12 +2,10 @@
 #include <stdlib.h>
 
 #include "base/limits.h"
+#include "codec/parents.h"
 #include "codec/thread.h"
 #include "format/ptrace/layout.h"
 #include "model/attrs.h"
-
-/* Marks a node while its callers are being resolved. */
-#define CLIMBING UINT32_MAX
 
 struct function {
 	struct pt_frame frame; /* no address; no name until it is read */
@@ -19,9 +17,9 @@ struct reader {
 	struct pt_decoder *d;
 	struct pt_error *e;
 	struct pt_ptrace_layout file;
-	uint32_t *nodes, *modules, *threads, *path;
+	struct pt_parents frames;
+	uint32_t *modules, *threads;
 	struct function *functions;
-	size_t path_cap;
 	struct pt_map code_sent;
 	struct pt_buf attrs, line;
 };
@@ -252,40 +250,32 @@ add_call(
 	return pt_decoder_check(r->d, r->e);
 }
 
-/* Climb to a caller that is known, then add frames on the way back down. */
+_Static_assert(PT_PTRACE_NONE == PT_NO_ROW, "a root's caller is no row");
+
 static int
-read_stack(struct reader *r, uint32_t index)
+find_caller(void *r, uint32_t frame, uint32_t *caller)
 {
-	size_t missing = 0;
-	uint32_t node;
+	return get_index(r,
+	    record(r, PT_PTRACE_FRAMES, frame) + PT_PTRACE_FRAME_CALLER,
+	    PT_PTRACE_FRAMES, caller);
+}
 
-	while (index != PT_PTRACE_NONE && r->nodes[index] == 0) {
-		const uint8_t *caller =
-		    record(r, PT_PTRACE_FRAMES, index) + PT_PTRACE_FRAME_CALLER;
+static int
+add_frame(void *r, uint32_t frame, uint32_t *node)
+{
+	const uint8_t *p = record(r, PT_PTRACE_FRAMES, frame);
 
-		if (PT_DECODER_GROW(
-			r->d, r->path, r->path_cap, missing + 1, r->e) == -1)
-			return -1;
-		r->path[missing++] = index;
-		r->nodes[index] = CLIMBING;
-		if (get_index(r, caller, PT_PTRACE_FRAMES, &index) == -1)
-			return -1;
-		if (index != PT_PTRACE_NONE && r->nodes[index] == CLIMBING)
-			return DAMAGED(r, caller,
-			    "frame %" PRIu32 " is among its own callers",
-			    index);
-	}
-	node = index == PT_PTRACE_NONE ? 0 : r->nodes[index];
-	while (missing-- > 0) {
-		const uint8_t *p =
-		    record(r, PT_PTRACE_FRAMES, r->path[missing]);
+	return add_call(r, p + PT_PTRACE_FRAME_FUNCTION, pt_load64(p), node);
+}
 
-		if (add_call(r, p + PT_PTRACE_FRAME_FUNCTION, pt_load64(p),
-			&node) == -1)
-			return -1;
-		r->nodes[r->path[missing]] = node;
-	}
-	return 0;
+static int
+refuse_cycle(void *reader, uint32_t frame, uint32_t caller)
+{
+	const struct reader *r = reader;
+
+	return DAMAGED(r,
+	    record(r, PT_PTRACE_FRAMES, frame) + PT_PTRACE_FRAME_CALLER,
+	    "frame %" PRIu32 " is among its own callers", caller);
 }
 
 static int
@@ -308,7 +298,8 @@ read_thread(struct reader *r, uint32_t index)
  * frame's.
  */
 static int
-note_differences(struct reader *r, const uint8_t *sample, uint32_t leaf)
+note_differences(
+    struct reader *r, const uint8_t *sample, uint32_t leaf, uint32_t node)
 {
 	const uint8_t *frame = record(r, PT_PTRACE_FRAMES, leaf);
 	const uint64_t address = pt_load64(sample + PT_PTRACE_SAMPLE_ADDRESS);
@@ -324,7 +315,7 @@ note_differences(struct reader *r, const uint8_t *sample, uint32_t leaf)
 		return 0;
 	if (get_function_name(r, function, &name) == -1)
 		return -1;
-	if (!pt_str_equal(name, pt_node_name(r->d->section, r->nodes[leaf])))
+	if (!pt_str_equal(name, pt_node_name(r->d->section, node)))
 		pt_attr_add(&r->attrs, PT_ATTR_SAMPLED_FUNCTION, name);
 	return 0;
 }
@@ -346,10 +337,9 @@ read_sample(struct reader *r, const uint8_t *p)
 			pt_load64(p + PT_PTRACE_SAMPLE_ADDRESS), &node) == -1)
 			return -1;
 	} else {
-		if ((r->nodes[leaf] == 0 && read_stack(r, leaf) == -1) ||
-		    note_differences(r, p, leaf) == -1)
+		if (pt_parents_stack(&r->frames, leaf, &node) == -1 ||
+		    note_differences(r, p, leaf, node) == -1)
 			return -1;
-		node = r->nodes[leaf];
 	}
 	sample = pt_decoder_sample(r->d);
 	sample->node = node;
@@ -410,12 +400,10 @@ read_trace(struct reader *r)
 	pt_section_set_int(d->section, PT_ATTR_FORMAT_VERSION, r->file.version);
 	if (r->file.session != NULL)
 		describe_session(d->section, r->file.session);
-	r->nodes = new_memo(r, PT_PTRACE_FRAMES, sizeof(*r->nodes));
 	r->functions = new_memo(r, PT_PTRACE_FUNCTIONS, sizeof(*r->functions));
 	r->modules = new_memo(r, PT_PTRACE_MODULES, sizeof(*r->modules));
 	r->threads = new_memo(r, PT_PTRACE_THREADS, sizeof(*r->threads));
-	if (r->nodes == NULL || r->functions == NULL || r->modules == NULL ||
-	    r->threads == NULL)
+	if (r->functions == NULL || r->modules == NULL || r->threads == NULL)
 		return pt_nomem(r->e);
 	if (pt_decoder_metric(d, PT_STR("samples"), PT_STR("count"), r->e) ==
 	    -1)
@@ -429,14 +417,17 @@ read_trace(struct reader *r)
 int
 pt_ptrace_decode(struct pt_decoder *d, struct pt_error *e)
 {
-	struct reader r = {.d = d, .e = e};
+	static const struct pt_parent_ops ops = {
+	    find_caller, add_frame, refuse_cycle};
+	struct reader r = {.d = d,
+	    .e = e,
+	    .frames = {.ops = &ops, .context = &r, .d = d, .e = e}};
 	const int status = read_trace(&r);
 
-	free(r.nodes);
+	pt_parents_free(&r.frames);
 	free(r.functions);
 	free(r.modules);
 	free(r.threads);
-	free(r.path);
 	pt_map_free(&r.code_sent);
 	pt_buf_free(&r.attrs);
 	pt_buf_free(&r.line);
