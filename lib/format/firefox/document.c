@@ -99,8 +99,8 @@ read_units(struct pt_firefox_profile *p)
 		if (pt_json_at(j, "time"))
 			p->times_are_bytes = pt_str_is(unit, "bytes");
 		else if (pt_json_at(j, "threadCPUDelta") &&
-		    pt_unit_parse(pt_str_is(unit, "\xc2\xb5s") ? PT_STR("us") :
-								 unit,
+		    pt_unit_parse(
+			pt_str_is(unit, "\xc2\xb5s") ? PT_STR("us") : unit,
 			&p->cpu_unit) != PT_UNIT_TIME)
 			p->cpu_unit = 0;
 	}
@@ -142,6 +142,8 @@ read_meta(struct pt_firefox_profile *p, size_t process)
 			pt_parse_int(j->item->text, &p->gecko_version);
 		else if (pt_json_at(j, "preprocessedProfileVersion"))
 			p->processed_version = pt_json_int(j);
+		else if (pt_json_at(j, "symbolicated"))
+			p->symbolicated = pt_str_is(j->item->text, "true");
 		else if (pt_json_at(j, "presymbolicated"))
 			p->presymbolicated = pt_str_is(j->item->text, "true");
 		else if (pt_json_at(j, "sampleUnits"))

@@ -33,7 +33,7 @@ decode(struct pt_decoder *d, struct pt_error *e)
 
 const struct pt_format pt_format_firefox = {
     .name = "firefox",
-    .summary = "the Firefox Profiler's JSON, from Firefox, samply or perf",
+    .summary = "Firefox Profiler JSON (Firefox, samply, perf)",
     .json_keys = json_keys,
     .decode = decode,
 };

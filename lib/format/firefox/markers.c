@@ -111,7 +111,7 @@ add_item(struct pairing *p, const struct marker *m)
 	return pt_span_list_add(p->d, p->list,
 	    (struct pt_span_item){.time = m->start,
 		.end = is_instant ? m->start : m->end,
-		.name = m->name,
+		.name = m->name & PT_SPAN_MAX_NAME,
 		.kind = is_instant ? PT_ITEM_INSTANT : PT_ITEM_SLICE,
 		.labels = m->labels},
 	    p->tables.e);
@@ -167,6 +167,8 @@ add_marker(struct pairing *p, size_t row)
 	    pt_firefox_shift(p->profile, p->shift, &m.end, e) == -1)
 		return -1;
 	m.name = pt_add_string(p->d->section, name);
+	if (m.name > PT_SPAN_MAX_NAME)
+		return pt_fail(e, "%s: too many names", p->d->in->name);
 	m.labels = labels_of(p, row, payload);
 	if (m.start != PT_FIREFOX_NULL)
 		pt_firefox_widen(&p->period, m.start);

@@ -134,7 +134,9 @@ struct pt_firefox_profile {
 	int64_t interval;
 	int64_t cpu_unit; /* in nanoseconds; 0 if it is no time */
 	int64_t gecko_version, processed_version;
-	bool has_threads, from_devtools, presymbolicated, times_are_bytes;
+	bool has_threads, from_devtools, times_are_bytes;
+	bool symbolicated;    /* its writer has looked for names already */
+	bool presymbolicated; /* the same, as converters to Gecko say it */
 	uint64_t left_out[FF_OMISSIONS];
 };
 

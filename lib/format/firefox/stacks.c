@@ -97,6 +97,8 @@ add_frame(struct pt_firefox_stacks *t, struct pt_firefox_lib *lib,
 			pt_attr_add(&t->name, PT_ATTR_BUILD_ID,
 			    pt_string(s, lib->code_id));
 		pt_attr_add_int(&t->name, PT_ATTR_RELATIVE, 1);
+		if (t->profile->symbolicated)
+			pt_attr_add(&t->name, PT_ATTR_HAS, PT_STR("functions"));
 		lib->module = pt_add_module(s,
 		    (struct pt_module){lib->path != 0 ? lib->path : lib->name,
 			pt_add_buf(s, &t->name)});
@@ -122,7 +124,8 @@ add_address(struct pt_firefox_stacks *t, uint64_t address, bool is_leaf)
 
 	if (lib != NULL)
 		f.address -= lib->start - lib->offset;
-	/* Only the processed layout has moved return addresses into the call. */
+	/* Only the processed layout has moved return addresses into the call.
+	 */
 	if (!is_leaf && f.address > 0)
 		f.address--;
 	return add_frame(t, lib, &f);
@@ -241,9 +244,9 @@ extend(struct pt_firefox_stacks *t, uint32_t row, bool is_leaf, uint32_t *node)
 		is_gecko(t) ? FF_FRAME_LOCATION : FF_FRAME_FUNC, &index) == -1)
 		return -1;
 	if ((frame = pt_map_get(&t->frames, pt_pair(index, is_leaf))) == 0) {
-		if ((is_gecko(t) ? add_gecko_frame(t, index, is_leaf, &frame) :
-				   add_processed_frame(t, index, &frame)) ==
-			-1 ||
+		if ((is_gecko(t) ?
+			    add_gecko_frame(t, index, is_leaf, &frame) :
+			    add_processed_frame(t, index, &frame)) == -1 ||
 		    pt_decoder_check(t->profile->j.d, t->e) == -1)
 			return -1;
 		if (pt_map_put(&t->frames, pt_pair(index, is_leaf), frame) ==
@@ -277,7 +280,8 @@ find_caller(void *stacks, uint32_t row, uint32_t *parent)
 
 	*parent = PT_NO_ROW;
 	if (row >= column->count)
-		return pt_fail(t->e, "%s: stackTable has no prefix in row %" PRIu32,
+		return pt_fail(t->e,
+		    "%s: stackTable has no prefix in row %" PRIu32,
 		    t->profile->j.in->name, row);
 	if (value == PT_FIREFOX_NULL || value == (is_offset ? 0 : -1))
 		return 0;

@@ -11,8 +11,8 @@
 #define POSITIONS 32
 
 /*
- * A value that is read before its schema is a decimal, or FIRST_PAYLOAD plus the
- * index of a payload, or else UNUSABLE.
+ * A value that is read before its schema is a decimal, or FIRST_PAYLOAD plus
+ * the index of a payload, or else UNUSABLE.
  */
 #define FIRST_PAYLOAD (PT_JSON_MAX_TIME + 1)
 #define UNUSABLE (INT64_MIN + 1)
