@@ -85,7 +85,8 @@ gecko() {
 }
 
 @test "the host and the command are shown by pt-info and written nowhere" {
-	pt-info "$ORBIT" 2>/dev/null | grep -q 'host  *studio$'
+	pt-info "$ORBIT" >info
+	grep -q 'host  *studio$' info
 	for format in pts chrome speedscope tsv; do
 		pt-encode --to "$format" "$ORBIT" >out 2>/dev/null
 		grep -q orbit out
@@ -96,7 +97,7 @@ gecko() {
 @test "every writer keeps the samples" {
 	for format in pts pprof folded chrome speedscope ptrace; do
 		pt-encode --to "$format" --symbols "$FF/symbols" "$ORBIT" 2>/dev/null | top
-		[[ $(row attract) == "105 105" ]]
+		[[ $(cell attract self_pct <top) == 75.00 ]]
 	done
 }
 
@@ -150,7 +151,6 @@ gecko() {
 	[[ $(row '(root)') == "0 240" && $(row 'Layout::Reflow(int)') == "30 30" ]]
 	[[ $(row '[libaudio.so]') == "29 29" && $(row '[libGL.so.1]') == "20 20" ]]
 	[[ $(row '(root scope) https://example.com/mod.js') == "10 10" ]]
-	grep -q 'left out [0-9]* network, IPC or screenshot markers$' stderr
 	top -m wall "$FF/gecko-v34.json"
 	[[ $(row Frame) == "81751500 144001500" && $(cell Reflow calls <top) == 24 ]]
 	# The child started 250 ms after its parent.
@@ -173,9 +173,11 @@ gecko() {
 	E
 	same_as records p <<-E
 		f|1000000||0|0|1
-		load|0|2500000|2500000|1|0
+		load|0|2500000|2500000|1
 	E
-	pt-decode p 2>/dev/null | grep -q $'start.31000000'
+	pt-decode p >stream 2>stderr
+	grep -q 'start.31000000$' stream
+	grep -q 'left out 1 network, IPC or screenshot marker$' stderr
 }
 
 @test "each form of location gives its name, module, file and line" {
@@ -209,7 +211,7 @@ gecko() {
 		"endTime": [11, 0, null, 16, 20, 99]' >p
 	top -m wall p
 	[[ $(row a) == "9000000 9000000" && $(row b) == "7000000 7000000" ]]
-	lines_of T p | grep -q track=1
+	[[ $(lines_of T p) == *track=1* ]]
 }
 
 @test "of markers with the same times the later is the parent, and a name is a label" {
