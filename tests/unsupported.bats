@@ -38,12 +38,11 @@ refused() {
 		bpftrace|Attaching 1 probe...\n@[\n    main+12\n]: 5\n
 		macOS|Analysis of sampling game (pid 7) every 1 millisecond\n
 		massif|desc: (none)\ncmd: ./game\ntime_unit: i\n
-		Firefox|{"meta":{"interval":1,"stackwalk":1},"threads":[]}
+		Firefox|\xdc\xdfJSLB\x01\0
 		V8 log|v8-version,11,3\n
 		HPROF|JAVA PROFILE 1.0.2\0
 		LLVM|\x81rforpl\xff\x08\0\0\0
 		Mono log|\x01ZPM\x03\0
-		Firefox|{"meta":{"interval":1,"preprocessedProfileVersion":48}}
 		V8 heap|{"snapshot":{"meta":{"node_fields":[]}}}
 		Unreal|2CRT\x04\0
 		simpleperf|SIMPLEPERF\x01\0

@@ -4,10 +4,10 @@
 
 extern const struct pt_format pt_format_aotprofile, pt_format_callgrind,
     pt_format_pstats, pt_format_chrome, pt_format_cpuprofile,
-    pt_format_heapprofile, pt_format_easyprof, pt_format_folded, pt_format_jfr,
-    pt_format_nettrace, pt_format_perf, pt_format_perfdata, pt_format_pprof,
-    pt_format_ptrace, pt_format_speedscope, pt_format_stream, pt_format_tracy,
-    pt_format_tsv;
+    pt_format_heapprofile, pt_format_easyprof, pt_format_firefox,
+    pt_format_folded, pt_format_jfr, pt_format_nettrace, pt_format_perf,
+    pt_format_perfdata, pt_format_pprof, pt_format_ptrace, pt_format_speedscope,
+    pt_format_stream, pt_format_tracy, pt_format_tsv;
 
 const struct pt_format *const pt_formats[] = {
     &pt_format_stream,
@@ -19,6 +19,7 @@ const struct pt_format *const pt_formats[] = {
     &pt_format_callgrind,
     &pt_format_jfr,
     &pt_format_nettrace,
+    &pt_format_firefox,
     &pt_format_speedscope,
     &pt_format_cpuprofile,
     &pt_format_heapprofile,

@@ -154,10 +154,9 @@ static const struct sign {
 	.words = {"<title>Android System Trace"}},
     {"this is a Java heap dump (HPROF)" NOT_READ,
 	.shapes = {"JAVA PROFILE #.#"}},
-    {"this is a Firefox Profiler (Gecko) profile" NOT_READ, .shapes = {"{"},
-	.words = {"\"meta\"", "\"stackwalk\""}},
-    {"this is a Firefox Profiler (processed) profile" NOT_READ, .shapes = {"{"},
-	.words = {"\"preprocessedProfileVersion\""}},
+    {"this is the Firefox Profiler's binary form (JSLB)" NOT_READ
+     "; save the profile as JSON",
+	.shapes = {"\xdc\xdfJSLB"}},
     {"this is a Safari timeline recording" NOT_READ VIA_SPEEDSCOPE,
 	.shapes = {"{"}, .words = {"\"recording\"", "\"instrumentTypes\""}},
     {"this is a Ruby stackprof profile" NOT_READ VIA_SPEEDSCOPE,
