@@ -1,7 +1,7 @@
 load ../helper
 
 # browse SCRIPT: run it on graph.svg in Chromium, with the functions of
-# flame.html, and print what they log.
+# flame.js, and print what they log.
 browse() {
 	local flags=(--headless --disable-gpu --disable-quic --no-first-run
 		--disable-background-networking --disable-component-update
@@ -12,7 +12,7 @@ browse() {
 	if ((EUID == 0)); then
 		flags+=(--no-sandbox)
 	fi
-	cp "$ROOT/tests/interop/flame.html" .
+	cp "$ROOT"/tests/interop/flame.{html,js} .
 	echo "function steps() { $1 }" >steps.js
 	timeout 120 "${CHROMIUM:-chromium}" "${flags[@]}" --dump-dom \
 		"file://$PWD/flame.html" 2>chromium.log |
