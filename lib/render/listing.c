@@ -145,11 +145,12 @@ write_line(struct writer *w, const struct pt_listing_line *line)
 	write_change(w, x->total);
 	pt_table_color(w->table, PT_DIM);
 	pt_table_number(w->table, number, number);
-	pt_table_color(w->table, heat(w, x->total[PT_NEW]));
-	if (text.p != NULL)
+	if (text.p != NULL) {
+		pt_table_color(w->table, heat(w, x->total[PT_NEW]));
 		write_source(w, text);
-	else
+	} else {
 		pt_table_blank(w->table);
+	}
 	write_weight(w, x->self[PT_BASE]);
 	write_weight(w, x->total[PT_BASE]);
 	write_change(w, x->self);
@@ -358,7 +359,8 @@ pt_listing_write(const struct pt_report *report, const struct pt_listing *l,
 	    pt_table_of_choice(report, columns, PT_COUNT(columns), choice, e);
 	if (w.table == NULL)
 		return -1;
-	write_heading(&w, choice);
+	if (report->style != PT_HTML) /* a page has said this already */
+		write_heading(&w, choice);
 	if ((status = write_blocks(&w, e)) == 0)
 		warn_of_missing(&w);
 	pt_strings_free(&w.reported);

@@ -372,7 +372,7 @@ draw_head(struct chart *c, size_t shown, size_t count)
 	flush_text(c, 100);
 	pt_buf_printf(c->out, "</text>\n<text x=\"%d\" y=\"48\">", MARGIN);
 	pt_buf_printf(c->out,
-	    "Blue is each point's median, with the range around it; black is the level between steps. Outliers are cut off.");
+	    "Blue is each point's median, with the range around it; straight lines are the levels between steps. Outliers are cut off.");
 	if (shown < count)
 		pt_buf_printf(c->out, " Rows shown: %zu of %zu.", shown, count);
 	pt_buf_printf(c->out, "</text>\n<text x=\"%d\" y=\"65\">", MARGIN);
