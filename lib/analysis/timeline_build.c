@@ -224,13 +224,35 @@ add_text(struct pt_timeline_builder *b, struct pt_timeline_row *row,
 	pt_timeline_add(b, row, id, event->time, event->time);
 }
 
-static void
-add_value(struct pt_timeline_builder *b, struct pt_timeline_row *row,
-    int64_t time, double value)
+struct pt_timeline_row *
+pt_timeline_counter(struct pt_timeline_builder *b, enum pt_timeline_kind kind,
+    uint32_t thread, uint32_t node)
 {
-	const uint32_t cell = pt_timeline_cell(b->timeline, time);
-	const size_t at = boxes_up_to(row, cell);
+	const struct pt_section *s = b->timeline->section;
+	struct pt_timeline_row *row = find_row(
+	    b, kind, pt_thread_owner(s, thread), pt_node_frame(s, node)->name);
+
+	row->name = node;
+	return row;
+}
+
+void
+pt_timeline_add_value(struct pt_timeline_builder *b,
+    struct pt_timeline_row *row, int64_t time, double value)
+{
 	struct pt_timeline_box *box;
+	uint32_t cell;
+	size_t at;
+
+	if (time < b->timeline->since) {
+		if (time >= row->before_time) {
+			row->before_time = time;
+			row->before = value;
+		}
+		return;
+	}
+	cell = pt_timeline_cell(b->timeline, time);
+	at = boxes_up_to(row, cell);
 
 	if (at == 0 || row->boxes[at - 1].first != cell) {
 		insert(b, row, at,
@@ -271,33 +293,29 @@ pt_timeline_add_event(
 		      end = pt_time_after(
 			  time, event->kind == PT_WAIT ? event->duration : 0);
 	const bool shown = pt_timeline_shows(t, time, end);
-	enum pt_timeline_kind kind =
-	    event->kind == PT_WAIT ? PT_ROW_WAITS : PT_ROW_BOOKMARKS;
 	struct pt_timeline_row *row;
-	uint32_t key = 0;
 
-	if (event->kind == PT_COUNTER) {
-		kind = isnan(number) ? PT_ROW_TEXTS : PT_ROW_COUNTER;
-		key = pt_node_frame(t->section, event->node)->name;
-	}
-	if (!shown && !b->opts.keep_empty &&
-	    (kind != PT_ROW_COUNTER || time > t->until))
+	if (!isnan(number)) {
+		if (time <= t->until)
+			pt_timeline_add_value(b,
+			    pt_timeline_counter(
+				b, PT_ROW_COUNTER, event->thread, event->node),
+			    time, number);
 		return;
-	row =
-	    find_row(b, kind, pt_thread_owner(t->section, event->thread), key);
-	row->name = event->node;
-	if (!shown) {
-		if (time < t->since && time >= row->before_time) {
-			row->before_time = time;
-			row->before = number;
-		}
-	} else if (kind == PT_ROW_COUNTER) {
-		add_value(b, row, time, number);
-	} else if (kind == PT_ROW_WAITS) {
-		pt_timeline_add(b, row, 0, time, end);
-	} else {
-		add_text(b, row, event);
 	}
+	if (!shown && !b->opts.keep_empty)
+		return;
+	if (event->kind == PT_COUNTER)
+		row = pt_timeline_counter(
+		    b, PT_ROW_TEXTS, event->thread, event->node);
+	else
+		row = find_row(b,
+		    event->kind == PT_WAIT ? PT_ROW_WAITS : PT_ROW_BOOKMARKS,
+		    pt_thread_owner(t->section, event->thread), 0);
+	if (shown && event->kind == PT_WAIT)
+		pt_timeline_add(b, row, 0, time, end);
+	else if (shown)
+		add_text(b, row, event);
 }
 
 int64_t

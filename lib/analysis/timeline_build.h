@@ -65,6 +65,14 @@ void pt_timeline_add(struct pt_timeline_builder *, struct pt_timeline_row *,
 void pt_timeline_add_mark(struct pt_timeline_builder *,
     struct pt_timeline_row *, const struct pt_timeline_box *);
 
+/* The row of the counter that a stack ends in. It lasts as a lane does. */
+struct pt_timeline_row *pt_timeline_counter(struct pt_timeline_builder *,
+    enum pt_timeline_kind, uint32_t thread, uint32_t node);
+
+/* Add a counter's value from any time up to the end of the window. */
+void pt_timeline_add_value(struct pt_timeline_builder *,
+    struct pt_timeline_row *, int64_t time, double value);
+
 /* A counter's value if that is a single finite number, and otherwise NaN. */
 double pt_timeline_event_value(const struct pt_event *);
 

@@ -1,5 +1,6 @@
 #include "analysis/timeline_index.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #include "analysis/timeline_samples.h"
@@ -23,12 +24,25 @@ struct track {
 	size_t count, cap;
 };
 
+/* The numbers that one stack of one thread recorded. */
+struct counter {
+	uint32_t thread, node;
+	struct value {
+		int64_t time;
+		double number;
+	} * values;
+	size_t count, cap;
+};
+
 struct pt_timeline_index {
 	const struct pt_capture_section *from;
 	const struct pt_stack_map *map;
 	struct pt_section *section;
 	struct track *tracks; /* by thread */
-	double *numbers;      /* by event */
+	struct counter *counters;
+	size_t *events; /* indexes of all other events that have times */
+	size_t ncounters, counters_cap, nevents, events_cap;
+	struct pt_map counter_ids; /* by thread and stack: an index plus 1 */
 	struct pt_timeline_sampling sampling;
 };
 
@@ -90,22 +104,52 @@ index_track(struct pt_timeline_index *index, size_t thread)
 }
 
 static int
+index_event(struct pt_timeline_index *index, size_t i)
+{
+	const struct pt_event event = pt_capture_event(index->from, i);
+	const double number = pt_timeline_event_value(&event);
+	const uint64_t key = pt_pair(event.thread, event.node);
+	uint32_t id = pt_map_get(&index->counter_ids, key);
+	struct counter *counter;
+
+	if (!pt_event_is_timed(&event))
+		return 0;
+	if (isnan(number)) {
+		if (PT_GROW(index->events, index->events_cap,
+			index->nevents + 1) == -1)
+			return -1;
+		index->events[index->nevents++] = i;
+		return 0;
+	}
+	if (id == 0) {
+		id = (uint32_t)index->ncounters + 1;
+		if (PT_GROW(index->counters, index->counters_cap, id) == -1 ||
+		    pt_map_put(&index->counter_ids, key, id) == -1)
+			return -1;
+		index->counters[index->ncounters++] = (struct counter){
+		    .thread = event.thread, .node = event.node};
+	}
+	counter = &index->counters[id - 1];
+	if (PT_GROW(counter->values, counter->cap, counter->count + 1) == -1)
+		return -1;
+	counter->values[counter->count++] = (struct value){event.time, number};
+	return 0;
+}
+
+static int
 fill(struct pt_timeline_index *index)
 {
 	const struct pt_capture_section *cs = index->from;
 
 	index->tracks = calloc(cs->nthreads + 1, sizeof(*index->tracks));
-	index->numbers = calloc(cs->nevents + 1, sizeof(*index->numbers));
-	if (index->tracks == NULL || index->numbers == NULL)
+	if (index->tracks == NULL)
 		return -1;
 	for (size_t i = 0; i < cs->nthreads; i++)
 		if (index_track(index, i) == -1)
 			return -1;
-	for (size_t i = 0; i < cs->nevents; i++) {
-		const struct pt_event event = pt_capture_event(cs, i);
-
-		index->numbers[i] = pt_timeline_event_value(&event);
-	}
+	for (size_t i = 0; i < cs->nevents; i++)
+		if (index_event(index, i) == -1)
+			return -1;
 	return 0;
 }
 
@@ -158,7 +202,11 @@ pt_timeline_index_free(struct pt_timeline_index *index)
 		free(track->lanes);
 	}
 	free(index->tracks);
-	free(index->numbers);
+	for (size_t i = 0; i < index->ncounters; i++)
+		free(index->counters[i].values);
+	free(index->counters);
+	free(index->events);
+	pt_map_free(&index->counter_ids);
 	free(index);
 }
 
@@ -179,29 +227,40 @@ search_lane(const struct lane *lane, int64_t time)
 	return low * BLOCK_SPANS;
 }
 
-/* Add a whole block, if all its spans would go to one mark. */
-static bool
-add_block(struct pt_timeline_builder *b, struct pt_timeline_row *row,
-    const struct block *block)
+/*
+ * Add the full blocks from this one on whose spans all go to one mark. Returns
+ * how many spans that was.
+ */
+static size_t
+add_blocks(struct pt_timeline_builder *b, struct pt_timeline_row *row,
+    const struct lane *lane, size_t first)
 {
 	const struct pt_timeline *t = b->timeline;
-	const uint32_t cell = pt_timeline_cell(t, block->start);
+	const struct block *block = &lane->blocks[first],
+			   *end = &lane->blocks[lane->count / BLOCK_SPANS];
+	struct pt_timeline_box mark = {
+	    .first = pt_timeline_cell(t, block->start),
+	    .cells = 1,
+	    .is_mark = true,
+	    .start = block->start,
+	    .longest = -1};
+	const int64_t next_cell = pt_timeline_time(t, mark.first + 1);
 
-	if (block->start < t->since || block->end >= t->until ||
-	    block->longest >= b->cell_time ||
-	    cell != pt_timeline_cell(t, block->last_start))
-		return false;
-	pt_timeline_add_mark(b, row,
-	    &(struct pt_timeline_box){.first = cell,
-		.cells = 1,
-		.is_mark = true,
-		.id = block->longest_node,
-		.start = block->start,
-		.end = block->end,
-		.count = BLOCK_SPANS,
-		.busy = block->busy,
-		.longest = block->longest});
-	return true;
+	for (; block < end && block->start >= t->since &&
+	     block->last_start < next_cell && block->end < t->until &&
+	     block->longest < b->cell_time;
+	     block++) {
+		if (block->longest > mark.longest) {
+			mark.longest = block->longest;
+			mark.id = block->longest_node;
+		}
+		mark.end = block->end;
+		mark.busy = pt_time_after(mark.busy, block->busy);
+		mark.count += BLOCK_SPANS;
+	}
+	if (mark.count > 0)
+		pt_timeline_add_mark(b, row, &mark);
+	return mark.count;
 }
 
 static void
@@ -220,11 +279,15 @@ add_lane(struct pt_timeline_builder *b, const struct pt_timeline_index *index,
 		uint32_t node;
 
 		if (row != NULL && i % BLOCK_SPANS == 0 &&
-		    i + BLOCK_SPANS <= lane->count &&
-		    add_block(b, row, &lane->blocks[i / BLOCK_SPANS])) {
-			i += BLOCK_SPANS - 1;
-			continue;
-		}
+		    (i += add_blocks(b, row, lane, i / BLOCK_SPANS)) ==
+			lane->count)
+			return;
+		/* A lane's spans lie far apart, so let their cache misses
+		 * overlap. */
+		if (i % BLOCK_SPANS == 0)
+			for (size_t k = i;
+			     k < PT_MIN(i + BLOCK_SPANS, lane->count); k++)
+				__builtin_prefetch(&spans[lane->spans[k]]);
 		span = &spans[lane->spans[i]];
 		if (span->time > t->until)
 			return;
@@ -239,6 +302,24 @@ add_lane(struct pt_timeline_builder *b, const struct pt_timeline_index *index,
 		pt_stack_map_apply(index->map, &node);
 		pt_timeline_add(
 		    b, row, node, span->time, span->time + span->duration);
+	}
+}
+
+static void
+add_counter(struct pt_timeline_builder *b, const struct counter *counter)
+{
+	struct pt_timeline_row *row = NULL;
+
+	for (size_t i = 0; i < counter->count; i++) {
+		const struct value *value = &counter->values[i];
+		const bool counts = value->time <= b->timeline->until;
+
+		if (row == NULL && (counts || b->opts.keep_empty))
+			row = pt_timeline_counter(
+			    b, PT_ROW_COUNTER, counter->thread, counter->node);
+		if (counts)
+			pt_timeline_add_value(
+			    b, row, value->time, value->number);
 	}
 }
 
@@ -257,11 +338,13 @@ pt_timeline_layout(const struct pt_timeline_index *index,
 		for (uint32_t i = 0; i < index->tracks[track].count; i++)
 			add_lane(&b, index, track, i);
 	pt_timeline_add_samples(&b, cs, index->map, index->sampling);
-	for (size_t i = 0; i < cs->nevents; i++) {
-		const struct pt_event event = pt_capture_event(cs, i);
+	for (size_t i = 0; i < index->ncounters; i++)
+		add_counter(&b, &index->counters[i]);
+	for (size_t i = 0; i < index->nevents; i++) {
+		const struct pt_event event =
+		    pt_capture_event(cs, index->events[i]);
 
-		if (pt_event_is_timed(&event))
-			pt_timeline_add_event(&b, &event, index->numbers[i]);
+		pt_timeline_add_event(&b, &event, NAN);
 	}
 	t = pt_timeline_build_end(&b, e);
 	pt_timeline_build_free(&b);

@@ -275,13 +275,13 @@ compare_indexes(const void *left, const void *right, void *records)
 /* Rearrange an array of items of any size, using the scratch array. */
 static void
 reorder(
-    void *items, size_t size, const size_t *order, size_t count, char *scratch)
+    void *items, size_t size, const size_t *order, size_t count, void *scratch)
 {
 	if (size == 0)
 		return;
 	for (size_t i = 0; i < count; i++)
-		memcpy(
-		    scratch + i * size, (char *)items + order[i] * size, size);
+		memcpy((char *)scratch + i * size,
+		    (char *)items + order[i] * size, size);
 	memcpy(items, scratch, count * size);
 }
 
@@ -289,12 +289,12 @@ static int
 sort_records(struct pt_capture_records *r)
 {
 	size_t *order;
-	char *scratch;
+	struct pt_timed *scratch;
 
 	if (!r->unsorted)
 		return 0;
 	order = calloc(r->count, sizeof(*order));
-	scratch = calloc(r->count, sizeof(*r->at));
+	scratch = calloc(r->count, sizeof(*scratch));
 	if (order != NULL && scratch != NULL) {
 		for (size_t i = 0; i < r->count; i++)
 			order[i] = i;

@@ -40,7 +40,9 @@ widen(struct pt_capture_column *c, size_t count, unsigned width)
 	for (size_t i = 0; i < count; i++)
 		put(&wide, i, pt_capture_column_get(c, i));
 	free(c->at);
-	*c = wide;
+	c->at = wide.at;
+	c->cap = wide.cap;
+	c->width = wide.width;
 	return 0;
 }
 

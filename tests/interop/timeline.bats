@@ -11,5 +11,5 @@ load svg
 		return [under.textContent, Math.round(100 * box(under).width / box(frame).width),
 			spilled.length, outside.length];
 	EOF
-	[[ $(<got) == 'Lock assets: 22.6 ms, from 7.355'*' s,74,0,0' ]]
+	[[ $(<got) == 'Lock assets: 22.6 ms, from 7.35492 s,74,0,0' ]]
 }
