@@ -54,7 +54,8 @@ gecko() {
 	gzip -dc "$ORBIT" | sed "s,/srv/,$PWD/,g" >profile.json
 	top profile.json
 	[[ $(row attract) == "105 105" && $(row integrate) == "0 105" && $(row collide) == "35 35" ]]
-	top --no-inline profile.json
+	# The file calls this thread 27560.1.
+	top --no-inline -t 27560 profile.json
 	[[ $(row integrate) == "105 105" ]]
 	# A caller's line is that of its call.
 	pt-top --by line profile.json 2>/dev/null >lines
@@ -176,7 +177,7 @@ gecko() {
 		load|0|2500000|2500000|1
 	E
 	pt-decode p >stream 2>stderr
-	grep -q 'start.31000000$' stream
+	grep -qw 'start.31000000' stream
 	grep -q 'left out 1 network, IPC or screenshot marker$' stderr
 }
 

@@ -176,6 +176,18 @@ count_allocations(struct pt_json *j)
 	return count;
 }
 
+/* samply adds ".1" to a pid or tid that it has seen before, as after exec. */
+static uint32_t
+read_id(const struct pt_json *j)
+{
+	struct pt_str rest = j->item->text, id;
+	uint64_t number;
+
+	pt_str_split(&rest, '.', &id);
+	return pt_parse_uint(id, &number) ? pt_add_string(j->d->section, id) :
+					    pt_json_string(j);
+}
+
 static void
 free_thread(struct pt_firefox_thread *t)
 {
@@ -194,9 +206,9 @@ read_thread(struct pt_firefox_profile *p, size_t process)
 		if (pt_json_at(j, "name"))
 			t.name = pt_json_string(j);
 		else if (pt_json_at(j, "pid"))
-			t.pid = pt_json_string(j);
+			t.pid = read_id(j);
 		else if (pt_json_at(j, "tid"))
-			t.tid = pt_json_string(j);
+			t.tid = read_id(j);
 		else if (pt_json_at(j, "processName"))
 			t.process_name = pt_json_string(j);
 		else if (pt_json_at(j, "libs"))

@@ -162,8 +162,8 @@ pt_firefox_text(const struct pt_firefox_profile *p, int64_t value)
 void pt_firefox_read_table(
     struct pt_firefox_profile *, struct pt_firefox_tables *);
 void pt_firefox_append(struct pt_json *, struct pt_firefox_column *, int64_t);
-/* The current item in millionths, within PT_JSON_MAX_TIME. */
-int64_t pt_firefox_decimal(struct pt_json *);
+/* The current item in millionths if within PT_JSON_MAX_TIME, else null. */
+int64_t pt_firefox_decimal(const struct pt_json *);
 void pt_firefox_tables_free(struct pt_firefox_tables *);
 
 /* The keys of a column and of its table, for messages. */

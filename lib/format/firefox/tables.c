@@ -20,8 +20,9 @@
 enum type {
 	INTEGER,
 	DECIMAL,
-	LAX_DECIMAL, /* writers leave rubbish where it is not used */
-	ADDRESS,
+	/* In these two, any other kind of value counts as null. */
+	LAX_DECIMAL,
+	LAX_INTEGER,
 	TEXT,
 	PAYLOAD,
 	UNKNOWN, /* the schema is still to come */
@@ -41,23 +42,23 @@ static const struct {
     [FF_MARKER_END] = {{"markers", "endTime"}, LAX_DECIMAL},
     [FF_MARKER_TIME] = {{"markers", "time"}, DECIMAL},
     [FF_MARKER_PHASE] = {{"markers", "phase"}, INTEGER},
-    [FF_MARKER_CATEGORY] = {{"markers", "category"}, INTEGER},
+    [FF_MARKER_CATEGORY] = {{"markers", "category"}, LAX_INTEGER},
     [FF_MARKER_PAYLOAD] = {{"markers", "data"}, PAYLOAD},
     [FF_STACK_FRAME] = {{"stackTable", "frame"}, INTEGER},
     [FF_STACK_PREFIX] = {{"stackTable", "prefix"}, INTEGER},
     [FF_STACK_PREFIX_OFFSET] = {{"stackTable", "prefixOffset"}, INTEGER},
     [FF_FRAME_LOCATION] = {{"frameTable", "location"}, INTEGER},
     [FF_FRAME_FUNC] = {{"frameTable", "func"}, INTEGER},
-    [FF_FRAME_ADDRESS] = {{"frameTable", "address"}, ADDRESS},
+    [FF_FRAME_ADDRESS] = {{"frameTable", "address"}, LAX_INTEGER},
     [FF_FRAME_LIB] = {{"frameTable", "lib"}, INTEGER},
-    [FF_FRAME_LINE] = {{"frameTable", "line"}, INTEGER},
+    [FF_FRAME_LINE] = {{"frameTable", "line"}, LAX_INTEGER},
     [FF_FRAME_INLINE_DEPTH] = {{"frameTable", "inlineDepth"}, INTEGER},
-    [FF_FRAME_CATEGORY] = {{"frameTable", "category"}, INTEGER},
+    [FF_FRAME_CATEGORY] = {{"frameTable", "category"}, LAX_INTEGER},
     [FF_FUNC_NAME] = {{"funcTable", "name"}, INTEGER},
     [FF_FUNC_RESOURCE] = {{"funcTable", "resource"}, INTEGER},
     [FF_FUNC_FILE] = {{"funcTable", "fileName"}, INTEGER},
     [FF_FUNC_SOURCE] = {{"funcTable", "source"}, INTEGER},
-    [FF_FUNC_LINE] = {{"funcTable", "lineNumber"}, INTEGER},
+    [FF_FUNC_LINE] = {{"funcTable", "lineNumber"}, LAX_INTEGER},
     [FF_RESOURCE_LIB] = {{"resourceTable", "lib"}, INTEGER},
     [FF_SOURCE_FILE] = {{"sources", "filename"}, INTEGER},
     [FF_STRINGS] = {{"the string table", ""}, TEXT},
@@ -77,9 +78,8 @@ pt_firefox_append(
 		column->at[column->count++] = value;
 }
 
-/* The current item in millionths, or PT_FIREFOX_NULL. */
-static int64_t
-try_decimal(const struct pt_json *j)
+int64_t
+pt_firefox_decimal(const struct pt_json *j)
 {
 	pt_weight w;
 
@@ -87,16 +87,6 @@ try_decimal(const struct pt_json *j)
 	    pt_weight_abs(w) > PT_JSON_MAX_TIME)
 		return PT_FIREFOX_NULL;
 	return (int64_t)w;
-}
-
-int64_t
-pt_firefox_decimal(struct pt_json *j)
-{
-	const int64_t value = try_decimal(j);
-
-	if (value == PT_FIREFOX_NULL)
-		pt_json_expected(j, "a number below 4.6e12");
-	return value;
 }
 
 /* The strings hold screenshots too, so only those in use enter the section. */
@@ -146,9 +136,9 @@ read_payload(struct pt_firefox_profile *p)
 			else
 				pt_parse_int(text, &x.detail_index);
 		} else if (pt_json_at(j, "startTime")) {
-			x.start = try_decimal(j);
+			x.start = pt_firefox_decimal(j);
 		} else if (pt_json_at(j, "endTime")) {
-			x.end = try_decimal(j);
+			x.end = pt_firefox_decimal(j);
 		} else if (pt_json_at(j, "interval")) {
 			if (pt_str_is(text, "start"))
 				x.phase = FF_INTERVAL_START;
@@ -176,11 +166,12 @@ read_value(struct pt_firefox_profile *p, enum type type)
 	case INTEGER:
 		return pt_json_int(j);
 	case DECIMAL:
-		return pt_firefox_decimal(j);
+		if ((value = pt_firefox_decimal(j)) == PT_FIREFOX_NULL)
+			pt_json_expected(j, "a number below 4.6e12");
+		return value;
 	case LAX_DECIMAL:
-		return try_decimal(j);
-	case ADDRESS:
-		/* One that is too large for this is in no library. */
+		return pt_firefox_decimal(j);
+	case LAX_INTEGER:
 		return pt_parse_int(j->item->text, &value) ? value :
 							     PT_FIREFOX_NULL;
 	case TEXT:
@@ -195,7 +186,8 @@ read_value(struct pt_firefox_profile *p, enum type type)
 		return (value = read_payload(p)) == PT_FIREFOX_NULL ?
 		    value :
 		    FIRST_PAYLOAD + value;
-	return (value = try_decimal(j)) == PT_FIREFOX_NULL ? UNUSABLE : value;
+	return (value = pt_firefox_decimal(j)) == PT_FIREFOX_NULL ? UNUSABLE :
+								    value;
 }
 
 /* Give a value that was read as UNKNOWN its type. False if it has another. */
@@ -212,7 +204,7 @@ settle_value(int64_t *value, enum type type)
 	}
 	if (is_payload || *value == UNUSABLE) {
 		*value = PT_FIREFOX_NULL;
-		return type == LAX_DECIMAL;
+		return type == LAX_DECIMAL || type == LAX_INTEGER;
 	}
 	if (type == DECIMAL || type == LAX_DECIMAL)
 		return true;
