@@ -180,6 +180,9 @@ pt_counters_new(struct pt_error *e)
 	    .event = counters_event,
 	    .finish = counters_finish,
 	    .free = counters_free};
+	struct pt_counters *c = pt_sink_new(&ops, sizeof(*c), e);
 
-	return pt_sink_new(&ops, sizeof(struct pt_counters), e);
+	if (c != NULL)
+		c->sink.ignores_labels = c->sink.ignores_order = true;
+	return c;
 }

@@ -241,6 +241,7 @@ pt_frametimes_new(const struct pt_frametimes_opts *opts, struct pt_error *e)
 	if (f == NULL)
 		return NULL;
 	f->opts = *opts;
+	f->sink.ignores_labels = true;
 	if (pt_span_input_init(&f->input, opts->metric, &opts->loop,
 		opts->keep == PT_KEEP_WORST, opts->diag, e) == -1) {
 		frames_free(&f->sink);

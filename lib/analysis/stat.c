@@ -545,6 +545,7 @@ pt_stat_new(const struct pt_stat_opts *opts, struct pt_error *e)
 	if (st == NULL)
 		return NULL;
 	st->opts = *opts;
+	st->sink.ignores_labels = opts->by == NULL;
 	st->opts.loop.count_only = opts->rows != PT_PER_FRAME;
 	if (pt_span_input_init(&st->input, opts->metric, &st->opts.loop,
 		opts->rows == PT_PER_FRAME, opts->diag, e) == -1) {

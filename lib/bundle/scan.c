@@ -162,7 +162,8 @@ admit(struct pt_scan *t, const struct pt_path *path, struct pt_new_capture *n,
 {
 	static const struct pt_sink_ops ops = {
 	    .event = describer_event, .end = describer_end};
-	struct describer d = {.sink.ops = &ops};
+	struct describer d = {
+	    .sink = {&ops, .ignores_labels = true, .ignores_order = true}};
 	struct pt_source_count count = {0};
 	struct pt_entry entry = {0};
 	int status = path->fault != NULL ?

@@ -123,14 +123,14 @@ address_of(uint64_t id)
 	return id >> ID_KIND_SHIFT != 0 ? 0 : id | id >> 60 << ID_KIND_SHIFT;
 }
 
-/* Read a string, and add it to the section unless it only says "unknown". */
+/* Add a string to the section, unless it is such as "[unknown] + 1234". */
 static uint32_t
 read_name(struct pt_tracy *t, const char *what)
 {
 	const struct pt_str text =
 	    pt_tracy_string(t, pt_tracy_string_index(t, what));
 
-	if (pt_str_is(text, "[unknown]") || pt_str_is(text, "???") ||
+	if (pt_str_starts(text, "[unknown]") || pt_str_is(text, "???") ||
 	    pt_str_is(text, "[unresolved]"))
 		return 0;
 	return pt_add_string(t->d->section, text);
