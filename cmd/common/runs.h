@@ -29,17 +29,17 @@ struct runs_options {
 /* clang-format off */
 #define RUNS_FLAGS(o) \
     {0, "by", "KEY,...", take_text, &(o).keys, \
-	"what a row is, as in pt-top (function)"}, \
+	"group rows by these keys of pt-top (function)"}, \
     {0, "total", NULL, take_switch, &(o).opts.total, \
 	"compare total, not self"}, \
     {0, "per", "run|frame|second|share", take_choice, &(o).per, \
 	"divide each run's numbers by this (run)"}, \
     {0, "frame", "PAT", take_text, &(o).opts.frame, \
-	"take these spans as the frames"}, \
+	"use this span or mark as the frames"}, \
     {0, "stat", "median|p90|p99|max|mean", take_choice, &(o).stat, \
 	"compare this statistic of spans' durations"}, \
     {0, "alpha", "P", take_real, &(o).policy.alpha, \
-	"how often noise may pass for a change (0.05)"}, \
+	"the significance level of the tests (0.05)"}, \
     {0, "min-share", "PCT", take_real, &(o).policy.min_share, \
 	"test only rows above this share (0.5)"}, \
     {0, "min-delta", "AMOUNT", take_text, &(o).min_delta, \
