@@ -16,7 +16,7 @@ static bool overwrite;
 
 static const struct flag flags[] = {
     {0, "to", PT_CONTAINER_NAMES, take_choice, &container,
-	"write this, whatever BUNDLE's ending says"},
+	"the kind of archive (from BUNDLE's ending)"},
     {'C', "directory", "DIR", take_text, &folder, "extract into DIR (.)"},
     {0, "overwrite", NULL, take_switch, &overwrite,
 	"let extract replace files"},

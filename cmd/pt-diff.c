@@ -7,9 +7,9 @@ static uint64_t rows = TOOL_DEFAULT_ROWS;
 static const struct flag flags[] = {
     {0, "vs", NULL, NULL, NULL, "the captures after this are the new runs"},
     {'n', "rows", "N", take_count, &rows,
-	"rows to show; 0 is all (20 for people)"},
+	"rows to show; 0 is all (20 in text)"},
     {0, "fail-above", "PCT", take_real, &options.policy.fail_above,
-	"exit 1 if a row has grown by more than this"},
+	"exit 1 if a row grew by more than PCT%"},
     RUNS_FLAGS(options),
     {0},
 };

@@ -5,8 +5,7 @@
 static const char *to;
 
 static const struct flag flags[] = {
-    {0, "to", "FORMAT", take_text, &to,
-	"write FORMAT, whatever the ending of -o says"},
+    {0, "to", "FORMAT", take_text, &to, "write FORMAT (from -o's ending)"},
     {0},
 };
 
@@ -15,7 +14,7 @@ static const struct tool tool = {
     .usage = "--to FORMAT [options] [FILE...]\n"
 	     "-o FILE.ENDING [options] [FILE...]\n",
     .about =
-	"Write captures in another format, and say what that cannot hold.\n"
+	"Write captures in another format, and report what it cannot hold.\n"
 	"pt-decode --list-formats lists the formats.\n",
     .examples = "  pt-encode game.prof -o game.pb.gz\n"
 		"  pt-encode --to chrome game.prof >perfetto.json\n"

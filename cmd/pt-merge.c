@@ -34,15 +34,14 @@ take_drop(const struct flag *f, const char *text, struct pt_error *e)
 
 static const struct flag flags[] = {
     {0, "by", "address|line|function", take_choice, &opts.by,
-	"what makes two frames the same (address)"},
+	"merge stack frames that agree in this (address)"},
     {0, "drop", "threads,labels", take_drop, &opts,
 	"sum over threads, labels or both"},
     {0, "files-from", "FILE", take_word, &lists,
-	"read the inputs that FILE lists, one a line"},
+	"read the inputs that FILE lists, one per line"},
     {'j', "jobs", "N", take_count, &jobs,
-	"read on N threads (one a processor, up to 8)"},
-    {0, "to", "FORMAT", take_text, &to,
-	"write FORMAT, whatever the ending of -o says"},
+	"read on N threads (one per processor, up to 8)"},
+    {0, "to", "FORMAT", take_text, &to, "write FORMAT (from -o's ending)"},
     {0},
 };
 

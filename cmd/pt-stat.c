@@ -26,7 +26,7 @@ static const struct flag flags[] = {
     {0, "list", NULL, take_switch, &list,
 	"with --per frame: rows for every single frame"},
     {0, "frame", "PAT", take_text, &opts.loop.frame,
-	"the span or mark of the frames (the main loop)"},
+	"use this span or mark as the frames"},
     {0, "merge-threads", NULL, take_switch, &opts.merge_threads,
 	"one table for all threads"},
     {0, "by", "label:KEY", take_text, &by,

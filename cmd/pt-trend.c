@@ -11,13 +11,13 @@ static bool list;
 
 static const struct flag flags[] = {
     {0, "over", "file|label:KEY|frame", take_text, &over,
-	"what a point is (file: each argument)"},
+	"the points of the series (file: each argument)"},
     {0, "list", NULL, take_switch, &list,
 	"list each row's series, not its changes"},
     {'n', "rows", "N", take_count, &rows,
-	"rows to show; 0 is all (20 for people)"},
+	"rows to show; 0 is all (20 in text)"},
     {0, "fail-above", "PCT", take_real, &options.policy.fail_above,
-	"exit 1 if a rise above this still stands"},
+	"exit 1 if a rise of over PCT% was not undone"},
     RUNS_FLAGS(options),
     {0},
 };
