@@ -1,9 +1,5 @@
 #include "base/number.h"
 
-#include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
-
 /* clang-format off */
 #define TEN(s) s "0" s "1" s "2" s "3" s "4" s "5" s "6" s "7" s "8" s "9"
 #define HUNDRED(s) TEN(s "0") TEN(s "1") TEN(s "2") TEN(s "3") TEN(s "4") \
@@ -206,18 +202,4 @@ pt_put_fraction(char *p, pt_weight w)
 	while (p[-1] == '0')
 		p--;
 	return p;
-}
-
-char *
-pt_put_real(char *p, double v, bool single)
-{
-	int digits = single ? 6 : 15, most = single ? 9 : 17, n;
-
-	for (;; digits++) {
-		n = snprintf(p, PT_NUMBER_MAX, "%.*g", digits, v);
-		if (digits == most || !isfinite(v) ||
-		    (single ? strtof(p, NULL) == (float)v :
-			      strtod(p, NULL) == v))
-			return p + n;
-	}
 }

@@ -54,19 +54,19 @@ push_value(struct pt_easyprof_reader *r, const uint8_t *p, uint32_t thread,
 	    .thread = thread,
 	    .time = time,
 	    .duration = PT_NO_TIME};
+	char attr[sizeof(PT_ATTR_SERIES) + PT_NUMBER_MAX], *end = attr;
 
 	if (!pt_decoder_wants_events(r->d))
 		return 0;
 	event.node =
 	    node_of(r, caller, r->sites[pt_load32(p + PT_EASYPROF_ID)].frame);
-	pt_easyprof_value_spell(p, &r->type, &r->text);
-	if (series != 0)
-		pt_attr_add_hex(&r->attrs, PT_ATTR_SERIES, series);
-	event.type = pt_buf_str(&r->type);
+	event.type = pt_easyprof_value_spell(p, &r->text);
 	event.text = pt_buf_str(&r->text);
-	event.attrs = pt_buf_str(&r->attrs);
-	r->type.len = r->text.len = r->attrs.len = 0;
-	if (r->type.failed || r->text.failed || r->attrs.failed)
+	if (series != 0)
+		end = pt_put_hex(stpcpy(attr, PT_ATTR_SERIES "="), series);
+	event.attrs = pt_str(attr, (size_t)(end - attr));
+	r->text.len = 0;
+	if (r->text.failed)
 		return pt_nomem(r->e);
 	return pt_decoder_event(r->d, &event, r->e);
 }

@@ -327,7 +327,6 @@ read_capture(struct pt_decoder *d, struct pt_error *e)
 	pt_map_free(&r.named_frames);
 	pt_map_free(&r.threads_by_tid);
 	pt_buf_free(&r.attrs);
-	pt_buf_free(&r.type);
 	pt_buf_free(&r.text);
 	return status;
 }

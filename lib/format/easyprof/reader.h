@@ -28,7 +28,7 @@ struct pt_easyprof_reader {
 	struct pt_map threads_by_tid;
 	uint32_t ntracks;
 	uint64_t records, blocks, dropped, repaired;
-	struct pt_buf attrs, type, text;
+	struct pt_buf attrs, text;
 	/* Recent nodes, by caller and frame. */
 	struct pt_easyprof_memo {
 		uint64_t key;

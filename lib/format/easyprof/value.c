@@ -17,23 +17,23 @@ enum form {
 
 /* By their numbers in the file. */
 static const struct type {
-	const char *name;
+	const char *name, *array_name;
 	size_t width;
 	enum form form;
 } types[] = {
-    {"bool", 1, BOOL},
-    {"char", 1, CHARS},
-    {"i8", 1, SIGNED},
-    {"u8", 1, UNSIGNED},
-    {"i16", 2, SIGNED},
-    {"u16", 2, UNSIGNED},
-    {"i32", 4, SIGNED},
-    {"u32", 4, UNSIGNED},
-    {"i64", 8, SIGNED},
-    {"u64", 8, UNSIGNED},
-    {"f32", 4, REAL},
-    {"f64", 8, REAL},
-    {"text", 1, TEXT},
+    {"bool", "bool[]", 1, BOOL},
+    {"char", "char[]", 1, CHARS},
+    {"i8", "i8[]", 1, SIGNED},
+    {"u8", "u8[]", 1, UNSIGNED},
+    {"i16", "i16[]", 2, SIGNED},
+    {"u16", "u16[]", 2, UNSIGNED},
+    {"i32", "i32[]", 4, SIGNED},
+    {"u32", "u32[]", 4, UNSIGNED},
+    {"i64", "i64[]", 8, SIGNED},
+    {"u64", "u64[]", 8, UNSIGNED},
+    {"f32", "f32[]", 4, REAL},
+    {"f64", "f64[]", 8, REAL},
+    {"text", "text", 1, TEXT},
 };
 
 const char *
@@ -67,49 +67,49 @@ put_real(char *p, uint64_t bits, size_t width)
 			    pt_put_real(p, wide, false);
 }
 
-static void
-add_element(struct pt_buf *text, const struct type *type, const uint8_t *data)
+static char *
+put_element(char *p, const struct type *type, const uint8_t *data)
 {
 	const uint64_t sign = (uint64_t)1 << (8 * type->width - 1);
-	char digits[PT_NUMBER_MAX], *end;
-	uint8_t bytes[8] = {0};
-	uint64_t bits;
+	uint64_t bits = 0;
 
-	memcpy(bytes, data, type->width);
-	bits = pt_load64(bytes);
+	for (size_t i = 0; i < type->width; i++)
+		bits |= (uint64_t)data[i] << 8 * i;
 	if (type->form == BOOL)
-		end = stpcpy(digits, bits != 0 ? "true" : "false");
-	else if (type->form == REAL)
-		end = put_real(digits, bits, type->width);
-	else if (type->form == SIGNED)
-		end = pt_put_int(digits, (int64_t)((bits ^ sign) - sign));
-	else
-		end = pt_put_uint(digits, bits);
-	pt_buf_add(text, pt_str(digits, (size_t)(end - digits)));
+		return stpcpy(p, bits != 0 ? "true" : "false");
+	if (type->form == REAL)
+		return put_real(p, bits, type->width);
+	if (type->form == SIGNED)
+		return pt_put_int(p, (int64_t)((bits ^ sign) - sign));
+	return pt_put_uint(p, bits);
 }
 
-void
-pt_easyprof_value_spell(
-    const uint8_t *record, struct pt_buf *name, struct pt_buf *text)
+struct pt_str
+pt_easyprof_value_spell(const uint8_t *record, struct pt_buf *text)
 {
 	const struct type *type = &types[record[PT_EASYPROF_VALUE_TYPE]];
 	const uint8_t *data = record + PT_EASYPROF_VALUE_DATA;
-	size_t length = pt_load16(record + PT_EASYPROF_VALUE_LENGTH);
+	const size_t length = pt_load16(record + PT_EASYPROF_VALUE_LENGTH);
+	const bool is_array =
+	    record[PT_EASYPROF_VALUE_IS_ARRAY] != 0 || length != type->width;
+	char *p;
 
-	pt_buf_add(name, pt_cstr(type->name));
-	if (type->form == TEXT)
-		length -= length > 0 && data[length - 1] == '\0';
-	else if (record[PT_EASYPROF_VALUE_IS_ARRAY] != 0 ||
-	    length != type->width)
-		pt_buf_add(name, PT_STR("[]"));
 	if (type->form == TEXT || type->form == CHARS) {
-		pt_buf_add(text, pt_str(data, length));
-		return;
+		const bool ends_in_nul =
+		    type->form == TEXT && length > 0 && data[length - 1] == '\0';
+
+		pt_buf_add(text, pt_str(data, length - ends_in_nul));
+	} else {
+		for (size_t at = 0; at < length &&
+		     (p = pt_buf_reserve(text, PT_NUMBER_MAX + 1)) != NULL;
+		     at += type->width) {
+			if (at > 0)
+				*p++ = ',';
+			text->len =
+			    (size_t)(put_element(p, type, data + at) - text->p);
+		}
 	}
-	for (size_t at = 0; at < length; at += type->width) {
-		pt_buf_repeat(text, ',', at > 0);
-		add_element(text, type, data + at);
-	}
+	return pt_cstr(is_array ? type->array_name : type->name);
 }
 
 static bool

@@ -1,5 +1,6 @@
 #include "format/stream/scan.h"
 
+#include "format/stream/counter.h"
 #include "format/stream/marks.h"
 #include "format/stream/spans.h"
 
@@ -57,15 +58,6 @@ take_digit(struct cursor *c)
 	return c->line[c->start - 2] & 15;
 }
 
-static inline bool
-look_up(const struct pt_stream_ids *ids, uint64_t id, uint32_t *row)
-{
-	if (id >= ids->count)
-		return false;
-	*row = ids->at[id];
-	return true;
-}
-
 /* Whether at least five bits are set. */
 static inline bool
 has_five(uint64_t bits)
@@ -91,9 +83,9 @@ scan_line(const char *line, const struct pt_stream_tables *t, size_t nmetrics,
 	if (marks.others == 0 ||
 	    c.line[__builtin_ctzll(marks.others)] != '\n' ||
 	    !has_five(c.ends) ||
-	    !look_up(&t->nodes, take_number(&c, 0), &r->node) ||
-	    !look_up(&t->threads, take_digit(&c), &r->thread) ||
-	    !look_up(&t->labels, take_digit(&c), &r->labels))
+	    !pt_stream_look_up(&t->nodes, take_number(&c, 0), &r->node) ||
+	    !pt_stream_look_up(&t->threads, take_digit(&c), &r->thread) ||
+	    !pt_stream_look_up(&t->labels, take_digit(&c), &r->labels))
 		return 0;
 	r->time = (int64_t)take_number(&c, (uint64_t)PT_NO_TIME);
 	r->duration = (int64_t)take_number(&c, (uint64_t)PT_NO_TIME);
@@ -106,36 +98,64 @@ scan_line(const char *line, const struct pt_stream_tables *t, size_t nmetrics,
 	return 3 + (size_t)__builtin_ctzll(marks.others);
 }
 
+/* Each of these returns 1 if it took lines, 0 if not, or -1. */
+static inline int
+scan_samples(struct pt_decoder *d, const struct pt_stream_tables *t,
+    const char *end, struct pt_error *e)
+{
+	struct pt_input *in = d->in;
+	const char *line = in->p;
+	struct pt_sample *r = pt_decoder_sample(d), sample;
+	const size_t length = scan_line(line, t, d->section->nmetrics, r);
+	int64_t spans;
+
+	if (length == 0)
+		return 0;
+	in->p += length;
+	in->line++;
+	sample = *r;
+	if (pt_decoder_push(d, e) == -1)
+		return -1;
+	if (!pt_is_span(&sample) || d->section->nmetrics != 2)
+		return 1;
+	spans = pt_stream_scan_spans(d, &t->nodes, line, sample, &in->p, end, e);
+	if (spans == -1)
+		return -1;
+	in->line += (uint64_t)spans;
+	return 1;
+}
+
+static inline int
+scan_counter(
+    struct pt_decoder *d, const struct pt_stream_tables *t, struct pt_error *e)
+{
+	struct pt_event event;
+	const size_t length = pt_stream_scan_counter(d->in->p, t, &event);
+
+	if (length == 0)
+		return 0;
+	d->in->p += length;
+	d->in->line++;
+	return pt_decoder_event(d, &event, e) == -1 ? -1 : 1;
+}
+
 int
 pt_stream_scan(struct pt_decoder *d, const struct pt_stream_tables *tables,
     const char *end, struct pt_error *e)
 {
 	const struct pt_stream_tables t = *tables;
 	struct pt_input *in = d->in;
+	int status = 1;
 
 	if (in->p < in->buffer + LOOK_BACK)
 		return 0;
-	while (in->p < end && pt_load16(in->p) == ('S' | '\t' << 8)) {
-		int64_t spans;
-		const char *line = in->p;
-		struct pt_sample *r = pt_decoder_sample(d), sample;
-		const size_t length =
-		    scan_line(line, &t, d->section->nmetrics, r);
-
-		if (length == 0)
-			break;
-		in->p += length;
-		in->line++;
-		sample = *r;
-		if (pt_decoder_push(d, e) == -1)
-			return -1;
-		if (!pt_is_span(&sample) || d->section->nmetrics != 2)
-			continue;
-		spans = pt_stream_scan_spans(
-		    d, &t.nodes, line, sample, &in->p, end, e);
-		if (spans == -1)
-			return -1;
-		in->line += (uint64_t)spans;
+	while (status == 1 && in->p < end) {
+		if (pt_load16(in->p) == ('S' | '\t' << 8))
+			status = scan_samples(d, &t, end, e);
+		else if (pt_load16(in->p) == ('C' | '\t' << 8))
+			status = scan_counter(d, &t, e);
+		else
+			status = 0;
 	}
-	return 0;
+	return status == -1 ? -1 : 0;
 }

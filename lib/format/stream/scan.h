@@ -1,4 +1,4 @@
-/* The fast path for reading a stream: runs of S lines that hold only digits. */
+/* The fast path for reading a stream: runs of plain S and C lines. */
 #ifndef PT_FORMAT_STREAM_SCAN_H
 #define PT_FORMAT_STREAM_SCAN_H
 
@@ -14,9 +14,18 @@ struct pt_stream_tables {
 	struct pt_stream_ids modules, frames, nodes, threads, labels;
 };
 
+static inline bool
+pt_stream_look_up(const struct pt_stream_ids *ids, uint64_t id, uint32_t *row)
+{
+	if (id >= ids->count)
+		return false;
+	*row = ids->at[id];
+	return true;
+}
+
 /*
  * Consume and push lines up to end, which follows an LF. Stops before the first
- * line that is not a plain, valid S line, and leaves that to the full parser.
+ * line that is not a plain, valid S or C line, and leaves it to the full parser.
  */
 int pt_stream_scan(struct pt_decoder *, const struct pt_stream_tables *,
     const char *end, struct pt_error *);

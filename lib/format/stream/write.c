@@ -1,6 +1,7 @@
 #include <stdlib.h>
 
 #include "base/text.h"
+#include "format/stream/counter.h"
 #include "format/stream/print.h"
 #include "format/stream/stream.h"
 #include "model/attrs.h"
@@ -256,6 +257,9 @@ write_event(struct pt_sink *sink, struct pt_section *s,
 		end_line(w, n->text);
 		return pt_output_check(w->out, e);
 	}
+	if (n->kind == PT_COUNTER &&
+	    pt_stream_print_counter(w->out, n, node, thread))
+		return pt_output_check(w->out, e);
 	pt_buf_char(&w->line, (char)n->kind);
 	if (n->kind == PT_COUNTER)
 		add_uint(&w->line, node);
