@@ -52,7 +52,8 @@ parse_plain(struct pt_str text, bool single, double *value)
 	shift = 62 + __builtin_clzll(digits) - __builtin_clzll(scale);
 	dividend = (pt_uint128)digits << shift;
 	quotient = dividend / scale;
-	/* The lowest bit stands for the remainder, so that a tie is a true one. */
+	/* The lowest bit stands for the remainder, so that a tie is a true one.
+	 */
 	digits = (uint64_t)quotient | (quotient * scale != dividend);
 	*value = single ? ldexpf((float)(int64_t)digits, -shift) :
 			  ldexp((double)(int64_t)digits, -shift);

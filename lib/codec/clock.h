@@ -31,11 +31,16 @@ pt_clock(uint64_t frequency)
 static inline int64_t
 pt_clock_nanoseconds(const struct pt_clock *c, uint64_t ticks)
 {
-	/* This is right or one too small, and the remainder tells which. */
-	uint64_t guess = (uint64_t)((pt_uint128)ticks * c->fraction >> 64);
+	const pt_uint128 product = (pt_uint128)ticks * c->fraction;
+	uint64_t guess = (uint64_t)(product >> 64);
 
-	return (int64_t)(ticks * c->whole + guess +
-	    (ticks * c->part - guess * c->frequency >= c->frequency));
+	/*
+	 * The product is too small by less than ticks. If that could carry into
+	 * the guess, the remainder tells whether it does.
+	 */
+	if (__builtin_expect((uint64_t)product + ticks < ticks, 0))
+		guess += ticks * c->part - guess * c->frequency >= c->frequency;
+	return (int64_t)(ticks * c->whole + guess);
 }
 
 #endif

@@ -68,8 +68,10 @@ static void
 random_numbers_are_written_alike(void)
 {
 	for (uint64_t i = rounds(30000); i > 0; i--) {
-		/* Those with few bits are often halfway between two decimals. */
-		const double whole = (double)(random_bits() >> random_below(64));
+		/* Those with few bits are often halfway between two decimals.
+		 */
+		const double whole =
+		    (double)(random_bits() >> random_below(64));
 		const double v = i % 4 < 2 ?
 		    ldexp(whole, -(int)random_below(70)) :
 		    whole / pow(10, random_below(20));
@@ -94,7 +96,8 @@ random_decimals_are_read_alike(void)
 		char text[32] = {0};
 
 		for (uint32_t k = 0; k < len; k++)
-			text[k] = (char)('0' + random_below(2) * random_below(10));
+			text[k] =
+			    (char)('0' + random_below(2) * random_below(10));
 		text[random_below(len)] = '.';
 		if (!reads_alike(text, i % 2))
 			return;

@@ -214,6 +214,79 @@ push_event(struct pt_sink *sinks[2], struct pt_section *s, struct pt_buf *attrs)
 		CHECK(pt_sink_event(sinks[i], s, &n, &e) == 0);
 }
 
+/* Near a power of ten half the time, where the count of digits changes. */
+static int64_t
+random_length(void)
+{
+	int64_t n = 1;
+
+	if (random_below(2) == 0)
+		return (int64_t)(random_bits() >> (37 + random_below(27)));
+	for (uint32_t zeros = random_below(9); zeros > 0; zeros--)
+		n *= 10;
+	return n - random_below(2);
+}
+
+/* A batch of whole spans as a game has them, with now and then an odd one. */
+static void
+push_spans(struct pt_sink *sinks[2], struct pt_section *s, int64_t *time)
+{
+	struct pt_sample spans[PT_BATCH];
+	pt_weight values[PT_BATCH][2];
+	const uint32_t count = 1 + random_below(PT_BATCH);
+	struct pt_error e;
+
+	for (uint32_t i = 0; i < count; i++) {
+		const uint32_t oddity = random_below(100);
+
+		*time += random_below(2000000);
+		spans[i] = (struct pt_sample){random_below(s->nnodes + 1),
+		    oddity == 0 ? s->nthreads : 0,
+		    oddity == 1 ? s->labels.count : 0, *time,
+		    oddity == 2 ? PT_NO_TIME : random_length(), values[i],
+		    oddity == 3 ? "a=b" : NULL};
+		values[i][0] = pt_weight_of(random_length()) + (oddity == 4) -
+		    pt_weight_of(oddity == 5) +
+		    ((pt_weight)(oddity == 6) << 64);
+		values[i][1] = pt_weight_of(oddity != 7);
+	}
+	for (int i = 0; i < 2; i++)
+		CHECK(pt_sink_samples(sinks[i], s, spans, count, &e) == 0);
+}
+
+/* Mostly one that needs no escapes. */
+static void
+push_counter(struct pt_sink *sinks[2], struct pt_section *s, int64_t time)
+{
+	static const char *const attrs[] = {
+	    "", "series=0x10", "a=b\tc=d=e", "n#bytes=5", "a=#", "a=\\t"};
+	char text[24];
+	struct pt_event n = {PT_COUNTER, random_below(s->nnodes + 1),
+	    random_below(s->nthreads + 1), time, PT_NO_TIME, PT_STR("f64"),
+	    pt_str(text, random_below(sizeof(text))),
+	    pt_cstr(attrs[random_below(PT_COUNT(attrs))])};
+	struct pt_error e;
+
+	for (size_t i = 0; i < sizeof(text); i++)
+		text[i] =
+		    (char)(random_below(30) == 0 ? random_below(256) :
+						   ' ' + random_below(95));
+	for (int i = 0; i < 2; i++)
+		CHECK(pt_sink_event(sinks[i], s, &n, &e) == 0);
+}
+
+static void
+push_game(struct pt_sink *sinks[2], struct pt_section *s)
+{
+	int64_t time = random_length() * 1000;
+
+	for (uint32_t n = random_below(4); n > 0; n--) {
+		push_spans(sinks, s, &time);
+		for (uint32_t k = random_below(20); k > 0; k--)
+			push_counter(sinks, s, time);
+	}
+}
+
 static void
 push_section(struct pt_sink *sinks[2])
 {
@@ -226,6 +299,8 @@ push_section(struct pt_sink *sinks[2])
 	for (uint32_t n = random_below(600); n > 0; n--)
 		(random_below(10) == 0 ? push_event : push_sample)(
 		    sinks, s, &attrs);
+	if (s->nmetrics == 2)
+		push_game(sinks, s);
 	for (int i = 0; i < 2; i++)
 		CHECK(pt_sink_end(sinks[i], s, &e) == 0);
 	pt_section_free(s);

@@ -235,6 +235,7 @@ pt_easyprof_read_blocks(
 		return -1;
 	if ((b = blocks_new(r, thread)) == NULL)
 		return pt_nomem(r->e);
+	r->outlines.len = 0;
 	while (count > 0 && status == 0) {
 		status = PT_DECODER_GROW(
 		    r->d, b->steps, b->steps_cap, b->nsteps + 1, r->e);

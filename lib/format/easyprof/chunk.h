@@ -14,6 +14,12 @@ struct pt_easyprof_chunk {
 	uint64_t offset;
 	uint32_t size;
 	bool orderly; /* no record is clipped, reversed or out of order */
+	/*
+	 * A copy of the records that bear on other chunks, in the reader's
+	 * outlines, so that skimming need not read the chunk again. The size is
+	 * 0 if there is none.
+	 */
+	uint32_t outline_at, outline_size;
 };
 
 struct pt_easyprof_record {

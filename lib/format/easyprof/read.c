@@ -140,6 +140,7 @@ read_descriptor(struct pt_easyprof_reader *r)
 		    &r->attrs, PT_ATTR_KIND, pt_cstr(kinds[site->kind]));
 	frame.attrs = pt_add_buf(s, &r->attrs);
 	site->frame = pt_add_frame(s, frame);
+	site->block_frame = site->kind == PT_EASYPROF_VALUE ? 0 : site->frame;
 	return pt_decoder_check(r->d, r->e);
 }
 
@@ -328,6 +329,7 @@ read_capture(struct pt_decoder *d, struct pt_error *e)
 	pt_map_free(&r.threads_by_tid);
 	pt_buf_free(&r.attrs);
 	pt_buf_free(&r.text);
+	pt_buf_free(&r.outlines);
 	return status;
 }
 

@@ -10,7 +10,8 @@
 
 /* A descriptor. */
 struct pt_easyprof_site {
-	uint32_t frame; /* 0 for an empty slot */
+	uint32_t frame;       /* 0 for an empty slot */
+	uint32_t block_frame; /* the same, but 0 for a value too */
 	enum pt_easyprof_kind kind;
 };
 
@@ -29,6 +30,8 @@ struct pt_easyprof_reader {
 	uint32_t ntracks;
 	uint64_t records, blocks, dropped, repaired;
 	struct pt_buf attrs, text;
+	struct pt_buf
+	    outlines; /* of the current thread's chunks: see chunk.h */
 	/* Recent nodes, by caller and frame. */
 	struct pt_easyprof_memo {
 		uint64_t key;

@@ -49,7 +49,8 @@ pt_easyprof_value_fault(const uint8_t *record, size_t size)
 	if (record[PT_EASYPROF_VALUE_TYPE] >= PT_COUNT(types))
 		return "a value has an unknown data type";
 	width = types[record[PT_EASYPROF_VALUE_TYPE]].width;
-	if (length % width != 0)
+	/* Every width is a power of two. */
+	if ((length & (width - 1)) != 0)
 		return "a value's length does not suit its type";
 	return NULL;
 }
@@ -95,8 +96,8 @@ pt_easyprof_value_spell(const uint8_t *record, struct pt_buf *text)
 	char *p;
 
 	if (type->form == TEXT || type->form == CHARS) {
-		const bool ends_in_nul =
-		    type->form == TEXT && length > 0 && data[length - 1] == '\0';
+		const bool ends_in_nul = type->form == TEXT && length > 0 &&
+		    data[length - 1] == '\0';
 
 		pt_buf_add(text, pt_str(data, length - ends_in_nul));
 	} else {

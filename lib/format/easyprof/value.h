@@ -7,7 +7,8 @@
 /* What is wrong with the value record of this size, or NULL. */
 const char *pt_easyprof_value_fault(const uint8_t *record, size_t size);
 
-/* Append a valid record's value, and return its type: "i32", "f64[]", "text". */
+/* Append a valid record's value, and return its type: "i32", "f64[]", "text".
+ */
 struct pt_str pt_easyprof_value_spell(
     const uint8_t *record, struct pt_buf *text);
 

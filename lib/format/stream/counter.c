@@ -23,7 +23,8 @@ take_text(const char **p)
 	for (;; *p += 8) {
 		const uint64_t word = pt_load64(*p);
 
-		/* A carry can only spoil the bytes after the first that stops. */
+		/* A carry can only spoil the bytes after the first that stops.
+		 */
 		stops = (word | (word - ONES * ' ') | (word + ONES) |
 			    ((word ^ ONES * '\\') - ONES)) &
 		    ONES * 0x80;
@@ -72,7 +73,8 @@ pt_stream_scan_counter(
 	uint64_t time;
 
 	if (!take_id(&p, &t->nodes, &event->node) ||
-	    !take_id(&p, &t->threads, &event->thread) || !take_number(&p, &time))
+	    !take_id(&p, &t->threads, &event->thread) ||
+	    !take_number(&p, &time))
 		return 0;
 	event->kind = PT_COUNTER;
 	event->time = (int64_t)time;

@@ -17,7 +17,7 @@ size_t pt_stream_scan_counter(
     const char *line, const struct pt_stream_tables *, struct pt_event *);
 
 /* Write the counter with these ids, or return false if it is not plain. */
-bool pt_stream_print_counter(
-    struct pt_output *, const struct pt_event *, uint32_t node, uint32_t thread);
+bool pt_stream_print_counter(struct pt_output *, const struct pt_event *,
+    uint32_t node, uint32_t thread);
 
 #endif

@@ -118,7 +118,8 @@ scan_samples(struct pt_decoder *d, const struct pt_stream_tables *t,
 		return -1;
 	if (!pt_is_span(&sample) || d->section->nmetrics != 2)
 		return 1;
-	spans = pt_stream_scan_spans(d, &t->nodes, line, sample, &in->p, end, e);
+	spans =
+	    pt_stream_scan_spans(d, &t->nodes, line, sample, &in->p, end, e);
 	if (spans == -1)
 		return -1;
 	in->line += (uint64_t)spans;

@@ -25,7 +25,8 @@ pt_stream_look_up(const struct pt_stream_ids *ids, uint64_t id, uint32_t *row)
 
 /*
  * Consume and push lines up to end, which follows an LF. Stops before the first
- * line that is not a plain, valid S or C line, and leaves it to the full parser.
+ * line that is not a plain, valid S or C line, and leaves it to the full
+ * parser.
  */
 int pt_stream_scan(struct pt_decoder *, const struct pt_stream_tables *,
     const char *end, struct pt_error *);

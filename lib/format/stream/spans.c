@@ -48,7 +48,9 @@ scan_span(const char *line, const struct middle *m, uint32_t numbers[4])
 #pragma GCC unroll 3
 	for (int i = 0; i < 48; i += 16) {
 		digits |= pt_digit_bits(load16(p + i)) << i;
-		newlines |= pt_byte_bits(load16(p + i), '\n') << i;
+		/* No line of this shape ends in the first sixteen bytes. */
+		if (i > 0)
+			newlines |= pt_byte_bits(load16(p + i), '\n') << i;
 	}
 	length = (size_t)__builtin_ctzll(newlines);
 	ends = ~digits;
