@@ -17,6 +17,7 @@
 #define SVG_DEPTH 64
 #define TEXT_TRACKS 24
 #define SVG_TRACKS 100
+#define INCOMPLETE "incomplete: part of the input could not be read"
 
 static uint64_t depth = UNSET, width = UNSET, tracks = UNSET;
 static struct pt_loop_opts loop_opts;
@@ -54,6 +55,7 @@ struct drawing {
 	struct pt_buf text, first_source;
 	struct pt_metric_choice choice;
 	size_t count;
+	bool incomplete;
 };
 
 static const char *
@@ -124,8 +126,10 @@ static int
 draw(void *context, struct pt_timeline *t, struct pt_error *e)
 {
 	struct drawing *d = context;
-	int status = pt_timeline_trim(t, tracks, e);
+	int status = pt_timeline_trim(t, tracks, tracks, e);
 
+	d->incomplete |=
+	    pt_section_get_int(t->section, PT_ATTR_INCOMPLETE, 0) != 0;
 	pt_metric_choice_begin(&d->choice);
 	if (status == 0 && d->choice.wanted != NULL)
 		status = pt_metric_choice_end(&d->choice, t->section, e);
@@ -202,6 +206,10 @@ main(int argc, char *argv[])
 	matched = read_input(run, opts);
 	if (run->metric != NULL)
 		tool_check(run, pt_metric_choice_finish(&d.choice, &run->e));
+	if (d.incomplete && svg)
+		pt_timeline_picture_note(&d.picture, INCOMPLETE);
+	else if (d.incomplete)
+		pt_buf_add(&d.text, PT_STR(INCOMPLETE "\n"));
 	if (svg)
 		pt_timeline_picture_end(&d.picture, &d.text);
 	if (d.text.failed || d.first_source.failed)

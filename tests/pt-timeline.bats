@@ -166,3 +166,9 @@ small() {
 	run -1 pt-timeline --frame nope "$GAME"
 	[[ $output == *"no span matches 'nope'"* ]]
 }
+
+@test "an incomplete capture says so" {
+	small | sed '1s/$/\tincomplete=1/' >in.pts
+	[[ $(pt-timeline in.pts | tail -n 1) == 'incomplete: part of the input could not be read' ]]
+	pt-timeline --svg in.pts | grep '>incomplete: part'
+}

@@ -178,5 +178,6 @@ pt_timeline_sink_new(
 	if (t == NULL)
 		return NULL;
 	t->opts = *opts;
+	t->sink.ignores_labels = true;
 	return &t->sink;
 }

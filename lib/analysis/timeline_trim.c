@@ -55,8 +55,8 @@ find_groups(const struct pt_timeline *t, struct group *groups, uint32_t *of_row,
 }
 
 static int
-trim(struct pt_timeline *t, size_t most, struct group *groups, uint32_t *of_row,
-    struct pt_error *e)
+trim(struct pt_timeline *t, const size_t most[2], struct group *groups,
+    uint32_t *of_row, struct pt_error *e)
 {
 	const uint32_t count =
 	    find_groups(t, groups, of_row, of_row + t->count);
@@ -69,11 +69,12 @@ trim(struct pt_timeline *t, size_t most, struct group *groups, uint32_t *of_row,
 	for (uint32_t i = 0; i < count; i++) {
 		struct group *group = &groups[order[i]];
 
-		group->kept = seen[group->is_counter]++ < most;
+		group->kept =
+		    seen[group->is_counter]++ < most[group->is_counter];
 	}
 	free(order);
-	t->more_tracks += seen[0] - PT_MIN(seen[0], most);
-	t->more_counters += seen[1] - PT_MIN(seen[1], most);
+	t->more_tracks += seen[0] - PT_MIN(seen[0], most[0]);
+	t->more_counters += seen[1] - PT_MIN(seen[1], most[1]);
 	for (size_t i = 0; i < t->count; i++)
 		if (groups[of_row[i]].kept)
 			t->rows[rows++] = t->rows[i];
@@ -84,13 +85,16 @@ trim(struct pt_timeline *t, size_t most, struct group *groups, uint32_t *of_row,
 }
 
 int
-pt_timeline_trim(struct pt_timeline *t, size_t most, struct pt_error *e)
+pt_timeline_trim(struct pt_timeline *t, size_t most_tracks,
+    size_t most_counters, struct pt_error *e)
 {
+	const size_t most[] = {most_tracks == 0 ? SIZE_MAX : most_tracks,
+	    most_counters == 0 ? SIZE_MAX : most_counters};
 	struct group *groups;
 	uint32_t *ids;
 	int status;
 
-	if (most == 0 || t->count <= most)
+	if (t->count <= PT_MIN(most[0], most[1]))
 		return 0;
 	groups = calloc(t->count + 1, sizeof(*groups));
 	ids = calloc(t->count + t->section->nthreads + 1, sizeof(*ids));

@@ -5,11 +5,12 @@
 #include "analysis/timeline.h"
 
 /*
- * Keep at most so many tracks, where a thread's own counts as one, and as many
+ * Keep at most so many tracks, where a thread's own counts as one, and so many
  * counters; 0 keeps all. The main loop's thread comes first, then the other
  * threads and then extra tracks, each by how busy they are. Counters that
  * change come first.
  */
-int pt_timeline_trim(struct pt_timeline *, size_t most, struct pt_error *);
+int pt_timeline_trim(struct pt_timeline *, size_t most_tracks,
+    size_t most_counters, struct pt_error *);
 
 #endif

@@ -412,6 +412,17 @@ pt_timeline_picture_add(struct pt_timeline_picture *p,
 }
 
 void
+pt_timeline_picture_note(struct pt_timeline_picture *p, const char *text)
+{
+	struct drawing d = {.out = &p->body};
+
+	pt_buf_add(&d.text, pt_cstr(text));
+	put_text(&d, PADDING, p->height, p->width - 2 * PADDING, "");
+	pt_buf_free(&d.text);
+	p->height += LANE + PADDING;
+}
+
+void
 pt_timeline_picture_end(struct pt_timeline_picture *p, struct pt_buf *out)
 {
 	pt_buf_printf(out,

@@ -28,6 +28,9 @@ struct pt_timeline_picture {
 int pt_timeline_picture_add(struct pt_timeline_picture *,
     const struct pt_timeline *, struct pt_error *);
 
+/* Add a line of text. */
+void pt_timeline_picture_note(struct pt_timeline_picture *, const char *);
+
 /* Append the whole file, and release the picture. */
 void pt_timeline_picture_end(struct pt_timeline_picture *, struct pt_buf *);
 

@@ -92,6 +92,7 @@ pt_loop_stage(const struct pt_loop_opts *opts, struct pt_loop *loop,
 
 	if (l == NULL)
 		return NULL;
+	l->stage.sink.ignores_labels = next->ignores_labels;
 	l->loop = loop;
 	l->diag = diag;
 	if ((l->finder = pt_loop_finder_new(opts, e)) != NULL)

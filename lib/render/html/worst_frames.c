@@ -152,7 +152,7 @@ static int
 draw_timeline(struct pt_buf *svg, struct pt_timeline *t, struct pt_error *e)
 {
 	for (size_t tracks = MOST_TRACKS; tracks > 0; tracks /= 2) {
-		if (pt_timeline_trim(t, tracks, e) == -1 ||
+		if (pt_timeline_trim(t, tracks, PT_MIN(tracks, 3), e) == -1 ||
 		    pt_timeline_svg(svg, t, e) == -1)
 			return -1;
 		if (svg->len <= MOST_BYTES)
