@@ -11,8 +11,8 @@
 
 struct reader {
 	struct pt_sink sink;
-	struct pt_runs *runs;
 	struct pt_runs_tally tally;
+	struct pt_runs *runs;
 	struct pt_sink *totals;
 	/*
 	 * A second set of totals: of what lies inside frames if those are
@@ -465,6 +465,8 @@ pt_runs_sink(struct pt_runs *r, struct pt_error *e)
 		reader_free(&d->sink);
 		return NULL;
 	}
+	d->sink.ignores_labels =
+	    d->totals->ignores_labels && r->opts.group_by != PT_GROUP_BY_LABEL;
 	return &d->sink;
 }
 
@@ -476,5 +478,6 @@ pt_runs_before_filter(struct pt_sink *sink, struct pt_sink *filter)
 	if (frames == NULL)
 		return filter;
 	frames->next = filter;
+	frames->sink.ignores_labels = filter->ignores_labels;
 	return &frames->sink;
 }

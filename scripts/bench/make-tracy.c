@@ -317,7 +317,7 @@ write_blocks(FILE *out, bool lz4)
 	ZSTD_CStream *streams[ZSTD_STREAMS];
 	LZ4_stream_t lz4_stream;
 
-	fprintf(out, "tr\xfdP%c%c", !lz4, lz4 ? 1 : ZSTD_STREAMS);
+	fprintf(out, "tr\xfdP%c%c", lz4 ? 0 : 1, lz4 ? 1 : ZSTD_STREAMS);
 	LZ4_initStream(&lz4_stream, sizeof(lz4_stream));
 	for (size_t i = 0; i < ZSTD_STREAMS; i++)
 		streams[i] = ZSTD_createCStream();

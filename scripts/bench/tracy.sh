@@ -19,7 +19,7 @@ expect "pt-top -f" "${render#*=}" \
 	"$(pt-top -f Render --format tsv game.tracy | tracy_sum self)"
 expect pt-stat "${zones#*=}" "$(pt-stat --format tsv game.tracy | tracy_sum calls)"
 expect pt-frames "${frames#*=}" \
-	"$(pt-frames --summary --frame '^Frame$' --format tsv game.tracy | tracy_sum frames)"
+	"$(pt-frames --summary --frame Frame --format tsv game.tracy | tracy_sum frames)"
 
 title="Tracy: ${zones#*=} zones, $((${bytes#*=} / 1000000)) MB unpacked"
 if [[ -n ${PT_BENCH_TRACY-} ]]; then
