@@ -27,7 +27,7 @@ check_lengths(const struct pusher *p, const struct pt_firefox_column *columns)
 {
 	const size_t count = columns[FF_SAMPLE_STACK].count;
 
-	for (int id = FF_SAMPLE_TIME; id <= FF_SAMPLE_WEIGHT; id++)
+	for (unsigned id = FF_SAMPLE_TIME; id <= FF_SAMPLE_WEIGHT; id++)
 		if (columns[id].count != 0 && columns[id].count != count)
 			return pt_fail_at_byte(p->e, p->d->in,
 			    columns[id].offset,
