@@ -11,8 +11,8 @@
 
 struct reader {
 	struct pt_sink sink;
-	struct pt_runs_tally tally;
 	struct pt_runs *runs;
+	struct pt_runs_tally tally;
 	struct pt_sink *totals;
 	/*
 	 * A second set of totals: of what lies inside frames if those are
@@ -26,12 +26,12 @@ struct reader {
 	bool has_spans;
 
 	/* For the current section. */
+	bool tallied;
+	uint32_t last_labels;
 	struct pt_section *s;
 	const struct pt_loop *loop; /* NULL unless it has frames */
 
 	struct pt_run run;
-	uint32_t last_labels;
-	bool tallied;
 	pt_weight frame_weight;
 };
 
