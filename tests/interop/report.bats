@@ -26,6 +26,7 @@ small() {
 		await widths();
 		await click(".boxes div", "draw"); await widths(); await read(".details");
 		await click("button", "Reset"); await widths();
+		await click("#flame input");
 		await press("Tab", "ArrowDown", "ArrowDown", "ArrowRight", "Enter"); await widths();
 		await press("Escape"); await widths();
 		await click("#flame input"); await type("mesh"); await read("#flame output");

@@ -105,7 +105,10 @@ class Flame {
 
 		onBox("click", box => this.zoom(box));
 		onBox("mouseover", box => this.describe(box));
-		this.reset.addEventListener("click", () => this.zoom(this.root));
+		this.reset.addEventListener("click", () => {
+			this.zoom(this.root);
+			this.pane.focus(); // the button is now disabled, and cannot keep it
+		});
 		this.pane.addEventListener("keydown", event => this.onKey(event));
 		this.root.element.classList.add("current");
 		addEventListener("resize", () => this.draw());
