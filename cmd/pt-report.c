@@ -101,6 +101,8 @@ start_tables(struct run *run, bool has_base)
 	}
 	if (!has_base && over == NULL)
 		refuse_comparing_flags(run);
+	run->source.decode.ignores_addresses =
+	    strstr(options.keys, "address") == NULL;
 	digest_opts.runs[0] = compared.sink;
 	digest_opts.runs[1] = trended.sink;
 }

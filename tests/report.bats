@@ -45,7 +45,7 @@ run_commands() {
 		Frames: 12 of 600 frames (2.0%) took longer than the budget of 16.7 ms. A typical frame took 7.46 ms.
 		Worst frame: Frame 437 took 30.4 ms, 22.9 ms more than usual. The largest cause is Lock assets, which added 22.6 ms. Meanwhile, the thread Streamer spent 22.5 ms in DecompressTexture.
 		Regular hitch: Autosave slows a frame every 60 frames, 10 times in all.
-		Largest cost: Apart from waiting, as in Idle, Draw costs the most: 2.43 s, which is 6.9% of the time. Next are Physics (3.5%) and Submit (3.2%).
+		Largest cost: Waiting, as in Idle, is left aside here. Draw costs the most: 2.43 s, which is 6.9% of the time. Next are Physics (3.5%) and Submit (3.2%).
 		The metric wall, summed over all threads, comes to 35.1 s.
 		The capture lasted 10.1 s.
 	EOF

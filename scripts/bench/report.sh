@@ -15,9 +15,9 @@ time_report() {
 	ours "pt-report FILE" "pt-report $2"
 	printf '  %-52s %7d KB\n' "the page" $((bytes / 1000))
 	if command -v node >/dev/null && command -v "${CHROMIUM:-chromium}" >/dev/null; then
-		printf '  %-52s %7.3f s\n' "opening it in Chromium" "$(
+		printf '  %-52s %7.3f s\n' "opening it in Chromium (processor time)" "$(
 			node "$ROOT/tests/interop/browser.js" 'await open("report.html");
-				say(await evaluate("performance.getEntriesByType(\"navigation\")[0].loadEventStart / 1000"))'
+				say(await seconds())'
 		)"
 	fi
 	rm -rf "$2" report.html profile

@@ -113,6 +113,12 @@ const user = {
 			clip: {x: 0, y: top, width: size.width, height: height ?? size.height - top, scale: 1}}));
 	},
 
+	// The processor time that the page's main thread has used, in seconds.
+	async seconds() {
+		const {metrics} = await send("Performance.getMetrics");
+		return metrics.find(metric => metric.name === "TaskDuration").value;
+	},
+
 	print: async file => save(file, await send("Page.printToPDF")),
 };
 
@@ -121,6 +127,7 @@ async function main() {
 	({sessionId} = await send("Target.attachToTarget", {targetId, flatten: true}));
 	for (const domain of ["Page", "Network", "Runtime", "Log"])
 		await send(domain + ".enable");
+	await send("Performance.enable", {timeDomain: "threadTicks"});
 	await new main.constructor(...Object.keys(user), steps)(...Object.values(user));
 }
 

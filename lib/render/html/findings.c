@@ -334,9 +334,8 @@ put_hottest(struct pt_page *p)
 	start_finding(p, "", "functions",
 	    choice->diff_base > 0 ? "Largest change" : "Largest cost");
 	if (rows[0] != p->by_self.rows[0]) {
-		put_function(
-		    p, "Apart from waiting, as in ", p->by_self.rows[0]);
-		PT_PUT(p, ", ");
+		put_function(p, "Waiting, as in ", p->by_self.rows[0]);
+		PT_PUT(p, ", is left aside here. ");
 	}
 	put_function(p, "", rows[0]);
 	PT_PUT(p, " %s <b>%s</b>, which is %.1f%% of the %s",

@@ -11,6 +11,8 @@
 #define MOST_BOXES 4000
 #define MOST_BYTES ((size_t)600 << 10)
 
+#define ROW_PIXELS 21 /* as in report.css */
+
 /* As fractions of the width. The script works these out from pixels. */
 #define LEAST_DRAWN 0.0008
 #define LEAST_LABELLED 0.025
@@ -75,8 +77,8 @@ put_figure(struct pt_page *p, struct pt_flame *f, struct pt_buf *boxes)
 	    f->differential ? " differential" : "");
 	pt_flame_summary(&p->html, f);
 	PT_PUT(p,
-	    "</figcaption>\n<div class=\"pane\"><div class=\"boxes\" style=\"--rows:%u\">\n",
-	    pt_flame_rows(f, LEAST_DRAWN));
+	    "</figcaption>\n<div class=\"pane\"><div class=\"boxes\" style=\"height:%upx\">\n",
+	    ROW_PIXELS * pt_flame_rows(f, LEAST_DRAWN));
 	pt_output_drain(pt_page_report(p)->out, boxes);
 	PT_PUT(p, "</div></div>\n</figure>\n");
 	put_legend(p, f);

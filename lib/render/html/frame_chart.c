@@ -84,6 +84,9 @@ put_lines(const struct chart *c)
 
 	for (int64_t i = 0; (double)i * tick < c->top; i++)
 		put_line(c, "axis", "", (int64_t)((double)i * tick));
+	/* Where each bar is the longest of many frames, none is typical. */
+	if (c->loop->steps < c->loop->times.count)
+		put_line(c, "typical", "typical", c->loop->times.median);
 	if (budget != PT_NO_TIME) {
 		put_line(c, "budget", "budget", budget);
 		return;
@@ -166,7 +169,10 @@ put_caption(const struct chart *c)
 	}
 	PT_PUT(p, ".");
 	if (c->loop->steps < c->loop->times.count)
-		PT_PUT(p, " Each bar is the longest of several frames.");
+		PT_PUT(p, " Each bar is the longest of up to %s frames.",
+		    pt_human_count(
+			(c->loop->times.count - 1) / c->loop->steps + 1)
+			.text);
 	if (c->top < (double)c->loop->times.max)
 		PT_PUT(p, " The longest bars are cut off.");
 	PT_PUT(p, "</figcaption>\n");

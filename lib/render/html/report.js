@@ -4,6 +4,7 @@
 
 // In pixels: narrower boxes of a flame graph are not drawn, or have no label.
 const LEAST_DRAWN = 0.8, LEAST_LABELLED = 28;
+const ROW_PIXELS = 21; // as in report.css
 
 function make(tag, properties = {}, ...children) {
 	const element = Object.assign(document.createElement(tag), properties);
@@ -132,12 +133,14 @@ class Flame {
 			box.element.classList.toggle("outside", outside.has(box));
 			rows = shown ? Math.max(rows, box.row + 1) : rows;
 		}
-		this.graph.style.cssText = `--rows:${rows};--from:${this.zoomed.x};--span:${this.zoomed.width}`;
+		this.graph.style.height = ROW_PIXELS * rows + "px";
 	}
 
 	zoom(box) {
 		this.zoomed = box;
 		this.reset.disabled = box === this.root;
+		this.graph.style.setProperty("--from", box.x);
+		this.graph.style.setProperty("--span", box.width);
 		this.draw();
 		this.select(box);
 	}
