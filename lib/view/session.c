@@ -1,0 +1,70 @@
+#include "view/session.h"
+
+#include "view/draw.h"
+
+/* How often to look whether work in the background is done. */
+#define BUSY_POLL_MS 30
+
+static int
+view_failed(const struct pt_view *v, struct pt_error *e)
+{
+	*e = v->e;
+	return -1;
+}
+
+static int
+show(struct pt_view *v, struct pt_terminal *t, struct pt_canvas *c,
+    struct pt_error *e)
+{
+	int rows, columns;
+
+	pt_terminal_size(t, &rows, &columns);
+	if (pt_view_resize(v, rows, columns) == -1)
+		return view_failed(v, e);
+	pt_view_draw(v, c);
+	if (c->failed)
+		return pt_nomem(e);
+	pt_terminal_show(t, c);
+	return 0;
+}
+
+/*
+ * Take all events that are waiting, so that a held key never runs ahead of the
+ * screen. A click after other events is on what those would have drawn.
+ */
+static int
+take_events(struct pt_view *v, struct pt_terminal *t, struct pt_canvas *c,
+    struct pt_error *e)
+{
+	int wait_ms = pt_view_is_busy(v) ? BUSY_POLL_MS : -1, got;
+	struct pt_view_event event;
+
+	while (v->outcome == PT_VIEW_RUNNING &&
+	    (got = pt_terminal_read(t, wait_ms, &event, e)) != 0) {
+		if (got == -1)
+			return -1;
+		if (event.key == PT_MOUSE_CLICK && wait_ms == 0)
+			pt_view_draw(v, c);
+		if (event.key == PT_MOUSE_CLICK &&
+		    pt_canvas_at(c, event.y, event.x) != NULL)
+			event.target =
+			    pt_canvas_at(c, event.y, event.x)->target;
+		if (pt_view_event(v, &event) == -1)
+			return view_failed(v, e);
+		wait_ms = 0;
+	}
+	return 0;
+}
+
+int
+pt_view_run(struct pt_view *v, struct pt_terminal *t, struct pt_error *e)
+{
+	struct pt_canvas canvas = {.color = pt_terminal_has_color(t)};
+	int status = 0;
+
+	while (status == 0 && v->outcome == PT_VIEW_RUNNING)
+		if ((status = show(v, t, &canvas, e)) == 0)
+			status = take_events(v, t, &canvas, e);
+	pt_canvas_free(&canvas);
+	return status;
+}

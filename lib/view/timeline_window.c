@@ -1,0 +1,197 @@
+#include "view/timeline_window.h"
+
+#include <stdlib.h>
+
+#include "view/replay.h"
+
+/* With up to so many rows, the empty ones stay, so that panning moves no row.
+ */
+#define MOST_STEADY_ROWS 60
+
+#define LEAST_MARGIN 11
+#define MOST_MARGIN 20
+
+static void
+forget_index(struct pt_timeline_view *t)
+{
+	pt_timeline_index_free(t->index);
+	pt_timeline_free(t->whole);
+	pt_stack_map_free(&t->map);
+	t->index = NULL;
+	t->whole = NULL;
+}
+
+void
+pt_timeline_view_free(struct pt_timeline_view *t)
+{
+	forget_index(t);
+	pt_timeline_free(t->layout);
+	pt_view_frames_free(&t->frames);
+	pt_buf_free(&t->indexed_for);
+	pt_ids_free(&t->rows);
+	free(t->earlier);
+	*t = (struct pt_timeline_view){.section = t->section};
+}
+
+/* Spell what the index depends on. Returns whether stacks are filtered. */
+static bool
+describe_index(const struct pt_view *v, struct pt_buf *text)
+{
+	size_t before;
+
+	pt_buf_add(text, pt_buf_str(&pt_results_choice(&v->results)->name));
+	before = text->len;
+	for (size_t i = 0; i < v->query.count; i++) {
+		const struct pt_query_step *step = &v->query.steps[i];
+
+		if (step->kind != PT_QUERY_WINDOW &&
+		    step->kind != PT_QUERY_METRIC)
+			pt_buf_printf(text, "\n%d %s", (int)step->kind,
+			    step->text == NULL ? "" : step->text);
+	}
+	return text->len > before;
+}
+
+static int
+make_index(struct pt_view *v, bool filtered)
+{
+	struct pt_timeline_view *t = &v->timeline;
+	const struct pt_capture *capture = v->results.captures[PT_NEW];
+
+	forget_index(t);
+	if (capture->count == 0) {
+		pt_fail(&t->trouble, "the input has no records");
+		return 0;
+	}
+	if (filtered &&
+	    pt_query_map_stacks(
+		&v->query, capture, t->section, &t->map, &v->e) == -1)
+		return -1;
+	t->index = pt_timeline_index_mapped(capture, t->section,
+	    pt_buf_cstr(&v->results.calls->choice[PT_NEW].name),
+	    filtered ? &t->map : NULL, &t->trouble);
+	if (t->index == NULL || t->frames.capture != NULL)
+		return 0;
+	t->frames.capture = capture;
+	t->frames.section = t->section;
+	t->frame = PT_NO_CHOSEN_FRAME;
+	t->window = (struct pt_view_window){INT64_MIN + 1, INT64_MAX};
+	if (pt_view_frames_find(&t->frames, &v->e) == 0)
+		return 0;
+	pt_timeline_view_free(t);
+	return -1;
+}
+
+int
+pt_timeline_view_prepare(struct pt_view *v)
+{
+	struct pt_timeline_view *t = &v->timeline;
+	struct pt_buf wanted = {0};
+	const bool filtered = describe_index(v, &wanted);
+	int status = wanted.failed ? pt_nomem(&v->e) : 0;
+
+	if (status == 0 &&
+	    (t->index == NULL ||
+		!pt_str_equal(
+		    pt_buf_str(&wanted), pt_buf_str(&t->indexed_for))))
+		status = make_index(v, filtered);
+	pt_buf_free(&t->indexed_for);
+	t->indexed_for = wanted;
+	if (status == -1 || t->index == NULL)
+		return status;
+	return pt_timeline_view_show(v, t->window);
+}
+
+static int
+lay_out_whole(struct pt_view *v, uint32_t cells)
+{
+	struct pt_timeline_view *t = &v->timeline;
+	const struct pt_timeline_opts opts = {.since = PT_NO_TIME,
+	    .until = PT_NO_TIME,
+	    .cells = cells,
+	    .loop = &t->frames.loop};
+
+	if (t->whole != NULL && t->whole->cells == cells)
+		return 0;
+	pt_timeline_free(t->whole);
+	t->whole = pt_timeline_layout(t->index, &opts, &v->e);
+	return t->whole == NULL ? -1 : 0;
+}
+
+static struct pt_view_window
+within(const struct pt_timeline *whole, struct pt_view_window w)
+{
+	const int64_t length = PT_MAX(pt_time_between(w.since, w.until), 1);
+
+	if (length >= pt_time_between(whole->since, whole->until))
+		return (struct pt_view_window){whole->since, whole->until};
+	w.since = PT_MIN(PT_MAX(w.since, whole->since), whole->until - length);
+	w.until = w.since + length;
+	return w;
+}
+
+/* How alike two rows are, for keeping the cursor's row or one near it. */
+static int
+likeness(const struct pt_timeline_row *row, const struct pt_timeline_row *was)
+{
+	if (row->thread != was->thread)
+		return 0;
+	if (row->kind != was->kind || row->track != was->track ||
+	    row->name != was->name)
+		return 1;
+	return row->lane <= was->lane ? 2 + (int)row->lane : 1;
+}
+
+static int
+list_rows(struct pt_view *v, const struct pt_timeline_row *was)
+{
+	struct pt_timeline_view *t = &v->timeline;
+	struct pt_buf scratch = {0};
+	int best = 0, status = 0;
+
+	t->list.count = 0;
+	for (uint32_t i = 0; status == 0 && i < t->layout->count; i++) {
+		const struct pt_timeline_row *row = &t->layout->rows[i];
+
+		if (!pt_query_keeps_thread(&v->query,
+			pt_thread_name(
+			    t->layout->section, row->thread, &scratch)))
+			continue;
+		if (was != NULL && likeness(row, was) > best) {
+			best = likeness(row, was);
+			t->list.cursor = t->list.count;
+		}
+		if (pt_ids_set(&t->rows, (uint32_t)t->list.count++, i) == -1)
+			status = pt_nomem(&v->e);
+	}
+	pt_buf_free(&scratch);
+	t->list.cursor = PT_MIN(t->list.cursor, PT_MAX(t->list.count, 1) - 1);
+	return status;
+}
+
+int
+pt_timeline_view_show(struct pt_view *v, struct pt_view_window window)
+{
+	struct pt_timeline_view *t = &v->timeline;
+	const struct pt_timeline_row *was = pt_timeline_view_row(t);
+	struct pt_timeline *before = t->layout, *layout;
+	struct pt_timeline_opts opts = {0};
+	int status;
+
+	t->margin = PT_MIN(PT_MAX(v->columns / 7, LEAST_MARGIN), MOST_MARGIN);
+	opts.cells = (uint32_t)PT_MIN(
+	    PT_MAX(v->columns - t->margin, 1), PT_TIMELINE_MAX_CELLS);
+	if (lay_out_whole(v, opts.cells) == -1)
+		return -1;
+	t->window = within(t->whole, window);
+	opts.since = t->window.since;
+	opts.until = t->window.until;
+	opts.keep_empty = t->whole->count <= MOST_STEADY_ROWS;
+	if ((layout = pt_timeline_layout(t->index, &opts, &v->e)) == NULL)
+		return -1;
+	t->layout = layout;
+	t->time = PT_MIN(PT_MAX(t->time, opts.since), opts.until - 1);
+	status = list_rows(v, was);
+	pt_timeline_free(before);
+	return status;
+}
