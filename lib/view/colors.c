@@ -21,6 +21,28 @@ add_row(struct pt_tree *t, const struct pt_flat *flat,
 	return 0;
 }
 
+static void
+forget_main_module(struct pt_view_colors *c)
+{
+	const struct pt_ids *modules = &c->functions.modules;
+
+	for (size_t name = 0; name < modules->cap; name++)
+		if (modules->at[name] == c->main_module)
+			modules->at[name] = 0;
+}
+
+/* The first choice only finds the heaviest module. */
+static int
+choose_palette(
+    struct pt_view_colors *c, const struct pt_boxes *boxes, struct pt_error *e)
+{
+	if (pt_palette_choose(&c->palette, &c->functions, boxes, e) == -1)
+		return -1;
+	c->main_module = c->palette.modules[0].name;
+	forget_main_module(c);
+	return pt_palette_choose(&c->palette, &c->functions, boxes, e);
+}
+
 int
 pt_view_colors_add(
     struct pt_view_colors *c, const struct pt_flat *flat, struct pt_error *e)
@@ -33,8 +55,8 @@ pt_view_colors_add(
 		    add_row(&c->functions, flat, &flat->rows[i], &boxes) == -1)
 			status = pt_nomem(e);
 	if (status == 0 && c->palette.tree == NULL)
-		status =
-		    pt_palette_choose(&c->palette, &c->functions, &boxes, e);
+		status = choose_palette(c, &boxes, e);
+	forget_main_module(c);
 	free(boxes.at);
 	return status;
 }

@@ -1,4 +1,4 @@
-/* The colour of each function, which is the same in all views and filters. */
+/* The colour of each function, which no filter or zoom changes. */
 #ifndef PT_VIEW_COLORS_H
 #define PT_VIEW_COLORS_H
 
@@ -9,6 +9,7 @@
 struct pt_view_colors {
 	struct pt_tree functions; /* only its names and modules */
 	struct pt_palette palette;
+	uint32_t main_module; /* it gets the warm colours, as no module does */
 };
 
 /* Learn a table's functions. The first table decides the modules' hues. */

@@ -10,9 +10,8 @@
 
 #define FULL_BLOCK 0x2588 /* the next seven characters are ever narrower */
 
-/* A narrower box drops a name's namespace, and then just cuts the name off. */
-#define ROOM_FOR_QUALIFIERS 24
-#define ROOM_FOR_ELLIPSIS 16
+/* A narrower box drops a name's namespace, and cuts off the end of the rest. */
+#define ROOM_FOR_BOTH_ENDS 28
 
 struct pt_pen
 pt_view_pen(const struct pt_view *v, struct pt_canvas *c, int row)
@@ -152,10 +151,8 @@ pt_pen_label(struct pt_pen *pen, struct pt_str name)
 {
 	const size_t room = (size_t)PT_MAX(pen->end - pen->x, 0);
 
-	if (name.len > room && room < ROOM_FOR_QUALIFIERS)
-		name = unqualified(name);
-	if (room < ROOM_FOR_ELLIPSIS)
-		pt_pen_text(pen, name);
+	if (name.len > room && room < ROOM_FOR_BOTH_ENDS)
+		pt_pen_text(pen, unqualified(name));
 	else
 		pt_pen_name(pen, name);
 }

@@ -1,4 +1,5 @@
 /* The timeline's axis and rows, in the cells that pt-timeline prints. */
+#include <inttypes.h>
 #include <stdlib.h>
 
 #include "render/timeline_cells.h"
@@ -84,19 +85,22 @@ draw_label(const struct drawing *d, struct pt_pen pen, size_t index)
 {
 	const struct pt_timeline *layout = d->t->layout;
 	const uint32_t row = d->t->rows.at[index];
-	const bool names_thread =
-	    pt_timeline_starts_thread(layout, row) || index == d->t->list.first;
+	const bool names_thread = layout->rows[row].kind != PT_ROW_FRAMES &&
+	    !pt_timeline_row_is_counter(&layout->rows[row]) &&
+	    (pt_timeline_starts_thread(layout, row) ||
+		index == d->t->list.first);
 	struct pt_buf label = {0};
 
 	if (names_thread)
 		pt_timeline_thread_label(&label, layout, row);
 	else
 		pt_timeline_row_label(&label, layout, row);
+	if (label.len == 0 && layout->rows[row].deeper > 0)
+		pt_buf_printf(&label, "e: +%" PRIu32, layout->rows[row].deeper);
 	pen = pt_pen_take(&pen, d->t->margin - 1);
 	pen.look = names_thread ? PT_LOOK_STRONG : PT_LOOK_FAINT;
 	pt_pen_fill(&pen, ' ');
-	pt_pen_printf(&pen, "%s%s", index == d->t->list.cursor ? "▸" : " ",
-	    names_thread ? "" : " ");
+	pt_pen_printf(&pen, index == d->t->list.cursor ? "▸" : " ");
 	pt_pen_name(&pen, pt_buf_str(&label));
 	d->canvas->failed |= label.failed;
 	pt_buf_free(&label);
@@ -152,11 +156,15 @@ describe_cursor(const struct drawing *d, struct pt_pen pen)
 	const struct pt_timeline_row *row = pt_timeline_view_row(t);
 	const struct pt_timeline_box *box = pt_timeline_view_box(t);
 	const size_t captures = d->v->results.captures[PT_NEW]->count;
-	struct pt_buf details = {0};
+	struct pt_buf name = {0}, details = {0};
 
-	if (box != NULL)
+	if (box != NULL) {
+		pt_buf_printf(
+		    &name, "%s", row->kind == PT_ROW_FRAMES ? "frame " : "");
+		pt_timeline_box_label(&name, t->layout, row, box);
 		add_details(&details, t->layout, row, box);
-	if (row != NULL) {
+	}
+	if (row != NULL && row->thread != 0) {
 		pt_buf_add(
 		    &details, box != NULL ? PT_STR("  on ") : PT_STR("on "));
 		pt_timeline_thread_label(
@@ -166,10 +174,9 @@ describe_cursor(const struct drawing *d, struct pt_pen pen)
 		pt_buf_printf(&details,
 		    "  (capture %zu of %zu; c for the next)", t->section + 1,
 		    captures);
-	pt_pen_subject(&pen,
-	    box == NULL ? PT_STR("") :
-			  pt_timeline_box_name(t->layout, row, box),
-	    &details);
+	pt_pen_subject(&pen, pt_buf_str(&name), &details);
+	d->canvas->failed |= name.failed;
+	pt_buf_free(&name);
 }
 
 void

@@ -39,9 +39,12 @@ measure(const struct pt_view *v)
 	const bool compared = pt_results_have_base(&v->results);
 	struct columns columns = {0};
 	int64_t most_calls = 0;
+	size_t longest_module = strlen("module");
 
 	for (size_t i = 0; i < table->count; i++) {
 		most_calls = PT_MAX(most_calls, table->rows[i].calls);
+		longest_module =
+		    PT_MAX(longest_module, table->rows[i].module.len);
 		columns.largest = PT_MAX(columns.largest,
 		    pt_weight_abs(bar_weight(v, &table->rows[i])));
 	}
@@ -58,7 +61,7 @@ measure(const struct pt_view *v)
 		columns.bar = BAR_WIDTH;
 	if (v->columns >= COLUMNS_FOR_MODULES && v->results.flat.has_modules &&
 	    !compared)
-		columns.module = MODULE_WIDTH;
+		columns.module = (int)PT_MIN(longest_module + 3, MODULE_WIDTH);
 	return columns;
 }
 

@@ -157,6 +157,8 @@ look_of_box(const struct pt_view *v, uint32_t node)
 	} else if (o->nodes[node].depth < o->nodes[v->tree.root].depth) {
 		look = PT_LOOK_BAR;
 		look.without_color = PT_LOOK_DIM;
+	} else if (v->search.functions > 0) {
+		look.paper = PT_RGB(0xa8a8a8);
 	}
 	return look;
 }

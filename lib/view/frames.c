@@ -22,15 +22,13 @@ pt_view_frames_find(struct pt_view_frames *f, struct pt_error *e)
 	static const struct pt_sink_ops ignore_all = {0};
 	const struct pt_loop_opts opts = {0};
 	struct pt_sink nowhere = {.ops = &ignore_all};
-	struct pt_sink *finder =
-	    pt_loop_stage(&opts, &f->loop, NULL, &nowhere, e);
 	int status;
 
-	if (finder == NULL)
+	if ((f->finder = pt_loop_stage(&opts, &f->loop, NULL, &nowhere, e)) ==
+	    NULL)
 		return -1;
 	status = pt_capture_replay_section(f->capture, f->section,
-	    (struct pt_replay){.kind = PT_REPLAY_ALL}, finder, e);
-	pt_sink_free(finder);
+	    (struct pt_replay){.kind = PT_REPLAY_ALL}, f->finder, e);
 	f->loop.name = 0; /* it was a string of the replay's own section */
 	if (status == 0)
 		f->by_duration =
@@ -122,7 +120,7 @@ pt_view_frames_free(struct pt_view_frames *f)
 	f->cancelled = true;
 	pt_view_frames_check(f, true);
 	pt_sink_free((struct pt_sink *)f->worst);
-	pt_loop_free(&f->loop);
+	pt_sink_free(f->finder);
 	free(f->by_duration);
 	*f = (struct pt_view_frames){0};
 }

@@ -16,7 +16,8 @@ struct pt_view_frames {
 	const struct pt_capture *capture;
 	size_t section;
 
-	struct pt_loop loop; /* its name is 0 */
+	struct pt_loop loop;    /* its name is 0 */
+	struct pt_sink *finder; /* which owns the frames */
 	uint32_t
 	    *by_duration; /* the frames' numbers plus 1, the longest first */
 

@@ -30,6 +30,7 @@ static const char *const view_help[PT_VIEW_KINDS] = {
 	"+ -  0\tzoom in and out, as the wheel does; show all\n"
 	"Enter  Esc\tzoom in on the span, and go back; or drag over a stretch\n"
 	"w W  [ ]\tthe next worst frame, or the one before; adjoining frames\n"
+	"e  c\tshow all lanes of deep threads; show the next capture\n"
 	"Space\tfilter the other views to the time that is on screen\n",
 };
 

@@ -30,6 +30,7 @@ pt_search_count(struct pt_view *v)
 	struct pt_peek peek = {.tree = &v->results.calls->tree};
 	int status = 0;
 
+	s->functions = 0;
 	if (s->pattern != NULL &&
 	    (status = pt_peek_match(&peek, s->pattern, &v->e)) == 0)
 		status = pt_peek_share(&peek, &s->functions, &s->size, &v->e);

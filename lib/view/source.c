@@ -4,7 +4,7 @@
 #include "view/actions.h"
 
 /* Lines to show before the first with weight, and after the last. */
-#define CONTEXT 10
+#define CONTEXT 20
 
 static int
 add_row(struct pt_view *v, struct pt_source_row row)

@@ -198,11 +198,55 @@ settle_in_row(struct pt_view *v)
 	return select_box(v);
 }
 
+/* Put the cursor on the main loop's innermost span that fills half the screen.
+ */
+static void
+point_at_bulk(struct pt_timeline_view *t)
+{
+	const uint32_t cell = t->layout->cells / 2;
+	const uint32_t thread =
+	    pt_thread_owner(t->layout->section, t->frames.loop.thread);
+
+	t->list.cursor = t->list.first = 0;
+	point_at_cell(t, cell);
+	for (size_t i = 0; i < t->list.count; i++) {
+		const struct pt_timeline_row *row =
+		    &t->layout->rows[t->rows.at[i]];
+		const struct pt_timeline_box *box =
+		    pt_timeline_box_at(row, cell);
+
+		if (row->kind == PT_ROW_SPANS && row->track == thread &&
+		    box != NULL && box->cells >= cell)
+			t->list.cursor = i;
+	}
+}
+
+/* Going from frame to frame counts as one jump. */
+static int
+show_frame(struct pt_view *v, size_t number)
+{
+	struct pt_timeline_view *t = &v->timeline;
+	const struct pt_loop_frame *frame = &t->frames.loop.frames[number];
+	const struct pt_view_window window = {
+	    frame->start, pt_time_after(frame->start, frame->duration)};
+	const bool first = t->frame == PT_NO_CHOSEN_FRAME;
+
+	t->frame = number;
+	pt_view_frames_explain(&t->frames);
+	if ((first ? jump(v, window) : pt_timeline_view_show(v, window)) == -1)
+		return -1;
+	point_at_bulk(t);
+	return select_box(v);
+}
+
 static int
 zoom_to_box(struct pt_view *v)
 {
 	const struct pt_timeline_box *box = pt_timeline_view_box(&v->timeline);
 
+	if (box != NULL &&
+	    pt_timeline_view_row(&v->timeline)->kind == PT_ROW_FRAMES)
+		return show_frame(v, box->id);
 	if (box == NULL || box->end <= box->start)
 		return zoom(v, 1 / ZOOM);
 	if (jump(v, (struct pt_view_window){box->start, box->end}) == -1)
@@ -224,24 +268,6 @@ go_back(struct pt_view *v)
 	if (t->nearlier == 0)
 		t->frame = PT_NO_CHOSEN_FRAME;
 	return pt_timeline_view_show(v, window) == -1 ? -1 : select_box(v);
-}
-
-/* Going from frame to frame counts as one jump. */
-static int
-show_frame(struct pt_view *v, size_t number)
-{
-	struct pt_timeline_view *t = &v->timeline;
-	const struct pt_loop_frame *frame = &t->frames.loop.frames[number];
-	const struct pt_view_window window = {
-	    frame->start, pt_time_after(frame->start, frame->duration)};
-	const bool first = t->frame == PT_NO_CHOSEN_FRAME;
-
-	t->frame = number;
-	pt_view_frames_explain(&t->frames);
-	if ((first ? jump(v, window) : pt_timeline_view_show(v, window)) == -1)
-		return -1;
-	point_at_cell(t, t->layout->cells / 2);
-	return settle_in_row(v);
 }
 
 static size_t
@@ -412,6 +438,9 @@ handle(struct pt_view *v, const struct pt_view_event *event)
 	case '[':
 	case ']':
 		return change_frame(v, event->key);
+	case 'e':
+		t->all_lanes = !t->all_lanes;
+		return 1;
 	case ' ':
 		return filter_to_window(v);
 	case 'f':
@@ -432,8 +461,7 @@ fit(struct pt_view *v)
 
 	if (t->index == NULL)
 		return 0;
-	if ((int)t->layout->cells != v->columns - t->margin &&
-	    pt_timeline_view_show(v, t->window) == -1)
+	if (pt_timeline_view_refit(v) == -1)
 		return -1;
 	t->strip_rows =
 	    t->frames.loop.count == 0 ? 0 : PT_MIN(STRIP_ROWS, v->height / 6);
@@ -454,7 +482,8 @@ spell(struct pt_view *v)
 	pt_query_begin(&v->query);
 	status = v->timeline.index == NULL ? 0 : add_window(v);
 	if (status == 0) {
-		pt_buf_printf(&report.words, "pt-timeline");
+		pt_buf_printf(&report.words, "pt-timeline%s",
+		    v->timeline.all_lanes ? " --depth 0" : "");
 		status = pt_view_spell(v, &report);
 	}
 	pt_query_undo(&v->query);

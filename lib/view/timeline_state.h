@@ -24,6 +24,8 @@ struct pt_timeline_view {
 	/* The whole capture, for the strip of frames, and what is on screen. */
 	struct pt_timeline *whole, *layout;
 	struct pt_view_window window;
+	bool all_lanes;
+	uint32_t depth; /* the most lanes of a track in the layout, or 0 */
 	struct pt_view_window *earlier; /* those that Esc goes back to */
 	size_t nearlier, earlier_cap;
 
@@ -70,6 +72,12 @@ static inline bool
 pt_timeline_row_has_stacks(const struct pt_timeline_row *row)
 {
 	return row->kind == PT_ROW_SPANS || row->kind == PT_ROW_SAMPLES;
+}
+
+static inline bool
+pt_timeline_row_is_counter(const struct pt_timeline_row *row)
+{
+	return row->kind == PT_ROW_COUNTER || row->kind == PT_ROW_TEXTS;
 }
 
 #endif

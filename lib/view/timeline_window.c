@@ -8,6 +8,10 @@
  */
 #define MOST_STEADY_ROWS 60
 
+/* The lanes of a track are limited so that this many threads fit the screen. */
+#define THREADS_IN_SIGHT 3
+#define LEAST_LANES 6
+
 #define LEAST_MARGIN 11
 #define MOST_MARGIN 20
 
@@ -142,31 +146,77 @@ likeness(const struct pt_timeline_row *row, const struct pt_timeline_row *was)
 	return row->lane <= was->lane ? 2 + (int)row->lane : 1;
 }
 
+/* Add the layout's rows that are counters, or those that are not. */
+static int
+add_rows(struct pt_view *v, bool counters)
+{
+	struct pt_timeline_view *t = &v->timeline;
+	struct pt_buf scratch = {0};
+	int status = 0;
+
+	for (uint32_t i = 0; status == 0 && i < t->layout->count; i++) {
+		const struct pt_timeline_row *row = &t->layout->rows[i];
+
+		if (pt_timeline_row_is_counter(row) == counters &&
+		    (row->kind == PT_ROW_FRAMES ||
+			pt_query_keeps_thread(&v->query,
+			    pt_thread_name(
+				t->layout->section, row->thread, &scratch))) &&
+		    pt_ids_set(&t->rows, (uint32_t)t->list.count++, i) == -1)
+			status = pt_nomem(&v->e);
+	}
+	pt_buf_free(&scratch);
+	return status;
+}
+
+/* Counters go last, so that they do not push other threads off the screen. */
 static int
 list_rows(struct pt_view *v, const struct pt_timeline_row *was)
 {
 	struct pt_timeline_view *t = &v->timeline;
-	struct pt_buf scratch = {0};
-	int best = 0, status = 0;
+	int best = 0;
 
-	t->list.count = 0;
-	for (uint32_t i = 0; status == 0 && i < t->layout->count; i++) {
-		const struct pt_timeline_row *row = &t->layout->rows[i];
+	t->list.count = t->list.cursor = 0;
+	if (add_rows(v, false) == -1 || add_rows(v, true) == -1)
+		return -1;
+	for (size_t i = 0; was != NULL && i < t->list.count; i++) {
+		const int score =
+		    likeness(&t->layout->rows[t->rows.at[i]], was);
 
-		if (!pt_query_keeps_thread(&v->query,
-			pt_thread_name(
-			    t->layout->section, row->thread, &scratch)))
-			continue;
-		if (was != NULL && likeness(row, was) > best) {
-			best = likeness(row, was);
-			t->list.cursor = t->list.count;
+		if (score > best) {
+			best = score;
+			t->list.cursor = i;
 		}
-		if (pt_ids_set(&t->rows, (uint32_t)t->list.count++, i) == -1)
-			status = pt_nomem(&v->e);
 	}
-	pt_buf_free(&scratch);
-	t->list.cursor = PT_MIN(t->list.cursor, PT_MAX(t->list.count, 1) - 1);
-	return status;
+	return 0;
+}
+
+/* The rows that are not counters, with at most so many lanes of a track. */
+static int
+count_rows(const struct pt_timeline *whole, uint32_t depth)
+{
+	int count = 0;
+
+	for (size_t i = 0; i < whole->count; i++)
+		count += !pt_timeline_row_is_counter(&whole->rows[i]) &&
+		    (depth == 0 || whole->rows[i].lane < depth);
+	return count;
+}
+
+static uint32_t
+choose_depth(const struct pt_view *v)
+{
+	const struct pt_timeline *whole = v->timeline.whole;
+	int threads = 0;
+
+	for (size_t i = 0; i < whole->count; i++)
+		threads += pt_timeline_row_has_stacks(&whole->rows[i]) &&
+		    whole->rows[i].lane == 0;
+	if (threads < 2 || v->timeline.all_lanes ||
+	    count_rows(whole, 0) <= v->rows * 3 / 4)
+		return 0;
+	return (uint32_t)PT_MAX(
+	    v->rows * 2 / 3 / PT_MIN(threads, THREADS_IN_SIGHT), LEAST_LANES);
 }
 
 int
@@ -175,7 +225,7 @@ pt_timeline_view_show(struct pt_view *v, struct pt_view_window window)
 	struct pt_timeline_view *t = &v->timeline;
 	const struct pt_timeline_row *was = pt_timeline_view_row(t);
 	struct pt_timeline *before = t->layout, *layout;
-	struct pt_timeline_opts opts = {0};
+	struct pt_timeline_opts opts = {.loop = &t->frames.loop};
 	int status;
 
 	t->margin = PT_MIN(PT_MAX(v->columns / 7, LEAST_MARGIN), MOST_MARGIN);
@@ -186,7 +236,8 @@ pt_timeline_view_show(struct pt_view *v, struct pt_view_window window)
 	t->window = within(t->whole, window);
 	opts.since = t->window.since;
 	opts.until = t->window.until;
-	opts.keep_empty = t->whole->count <= MOST_STEADY_ROWS;
+	opts.depth = t->depth = choose_depth(v);
+	opts.keep_empty = count_rows(t->whole, opts.depth) <= MOST_STEADY_ROWS;
 	if ((layout = pt_timeline_layout(t->index, &opts, &v->e)) == NULL)
 		return -1;
 	t->layout = layout;
@@ -194,4 +245,15 @@ pt_timeline_view_show(struct pt_view *v, struct pt_view_window window)
 	status = list_rows(v, was);
 	pt_timeline_free(before);
 	return status;
+}
+
+int
+pt_timeline_view_refit(struct pt_view *v)
+{
+	const struct pt_timeline_view *t = &v->timeline;
+
+	if ((int)t->layout->cells == v->columns - t->margin &&
+	    t->depth == choose_depth(v))
+		return 0;
+	return pt_timeline_view_show(v, t->window);
 }
