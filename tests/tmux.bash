@@ -34,10 +34,16 @@ press() {
 	term send-keys -- "$@"
 }
 
+# mouse_event CODE X Y: as terminals of this type send it.
+mouse_event() {
+	# shellcheck disable=SC2046
+	term send-keys -H 1b 5b 4d $(printf '%x ' $((32 + $1)) $((32 + $2)) $((32 + $3)))
+}
+
 # mouse BUTTON X Y [END_X]: press and release; 0 is left, 64 the wheel up.
 mouse() {
-	term send-keys -l -- "$(printf '\e[<%d;%d;%dM' "$1" "$2" "$3")"
-	(($1 >= 64)) || term send-keys -l -- "$(printf '\e[<%d;%d;%dm' "$1" "${4:-$2}" "$3")"
+	mouse_event "$1" "$2" "$3"
+	(($1 >= 64)) || mouse_event 3 "${4:-$2}" "$3"
 }
 
 screen() {
@@ -46,7 +52,7 @@ screen() {
 
 # eventually COMMAND...: wait for up to a minute until it succeeds.
 eventually() {
-	local deadline=$((SECONDS + 60))
+	local deadline=$((SECONDS + ${PT_TEST_PATIENCE:-60}))
 
 	until "$@"; do
 		if ((SECONDS > deadline)); then

@@ -38,7 +38,21 @@ pt_search_count(struct pt_view *v)
 	return status;
 }
 
-/* With a step of 0, start from the top of the table. */
+/* The row whose whole name was typed, or else the first that matches. */
+static size_t
+best_match(const struct pt_view *v, const struct pt_results_table *table)
+{
+	size_t best = table->count;
+
+	for (size_t i = table->count; i-- > 0;)
+		if (pt_search_matches(&v->search, table->rows[i].name) &&
+		    (best == table->count ||
+			table->rows[best].name.len != v->search.text.len))
+			best = i;
+	return best;
+}
+
+/* With a step of 0, go to the best match. */
 int
 pt_search_next(struct pt_view *v, int step)
 {
@@ -53,10 +67,11 @@ pt_search_next(struct pt_view *v, int step)
 		return 0;
 	}
 	while (at < table->count &&
-	    (step == 0 ||
-		!pt_str_equal(table->rows[at].name, pt_view_selected(v))))
+	    !pt_str_equal(table->rows[at].name, pt_view_selected(v)))
 		at++;
-	if (at == table->count && step >= 0)
+	if (step == 0)
+		at = best_match(v, table) + table->count - 1;
+	else if (at == table->count && step > 0)
 		at--;
 	for (size_t tried = 0; tried < table->count; tried++) {
 		at = (at + (step < 0 ? table->count - 1 : 1)) % table->count;

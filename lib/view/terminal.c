@@ -117,9 +117,10 @@ pt_terminal_start(struct pt_terminal *t, struct pt_error *e)
 {
 	if (tcgetattr(t->out_fd, &t->modes) == -1)
 		return pt_fatal(e, "the terminal: %s", strerror(errno));
-	/* Stale values of LINES and COLUMNS would keep us from resizing. */
-	use_env(FALSE);
-	use_tioctl(TRUE);
+	/* If these are set, ncurses keeps to them and does not follow a resize.
+	 */
+	unsetenv("LINES");
+	unsetenv("COLUMNS");
 	if ((t->screen = newterm(NULL, t->out, t->in)) == NULL)
 		return pt_fatal(e, "cannot start the terminal");
 	add_capability(&t->leave, key_mouse != NULL ? MOUSE_OFF : NULL);

@@ -256,7 +256,7 @@ a_frame_is_explained_and_filters_the_other_views(void)
 	SHOWS("+24.0 us Frame > collect > sweep");
 	SELECTED("sweep");
 	press(" 1");
-	PIPELINE("pt-top --since 20us --until 60us new");
+	PIPELINE("pt-top --since 0.02ms --until 0.06ms new");
 	SHOWS("15.0 us 27.3% 15.0 us 27.3% 0 load");
 	close_view();
 }
@@ -275,7 +275,7 @@ the_timeline_follows_the_filters(void)
 	LACKS("Frame");
 	press("j" ENTER);
 	PIPELINE(
-	    "pt-timeline --since 30us --until 54us -f collect --exact new");
+	    "pt-timeline --since 0.03ms --until 0.054ms -f collect --exact new");
 	close_view();
 }
 
