@@ -7,3 +7,10 @@ picture: $(B)/bin/pt-flame
 	$< --threads --title game.prof -o $(PICTURE) tests/data/game.prof
 
 .PHONY: picture
+
+# The README's picture of pt-view. It needs tmux and Python.
+picture-view: $(B)/bin/pt-view
+	scripts/picture-view $< >$(B)/view.svg
+	mv $(B)/view.svg man/view.svg
+
+.PHONY: picture-view

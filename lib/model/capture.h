@@ -104,6 +104,12 @@ struct pt_replay {
 		PT_REPLAY_WINDOW,
 	} kind;
 	int64_t since, until;
+	/*
+	 * For a window: the sink after its filter, if that needs neither times
+	 * nor labels. What is inside the spans that the window holds whole then
+	 * goes straight to it, as sums, which is several times as fast.
+	 */
+	struct pt_sink *after_filter;
 };
 
 /*

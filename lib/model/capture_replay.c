@@ -12,6 +12,13 @@ struct player {
 	size_t count;
 	pt_weight *values;
 	size_t width, values_cap;
+
+	/* For after_filter: the current thread's sums by stack, and its stacks.
+	 */
+	pt_weight *sums;
+	bool *is_summed;
+	struct pt_ids summed;
+	uint32_t nsummed;
 };
 
 /* Push the batch, and make room for the next. A sink may have added metrics. */
@@ -67,6 +74,63 @@ play_range(struct player *p, const struct pt_capture_records *records,
 	return 0;
 }
 
+/* Sum the spans from this index on that end by the time. Returns the next. */
+static size_t
+sum_spans(struct player *p, const struct pt_capture_records *spans, size_t i,
+    int64_t end)
+{
+	const size_t width = p->from->section->nmetrics;
+
+	for (; i < spans->count && spans->at[i].time < end &&
+	     spans->at[i].time + spans->at[i].duration <= end;
+	     i++) {
+		const uint32_t node = spans->at[i].node;
+
+		if (!p->is_summed[node])
+			p->summed.at[p->nsummed++] = node;
+		p->is_summed[node] = true;
+		for (size_t k = 0; k < spans->nvalues; k++)
+			p->sums[node * width + k] +=
+			    pt_capture_column_get(&spans->values[k], i);
+	}
+	return i;
+}
+
+static int
+play_span_sums(struct player *p, uint32_t thread, struct pt_sink *sink)
+{
+	const size_t width = p->from->section->nmetrics;
+
+	while (p->nsummed > 0) {
+		const uint32_t node = p->summed.at[--p->nsummed];
+		struct pt_sample sum = {.node = node,
+		    .thread = thread,
+		    .time = PT_NO_TIME,
+		    .duration = PT_NO_TIME,
+		    .values = &p->sums[node * width]};
+
+		if (pt_sink_samples(sink, p->section, &sum, 1, p->e) == -1)
+			return -1;
+		memset(&p->sums[node * width], 0, width * sizeof(*p->sums));
+		p->is_summed[node] = false;
+	}
+	return 0;
+}
+
+static int
+make_room_for_sums(struct player *p)
+{
+	const struct pt_section *s = p->from->section;
+
+	p->sums =
+	    calloc((size_t)s->nnodes + 1, (s->nmetrics + 1) * sizeof(*p->sums));
+	p->is_summed = calloc((size_t)s->nnodes + 1, sizeof(*p->is_summed));
+	if (p->sums == NULL || p->is_summed == NULL ||
+	    pt_ids_set(&p->summed, s->nnodes, 0) == -1)
+		return pt_nomem(p->e);
+	return 0;
+}
+
 /*
  * To divide a span at the edge of the window, a filter needs its self time, and
  * so all of its children. It does not need what is inside those of them that
@@ -80,13 +144,17 @@ play_spans(struct player *p, const struct pt_capture_records *spans,
 		const struct pt_timed *r = &spans->at[i];
 		const int64_t end = r->time + r->duration;
 
-		next = end < how.since || r->time > how.until ?
-		    pt_capture_search(spans, i + 1, end) :
-		    i + 1;
+		if (end < how.since || r->time > how.until)
+			next = pt_capture_search(spans, i + 1, end);
+		else if (how.after_filter != NULL && r->time >= how.since &&
+		    end < how.until)
+			next = sum_spans(p, spans, i + 1, end);
+		else
+			next = i + 1;
 		if (play_range(p, spans, thread, i, i + 1) == -1)
 			return -1;
 	}
-	return 0;
+	return play_span_sums(p, thread, how.after_filter);
 }
 
 /* The last sample tells a filter where a capture without a duration ends. */
@@ -169,7 +237,14 @@ pt_capture_replay_section(const struct pt_capture *c, size_t index,
 		return -1;
 	if ((p.section = pt_section_copy(p.from->section, e)) == NULL)
 		return -1;
-	status = play(&p, how);
+	status = how.after_filter != NULL && p.from->nspans > 0 ?
+	    make_room_for_sums(&p) :
+	    0;
+	if (status == 0)
+		status = play(&p, how);
+	free(p.sums);
+	free(p.is_summed);
+	pt_ids_free(&p.summed);
 	pt_section_free(p.section);
 	free(p.values);
 	return status;

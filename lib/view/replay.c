@@ -34,20 +34,49 @@ free_chain(struct chain *c)
 	pt_query_filters_free(&c->options);
 }
 
+/* Move the window out of the first filter, the only one that can have it. */
+static struct pt_filter_opts
+take_window(struct pt_query_filters *options)
+{
+	struct pt_filter_opts window = PT_FILTER_NOTHING;
+
+	if (options->count > 0) {
+		window.since = options->at[0].since;
+		window.until = options->at[0].until;
+		options->at[0].since = options->at[0].until = PT_NO_TIME;
+	}
+	return window;
+}
+
+static int
+replay_window(const struct pt_filter_opts *window,
+    const struct pt_capture *capture, struct pt_sink *sink, struct pt_error *e)
+{
+	struct pt_replay how = pt_replay_for(window, false);
+	struct pt_sink *filter;
+	int status;
+
+	if (how.kind == PT_REPLAY_SUMS)
+		return pt_capture_replay(capture, how, sink, e);
+	if ((filter = pt_filter_new(window, sink, e)) == NULL)
+		return -1;
+	how.after_filter = sink;
+	status = pt_capture_replay(capture, how, filter, e);
+	pt_sink_free(filter);
+	return status;
+}
+
 int
 pt_query_replay(const struct pt_query *query, const struct pt_capture *capture,
     struct pt_sink *sink, struct pt_error *e)
 {
-	struct pt_replay how = {.kind = PT_REPLAY_SUMS};
 	struct chain c = {0};
 	int status =
 	    query == NULL ? 0 : pt_query_filters_add(&c.options, query, e);
+	const struct pt_filter_opts window = take_window(&c.options);
 
-	/* Only the first filter can have a window. */
-	if (status == 0 && c.options.count > 0)
-		how = pt_replay_for(&c.options.at[0], false);
 	if (status == 0 && (status = link_filters(&c, sink, e)) == 0)
-		status = pt_capture_replay(capture, how, c.first, e);
+		status = replay_window(&window, capture, c.first, e);
 	free_chain(&c);
 	return status;
 }
@@ -108,8 +137,7 @@ pt_query_map_stacks(const struct pt_query *query,
 	struct chain c = {0};
 	int status = pt_query_filters_add(&c.options, query, e);
 
-	if (status == 0 && c.options.count > 0)
-		c.options.at[0].since = c.options.at[0].until = PT_NO_TIME;
+	take_window(&c.options);
 	if (status == 0 && (status = link_filters(&c, &mapper.sink, e)) == 0) {
 		tagger.next = c.first;
 		status = pt_capture_replay_section(capture, section,

@@ -7,6 +7,8 @@
 #include "support/check.h"
 #include "support/chosen.h"
 #include "support/pipe.h"
+#include "transform/filter.h"
+#include "view/actions.h"
 #include "view/draw.h"
 #include "view/view.h"
 
@@ -279,6 +281,54 @@ the_timeline_follows_the_filters(void)
 	close_view();
 }
 
+/* pt-top's table of the bytes, under a filter that sees all of their records.
+ */
+static void
+check_against_report(struct pt_str bytes, const struct pt_filter_opts *opts)
+{
+	const struct pt_results_table *table = the.view->results.table;
+	struct pt_metric_choice choice = {0};
+	struct pt_flat flat = {.by = &the.view->results.by};
+	struct pt_flat_order order = {.flat = &flat};
+	const struct pt_stack_totals_opts totals_opts =
+	    pt_flat_totals_opts(&flat, &choice);
+	struct pt_error e;
+	struct pt_sink *totals = pt_stack_totals_new(&totals_opts, &e);
+	struct pt_sink *filter = pt_filter_new(opts, totals, &e);
+
+	CHECK(feed(bytes, filter, &e) == 0 &&
+	    pt_flat_order_make(&order, &e) == 0);
+	CHECK(order.nrows == table->count && order.nrows > 0);
+	for (size_t i = 0; i < PT_MIN(order.nrows, table->count); i++)
+		CHECK(order.rows[i]->self == table->rows[i].self &&
+		    order.rows[i]->total == table->rows[i].total &&
+		    order.rows[i]->calls == table->rows[i].calls);
+	pt_flat_order_free(&order);
+	pt_sink_free(filter);
+	pt_sink_free(totals);
+	pt_flat_free(&flat);
+	pt_metric_choice_free(&choice);
+}
+
+static void
+any_window_has_the_numbers_of_the_report(void)
+{
+	struct pt_filter_opts opts = PT_FILTER_NOTHING;
+
+	open_view(trace, NULL);
+	for (opts.since = 0; opts.since < 70000; opts.since += 2500) {
+		for (opts.until = opts.since + 2500; opts.until <= 72500;
+		     opts.until += 2500) {
+			CHECK(pt_view_begin_action(the.view, false) == 0);
+			CHECK(pt_query_add_window(&the.view->query, opts.since,
+				  opts.until, &the.view->e) == 0);
+			press("1");
+			check_against_report(pt_cstr(trace), &opts);
+		}
+	}
+	close_view();
+}
+
 static void
 a_wide_character_is_never_cut_in_half(void)
 {
@@ -380,6 +430,7 @@ main(void)
 	RUN(the_menus_pick_threads_and_the_metric);
 	RUN(a_frame_is_explained_and_filters_the_other_views);
 	RUN(the_timeline_follows_the_filters);
+	RUN(any_window_has_the_numbers_of_the_report);
 	RUN(a_wide_character_is_never_cut_in_half);
 	RUN(any_keys_on_any_capture_at_any_size_leave_a_screen_of_text);
 	return 0;
