@@ -98,33 +98,58 @@ find_middle(const char *line, int64_t time, struct middle *m)
 	return true;
 }
 
-int64_t
-pt_stream_scan_spans(struct pt_decoder *d, const struct pt_stream_ids *ids,
-    const char *last, struct pt_sample like, char **at, const char *end,
-    struct pt_error *e)
+/*
+ * Fill the decoder's batch as pt_decoder_span would, but with its place kept in
+ * registers. The section has two metrics. Returns where the lines stopped.
+ */
+static inline char *
+fill_batch(struct pt_decoder *d, struct pt_stream_ids nodes,
+    struct middle middle, const struct pt_sample *like, char *p,
+    const char *end)
 {
-	const struct pt_stream_ids nodes = *ids;
-	struct middle middle;
-	int64_t lines = 0;
-	char *p = *at;
+	struct pt_sample *r = d->batch + d->count,
+			 *const full = d->batch + PT_BATCH;
+	pt_weight *values = d->values + 2 * d->count;
+	const uint32_t thread = like->thread, labels = like->labels;
 
-	if (like.time < TEN8 || !find_middle(last, like.time, &middle))
-		return 0;
-	for (; p < end && pt_load16(p) == ('S' | '\t' << 8); lines++) {
+	for (; r < full && p < end && pt_load16(p) == ('S' | '\t' << 8);
+	     r++, values += 2) {
 		uint32_t numbers[4];
 		const size_t length = scan_span(p, &middle, numbers);
 
 		if (length == 0 || numbers[0] >= nodes.count)
 			break;
 		p += length;
-		like.node = nodes.at[numbers[0]];
-		like.time = middle.base + numbers[1];
-		like.duration = numbers[2];
-		if (pt_decoder_span(d, like, numbers[3], e) == -1)
+		*r = (struct pt_sample){nodes.at[numbers[0]], thread, labels,
+		    middle.base + numbers[1], numbers[2], values, NULL};
+		values[PT_WALL] =
+		    (pt_weight)(numbers[3] * (uint64_t)PT_WEIGHT_ONE);
+		values[PT_CALLS] = PT_WEIGHT_ONE;
+	}
+	d->count = (size_t)(r - d->batch);
+	return p;
+}
+
+int64_t
+pt_stream_scan_spans(struct pt_decoder *d, const struct pt_stream_ids *nodes,
+    const char *last, struct pt_sample like, char **at, const char *end,
+    struct pt_error *e)
+{
+	struct middle middle;
+	int64_t lines = 0;
+
+	if (like.time < TEN8 || !find_middle(last, like.time, &middle))
+		return 0;
+	for (;;) {
+		const size_t before = d->count;
+
+		*at = fill_batch(d, *nodes, middle, &like, *at, end);
+		lines += (int64_t)(d->count - before);
+		if (d->count < PT_BATCH)
+			return lines;
+		if (pt_decoder_flush(d, e) == -1)
 			return -1;
 	}
-	*at = p;
-	return lines;
 }
 
 #else
