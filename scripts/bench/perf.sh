@@ -14,8 +14,7 @@ perf_to_folded() {
 		peer "$title" "inferno-collapse-perf, one thread" \
 			"$(printf %q "$PT_BENCH_INFERNO") --nthreads 1 perf.txt"
 	else
-		peer "$title" "md5sum (inferno takes 3.1 times as long)" \
-			"md5sum perf.txt"
+		peer "$title" "md5sum, for want of inferno" "md5sum perf.txt"
 	fi
 	ours "pt-encode --to folded" "pt-encode --to folded perf.txt"
 	rm perf.txt
@@ -40,7 +39,7 @@ perf_vertx() {
 		$((times * $(grep -c $'^\t' vertx.txt)))
 }
 
-perf_generated
 if [[ -n ${PT_BENCH_CORPUS-} ]]; then
 	perf_vertx
 fi
+perf_generated

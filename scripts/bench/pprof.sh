@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# pprof profiles beside go tool pprof: a fleet, one large, and a million stacks.
+# pprof profiles beside go tool pprof: a fleet, one large, and generated ones.
 
 # The program itself, so that the go command's start is not held against it.
 pprof=$(CGO_ENABLED=0 go tool -n pprof)
@@ -45,23 +45,17 @@ if [[ -n ${PT_BENCH_CORPUS-} ]]; then
 
 	cp "$PT_BENCH_CORPUS/pprof/pprof-large.cpu" large.cpu
 	time_top "pprof-large.cpu" "$(samples_by_pprof large.cpu)" large.cpu
-else
-	stacks=$((20000 * SCALE))
-	time_top "A profile of $stacks stacks" \
-		"$(make-pprof "$stacks" medium.pb.gz)" medium.pb.gz
 fi
 
 mkdir varied
 mapfile -t files < <(seq -f 'varied/%.0f' $((1000 * SCALE)))
-PT_BENCH_RUNS=2 time_merge "${#files[@]} profiles that never repeat, merged" \
+time_merge "${#files[@]} generated profiles, no two alike, merged" \
 	"$(make-pprof 100 "${files[@]}")" varied samples_by_pprof
 
-# The peer needs half a minute to read the merge, so pt-top checks it.
-stacks=$((1000000 * SCALE))
+stacks=$((100000 * SCALE))
 mkdir two
 samples=$(make-pprof "$stacks" two/a two/b)
-PT_BENCH_RUNS=1 time_top "A profile of $stacks stacks" \
+time_top "A generated profile of $stacks stacks" \
 	"$((samples - $(samples_in two/b)))" two/a
-PT_BENCH_RUNS=1 time_merge "Two profiles of $stacks stacks, merged" \
+time_merge "Two generated profiles of $stacks stacks, merged" \
 	"$samples" two samples_in
-rm -rf fleet varied two merged.pb.gz
