@@ -144,10 +144,26 @@ suggested() {
 	run -2 pt-trend --over night nights
 }
 
+@test "--over frame finds a step at its frame, and takes no burst for one" {
+	awk -v OFS='\t' 'BEGIN {
+		print "PT", 1; print "V", "wall", "nanoseconds"; print "T", 1, "Main"
+		split("Frame Physics Load", name, " ")
+		for (i = 1; i <= 3; i++) { print "F", i, name[i]; print "N", i, (i > 1), i }
+		for (i = 0; i < 5000; i++) {
+			physics = (i < 3217 ? 2000 : 3000) + i * 37 % 100
+			print "S", 1, 1, 0, i * 10000, 9000, 1000
+			print "S", 2, 1, 0, i * 10000, physics, physics
+			if (i % 500 < 40) print "S", 3, 1, 0, i * 10000 + 4000, 4000, 4000
+		}
+		print "END" }' >game
+	[[ $(pt-trend --over frame --format tsv game | sed 1d | cut -f 1-3) == $'Physics\tstep\t3217' ]]
+}
+
 @test "--over frame finds what creeps within one run" {
 	cp "$DATA/hitches.pts.zst" game
 	pt-trend --over frame --format tsv game >table
 	[[ $(sed 1d table | cut -f 1-3) == $'Particles\tdrift\t0' ]]
+	[[ $(cell Particles p <table | awk '{ print $1 < 0.001 }') == 1 ]]
 	(($(cell Particles before <table | cut -d . -f 1) / 50000 == 2))
 	(($(cell Particles after <table | cut -d . -f 1) / 100000 == 13))
 	[[ $(suggested --over frame game | sed -n 2,3p | cut -f 1) == *Particles* ]]

@@ -92,9 +92,9 @@ refine_cut(struct model *m, size_t cut)
 	const size_t start = m->bounds[cut - 1].at, end = m->bounds[cut + 1].at;
 	const double before = level(m, start, m->bounds[cut].at);
 	const double after = level(m, m->bounds[cut].at, end);
-	const size_t first = PT_MIN(start + LEAST_SEGMENT, m->bounds[cut].at);
-	const size_t last =
-	    PT_MAX(end, m->bounds[cut].at + LEAST_SEGMENT) - LEAST_SEGMENT;
+	const size_t margin = LEAST_SEGMENT * pt_points_stretch(m->points);
+	const size_t first = PT_MIN(start + margin, m->bounds[cut].at);
+	const size_t last = PT_MAX(end, m->bounds[cut].at + margin) - margin;
 	double cost = 0, least = INFINITY;
 
 	for (size_t at = first; at <= last && before != after; at++) {
@@ -294,6 +294,11 @@ describe(const struct model *m, const struct piece *pieces, size_t npieces,
 			changes[count++] = (struct pt_change){PT_STEP,
 			    m->bounds[p[-1].first].at, drift.at, drift.end,
 			    p[-1].end, p->start, m->bounds[p->first].p};
+		/* The cut at a bend is evidence of the drift on either side. */
+		if (bends)
+			drift.p = fmin(drift.p, m->bounds[p->first].p);
+		if (drifting != NULL)
+			drifting->p = fmin(drifting->p, m->bounds[p->first].p);
 		if (!p->is_line) {
 			if (drifting != NULL)
 				drifting->after = p->start;

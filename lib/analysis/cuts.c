@@ -12,12 +12,16 @@
 #define SINGLE_CUT_ALPHA 0.8
 /* A shorter interval is a bad night or two, and not a change. */
 #define LEAST_INTERVAL 3
-/* In a long series, such as of frames, so is one under this part of it. */
+/* In a long series, so is one under this part of it. */
 #define INTERVAL_PARTS 256
 /* With fewer points, the noise between them cannot be estimated. */
 #define POINTS_FOR_NOISE 6
 /* A smaller p says no more, and would underflow. */
 #define LEAST_P 1e-100
+/* Frames are searched in so many stretches, of about so many frames each. */
+#define LEAST_STRETCHES 48
+#define MOST_STRETCHES 128
+#define STRETCH_FRAMES 24
 
 /* The points from start up to, but without, end. */
 struct range {
@@ -298,8 +302,8 @@ search_all(struct search *s, struct pt_cut *cuts, size_t *count)
 	qsort(cuts, *count, sizeof(*cuts), compare_cuts);
 }
 
-int
-pt_find_cuts(const struct pt_points *points, double alpha, struct pt_cut *cuts,
+static int
+find_cuts(const struct pt_points *points, double alpha, struct pt_cut *cuts,
     size_t *count, struct pt_error *e)
 {
 	const size_t runs = points->first[points->count];
@@ -307,7 +311,6 @@ pt_find_cuts(const struct pt_points *points, double alpha, struct pt_cut *cuts,
 	    .alpha = alpha,
 	    .sorted = calloc(2 * runs + 1, sizeof(*s.sorted)),
 	    .sums = calloc(points->count + 1, sizeof(*s.sums)),
-
 	    .levels = calloc(points->count + 1, sizeof(*s.levels))};
 	int status = 0;
 
@@ -326,13 +329,12 @@ pt_find_cuts(const struct pt_points *points, double alpha, struct pt_cut *cuts,
 	}
 	free(s.sorted);
 	free(s.sums);
-
 	free(s.levels);
 	return status;
 }
 
-size_t
-pt_points_needed(const struct pt_points *points, double alpha)
+static size_t
+points_needed(const struct pt_points *points, double alpha)
 {
 	const struct range all = {0, points->count};
 
@@ -347,4 +349,97 @@ pt_points_needed(const struct pt_points *points, double alpha)
 			return needed;
 	}
 	return 0;
+}
+
+/* A series with one point, of one run, for each stretch of frames. */
+struct stretches {
+	struct pt_points points;
+	size_t first[MOST_STRETCHES + 1];
+	pt_weight values[MOST_STRETCHES];
+};
+
+/* This leaves the values unset. False if the points are searched as they are.
+ */
+static bool
+plan_stretches(const struct pt_points *frames, struct stretches *s)
+{
+	const size_t count =
+	    PT_MAX(PT_MIN(frames->count / STRETCH_FRAMES, MOST_STRETCHES),
+		LEAST_STRETCHES);
+
+	if (!frames->are_frames || frames->count < 2 * count)
+		return false;
+	for (size_t i = 0; i <= count; i++)
+		s->first[i] = i;
+	s->points = (struct pt_points){
+	    .count = count, .values = s->values, .first = s->first};
+	return true;
+}
+
+static size_t
+stretch_start(
+    const struct pt_points *frames, const struct stretches *s, size_t stretch)
+{
+	return stretch * frames->count / s->points.count;
+}
+
+static int
+measure_stretches(
+    const struct pt_points *frames, struct stretches *s, struct pt_error *e)
+{
+	double *scratch =
+	    calloc(frames->count / s->points.count + 1, sizeof(*scratch));
+
+	if (scratch == NULL)
+		return pt_nomem(e);
+	for (size_t i = 0; i < s->points.count; i++) {
+		const size_t start = stretch_start(frames, s, i);
+		const size_t count = stretch_start(frames, s, i + 1) - start;
+
+		memcpy(
+		    scratch, frames->medians + start, count * sizeof(*scratch));
+		s->values[i] = (pt_weight)pt_median_real(scratch, count);
+	}
+	free(scratch);
+	return 0;
+}
+
+int
+pt_find_cuts(const struct pt_points *points, double alpha, struct pt_cut *cuts,
+    size_t *count, struct pt_error *e)
+{
+	struct stretches s;
+	size_t kept = 0;
+
+	if (!plan_stretches(points, &s))
+		return find_cuts(points, alpha, cuts, count, e);
+	if (measure_stretches(points, &s, e) == -1 ||
+	    find_cuts(&s.points, alpha, cuts, count, e) == -1)
+		return -1;
+	/* What lies outside an interval at either end may be only a burst. */
+	for (size_t i = 0; i < *count; i++)
+		if (cuts[i].at >= LEAST_INTERVAL &&
+		    cuts[i].at + LEAST_INTERVAL <= s.points.count)
+			cuts[kept++] = (struct pt_cut){
+			    stretch_start(points, &s, cuts[i].at), cuts[i].p};
+	*count = kept;
+	return 0;
+}
+
+size_t
+pt_points_needed(const struct pt_points *points, double alpha)
+{
+	struct stretches s;
+
+	if (!plan_stretches(points, &s))
+		return points_needed(points, alpha);
+	return stretch_start(points, &s, points_needed(&s.points, alpha));
+}
+
+size_t
+pt_points_stretch(const struct pt_points *points)
+{
+	struct stretches s;
+
+	return plan_stretches(points, &s) ? stretch_start(points, &s, 1) : 1;
 }

@@ -21,6 +21,11 @@ struct pt_points {
 	const double *medians;
 	double
 	    noise; /* the standard deviation of a median, from point to point */
+	/*
+	 * The points are the frames of one run. Those are not independent: work
+	 * comes in bursts. So the search is among the medians of stretches.
+	 */
+	bool are_frames;
 };
 
 struct pt_cut {
@@ -35,8 +40,11 @@ int pt_find_cuts(const struct pt_points *, double alpha, struct pt_cut *cuts,
 
 /*
  * How many of the last points a change must last to be significant at best, or
- * 0 if no change could be. This reads only count and first.
+ * 0 if no change could be. This reads only count, first and are_frames.
  */
 size_t pt_points_needed(const struct pt_points *, double alpha);
+
+/* How many points the search takes as one. */
+size_t pt_points_stretch(const struct pt_points *);
 
 #endif

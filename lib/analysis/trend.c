@@ -128,8 +128,7 @@ load_row(const struct pt_trend *t, size_t row, struct work *w)
 		w->first[count + 1] = w->first[count] + series[i].count;
 		count++;
 	}
-	w->points =
-	    (struct pt_points){count, t->by_point, w->first, w->medians, 0};
+	w->points.count = count;
 	pt_points_measure_noise(&w->points, w->scratch);
 }
 
@@ -252,7 +251,11 @@ search_rows(struct pt_trend *t, struct work *w, struct pt_error *e)
 {
 	for (size_t i = 0; i < t->npoints; i++)
 		w->first[i + 1] = w->first[i] + t->points[i].count;
-	w->points = (struct pt_points){.count = t->npoints, .first = w->first};
+	w->points = (struct pt_points){.count = t->npoints,
+	    .values = t->by_point,
+	    .first = w->first,
+	    .medians = w->medians,
+	    .are_frames = t->runs->opts.group_by == PT_GROUP_BY_FRAME};
 	t->needed = pt_points_needed(
 	    &w->points, t->policy.alpha / (double)PT_MAX(t->ntested, 1));
 	for (size_t i = 0; i < t->ntested && t->needed > 0; i++)

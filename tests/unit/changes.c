@@ -58,7 +58,7 @@ finds_the_shape(const struct shape *s)
 	static pt_weight values[MOST];
 	static size_t first[MOST + 1];
 	static double medians[MOST], scratch[MOST];
-	struct pt_points points = {s->points, values, first, medians, 0};
+	struct pt_points points = {s->points, values, first, medians, 0, false};
 	struct pt_change found[PT_MAX_CHANGES];
 	struct pt_error e;
 	size_t count = 0;
