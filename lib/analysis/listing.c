@@ -55,16 +55,6 @@ add_sums(struct pt_listing_sums *sums, const struct pt_section *s,
 	return pt_flat_add(&sums->blocks, s, cells, e);
 }
 
-/* A listing shows no calls, so the cells sum the sampled event in their place.
- */
-static int
-event_column(const struct pt_section *s, const struct pt_metric_choice *choice)
-{
-	struct pt_sampled_event event;
-
-	return pt_sampled_event(s, choice, &event) ? event.column : -1;
-}
-
 /* Sum the cells again, each weighed by how much of the event it stands for. */
 static int
 add_event_sums(struct pt_listing *l, const struct pt_section *s,
@@ -82,9 +72,7 @@ add_event_sums(struct pt_listing *l, const struct pt_section *s,
 		return pt_nomem(e);
 	for (size_t i = 0; i < cells->count; i++) {
 		at[i] = cells->at[i];
-		at[i].weight = event.column != -1 ?
-		    pt_weight_of(at[i].calls) :
-		    (pt_weight)((long double)at[i].weight * event.period);
+		at[i].weight = pt_sampled_event_weight(&event, &at[i]);
 	}
 	weighed.at = at;
 	weighed.ncovers = 0;
@@ -125,7 +113,7 @@ pt_listing_totals_opts(struct pt_listing *l, struct pt_metric_choice *choice)
 	/* A capture's rate of sampling is known only at its end. */
 	opts.in_parts = !l->has_base;
 	if (l->has_base)
-		opts.calls_column = event_column;
+		opts.calls_column = pt_sampled_event_column;
 	return opts;
 }
 

@@ -67,6 +67,24 @@ pt_sampled_event(const struct pt_section *s,
 	return event->period > 0;
 }
 
+int
+pt_sampled_event_column(
+    const struct pt_section *s, const struct pt_metric_choice *choice)
+{
+	struct pt_sampled_event event;
+
+	return pt_sampled_event(s, choice, &event) ? event.column : -1;
+}
+
+pt_weight
+pt_sampled_event_weight(
+    const struct pt_sampled_event *event, const struct pt_cell *cell)
+{
+	if (event->column != -1)
+		return pt_weight_of(cell->calls);
+	return (pt_weight)((long double)cell->weight * event->period);
+}
+
 void
 pt_sample_rates_add(struct pt_sample_rates *r, const struct pt_section *s,
     const struct pt_metric_choice *choice)

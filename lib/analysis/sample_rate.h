@@ -5,7 +5,7 @@
 #ifndef PT_ANALYSIS_SAMPLE_RATE_H
 #define PT_ANALYSIS_SAMPLE_RATE_H
 
-#include "model/metric_choice.h"
+#include "model/stack_totals.h"
 
 /* What a capture's samples were taken of, such as cpu-clock or cycles. */
 struct pt_sampled_event {
@@ -23,6 +23,17 @@ struct pt_sampled_event {
 /* False unless the chosen metric counts samples of an event that is known. */
 bool pt_sampled_event(const struct pt_section *,
     const struct pt_metric_choice *, struct pt_sampled_event *);
+
+/*
+ * A report that shows no calls can sum the event in their place: give this as
+ * the calls_column of its stack totals.
+ */
+int pt_sampled_event_column(
+    const struct pt_section *, const struct pt_metric_choice *);
+
+/* How much of the event a cell of such totals stands for. */
+pt_weight pt_sampled_event_weight(
+    const struct pt_sampled_event *, const struct pt_cell *);
 
 /* {0} is empty. */
 struct pt_sample_rates {

@@ -116,7 +116,6 @@ held_bytes(const struct pt_tree *t)
 	    t->callees.count * PT_HASH_ENTRY_BYTES;
 }
 
-/* The event's own amount is in the cell's calls: see event_column. */
 static void
 add_event(struct feed *f, uint32_t stack, const struct pt_cell *cell)
 {
@@ -124,11 +123,8 @@ add_event(struct feed *f, uint32_t stack, const struct pt_cell *cell)
 
 	if (PT_GROW_ZERO(t->events, t->events_cap, (size_t)stack + 1) == -1)
 		f->failed = true;
-	else if (f->event.column != -1)
-		t->events[stack] += pt_weight_of(cell->calls);
 	else
-		t->events[stack] +=
-		    (pt_weight)((long double)cell->weight * f->event.period);
+		t->events[stack] += pt_sampled_event_weight(&f->event, cell);
 }
 
 static void
@@ -150,7 +146,7 @@ add_cell(struct feed *f, const struct pt_cell *cell, uint32_t thread)
 	t->stacks[t->nodes[node].stack].weight += cell->weight;
 	if (f->event.period > 0)
 		add_event(f, t->nodes[node].stack, cell);
-	f->failed |= held_bytes(t) > f->s->max_bytes;
+	f->failed |= !pt_budget_allows(f->s, held_bytes(t));
 }
 
 static uint32_t
@@ -244,23 +240,13 @@ add_section(void *tree, struct pt_section *s, const struct pt_cells *cells,
 	return f.failed ? pt_nomem(e) : 0;
 }
 
-/* A flame graph shows no calls, so it can sum the sampled event in their place.
- */
-static int
-event_column(const struct pt_section *s, const struct pt_metric_choice *choice)
-{
-	struct pt_sampled_event event;
-
-	return pt_sampled_event(s, choice, &event) ? event.column : -1;
-}
-
 struct pt_stack_totals_opts
 pt_tree_totals_opts(struct pt_tree *t, struct pt_metric_choice *choice)
 {
 	t->choice = choice;
 	return (struct pt_stack_totals_opts){.choice = choice,
 	    .needs_lines = t->key == PT_KEY_LINE,
-	    .calls_column = t->rates != NULL ? event_column : NULL,
+	    .calls_column = t->rates != NULL ? pt_sampled_event_column : NULL,
 	    .by_thread = t->by_thread,
 	    .done = add_section,
 	    .context = t};

@@ -1,6 +1,6 @@
 /*
- * The memory that a report holds beyond one capture. It has the same limit as a
- * capture, which each section carries, so no option need be passed down.
+ * The memory that a report holds beyond one capture. It shares one limit with
+ * the capture, and each section carries that, so no option need be passed down.
  */
 #ifndef PT_MODEL_BUDGET_H
 #define PT_MODEL_BUDGET_H
@@ -24,5 +24,12 @@ int pt_budget_charge(struct pt_budget *, const struct pt_section *,
 
 /* The same check, for a report that can tell how much it holds in all. */
 int pt_budget_check(const struct pt_section *, size_t held, struct pt_error *);
+
+/* The same without a message, for a loop that stops and then calls that. */
+static inline bool
+pt_budget_allows(const struct pt_section *s, size_t held)
+{
+	return held <= s->max_bytes - s->bytes;
+}
 
 #endif

@@ -1,5 +1,7 @@
 #include "render/frametime_sparkline.h"
 
+#include "render/spark.h"
+
 #define INDENT 2
 /* Where there is no terminal, and the most for any terminal. */
 #define DEFAULT_WIDTH 80
@@ -39,11 +41,10 @@ void
 pt_frametime_sparkline(
     struct pt_table *t, const struct pt_frametime_loop *loop, int64_t budget)
 {
-	static const char *const blocks[] = {
-	    "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
 	const pt_weight top = scale_top(loop);
 	/* If the scale is cut, the full block is for what is beyond it. */
-	const int levels = top < loop->times.max ? 7 : 8;
+	const int levels =
+	    top < loop->times.max ? PT_SPARK_TOP : PT_SPARK_TOP + 1;
 	struct pt_buf line = {0}, marks = {0};
 
 	if (loop->steps < 2)
@@ -53,8 +54,9 @@ pt_frametime_sparkline(
 		const pt_weight time = loop->outline[i];
 
 		pt_buf_add(&line,
-		    pt_cstr(
-			blocks[time > top ? 7 : time * levels / (top + 1)]));
+		    pt_cstr(pt_spark_block(time > top ?
+			    PT_SPARK_TOP :
+			    (size_t)(time * levels / (top + 1)))));
 		if (budget != PT_NO_TIME && time > budget) {
 			pt_buf_repeat(&marks, ' ', INDENT + i - marks.len);
 			pt_buf_char(&marks, '^');

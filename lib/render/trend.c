@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "render/runs_text.h"
+#include "render/spark.h"
 #include "render/trend_text.h"
 #include "render/verdict.h"
 
@@ -35,8 +36,6 @@ cell_level(const struct pt_trend *t, size_t start, size_t end)
 static void
 sparkline_cell(struct writer *w, const struct pt_trend_change *c)
 {
-	static const char *const blocks[] = {
-	    "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
 	const size_t n = w->t->npoints;
 	const size_t cells = PT_MIN(n,
 	    w->report->width > 0 && w->report->width < 110 ?
@@ -63,9 +62,10 @@ sparkline_cell(struct writer *w, const struct pt_trend_change *c)
 		pt_buf_printf(&w->text, "%s%s", i == mark ? "┊" : "",
 		    isnan(levels[i]) ?
 			" " :
-			blocks[most > least ? lround(7 * (levels[i] - least) /
-						  (most - least)) :
-					      0]);
+			pt_spark_block(most > least ?
+				(size_t)lround(PT_SPARK_TOP *
+				    (levels[i] - least) / (most - least)) :
+				0));
 	pt_table_color(w->table, PT_YELLOW);
 	pt_table_text(w->table, pt_buf_str(&w->text));
 	w->text.len = 0;
