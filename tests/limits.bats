@@ -59,6 +59,20 @@ stream() {
 	[[ $output == "pt-top: bomb: unpacks to more than the limit of 1000 times its size"* ]]
 }
 
+@test "one limit bounds the capture and the report together" {
+	local tool
+
+	needs_plain_build
+	stream 'print "V", "n", "count"; for (i = 1; i <= 250000; i++) {
+		print "F", i, "function_number_" i; print "N", i, 0, i; print "S", i, 0, 0, "", "", 1 }' >names
+	for tool in top tree merge 'encode --to folded'; do
+		# shellcheck disable=SC2086
+		run -2 command time -f %M -o peak pt-$tool --max-memory 32M names
+		(($(tail -n 1 peak) < 56000))
+		[[ $output == *"memory limit of 32.0 MiB"* ]]
+	done
+}
+
 @test "running out of memory is a clear error, and leaves no file" {
 	needs_plain_build
 	bomb '' $'\x32\x01a'

@@ -42,7 +42,7 @@ static void
 charge(struct pass *p, size_t bytes)
 {
 	p->flat->bytes += bytes;
-	p->failed |= p->flat->bytes > p->s->max_bytes;
+	p->failed |= !pt_budget_allows(p->s, p->flat->bytes);
 }
 
 static uint32_t

@@ -16,6 +16,18 @@
 #define HUGE_PAGE ((size_t)2 << 20)
 #define WIDE_HEAP (12 * HUGE_PAGE)
 
+/* Most of a sanitized program's memory is the sanitizer's. */
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#define SANITIZED 1
+#elif defined(__has_feature)
+#if __has_feature(address_sanitizer) || __has_feature(thread_sanitizer)
+#define SANITIZED 1
+#endif
+#endif
+#ifndef SANITIZED
+#define SANITIZED 0
+#endif
+
 /* Whether a call that failed is worth making again. */
 static bool
 should_retry(int fd, short event)
@@ -102,6 +114,35 @@ pt_os_widen_heap(void)
 	/* Larger arrays stay apart, where they grow without being copied. */
 	mallopt(M_MMAP_THRESHOLD, 2 * HUGE_PAGE);
 #endif
+}
+
+/* Resident memory that no file backs, or 0 if that cannot be told. */
+static size_t
+private_bytes(void)
+{
+	char text[128] = "", *rest = text;
+	const int fd = open("/proc/self/statm", O_RDONLY | O_CLOEXEC);
+	size_t pages[3]; /* mapped, resident, and of those shared */
+
+	if (fd == -1)
+		return 0;
+	pt_os_read(fd, text, sizeof(text) - 1);
+	close(fd);
+	for (size_t i = 0; i < sizeof(pages) / sizeof(*pages); i++)
+		pages[i] = strtoull(rest, &rest, 10);
+	return (pages[1] - pages[2]) * (size_t)sysconf(_SC_PAGESIZE);
+}
+
+bool
+pt_os_holds_more_than(size_t bytes)
+{
+	if (SANITIZED || private_bytes() <= bytes)
+		return false;
+#ifdef M_TRIM_THRESHOLD
+	/* Some of it may be free, as after a capture that was too large. */
+	malloc_trim(0);
+#endif
+	return private_bytes() > bytes;
 }
 
 unsigned

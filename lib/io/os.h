@@ -34,4 +34,7 @@ int pt_temp_write(int fd, const void *, size_t, struct pt_error *);
 int pt_temp_read_at(int fd, void *, size_t, uint64_t offset, struct pt_error *);
 int pt_temp_seek(int fd, uint64_t offset, struct pt_error *);
 
+/* Whether the process has more private memory than this resident. */
+bool pt_os_holds_more_than(size_t bytes);
+
 #endif

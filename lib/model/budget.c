@@ -1,10 +1,13 @@
 #include "model/budget.h"
 
+#include "io/memory_limit.h"
+
 int
 pt_budget_charge(struct pt_budget *b, const struct pt_section *s, size_t bytes,
     struct pt_error *e)
 {
-	if (__builtin_add_overflow(b->used, bytes, &b->used))
+	if (__builtin_add_overflow(b->used, bytes, &b->used) ||
+	    pt_memory_is_over(b->used - bytes, b->used, s->max_bytes))
 		b->used = SIZE_MAX;
 	return pt_budget_check(s, b->used, e);
 }
@@ -12,7 +15,7 @@ pt_budget_charge(struct pt_budget *b, const struct pt_section *s, size_t bytes,
 int
 pt_budget_check(const struct pt_section *s, size_t held, struct pt_error *e)
 {
-	if (held <= s->max_bytes)
+	if (pt_budget_allows(s, held))
 		return 0;
 	return pt_fatal(e,
 	    "%s: the report needs more than the memory limit of %s; raise it with --max-memory",

@@ -4,6 +4,7 @@
 
 #include "base/array.h"
 #include "base/limits.h"
+#include "io/memory_limit.h"
 #include "model/attrs.h"
 
 /* About what a row costs in the index of its table. */
@@ -101,7 +102,8 @@ fault(struct pt_section *s, enum pt_section_fault cause)
 bool
 pt_section_charge(struct pt_section *s, size_t bytes)
 {
-	if (bytes > s->max_bytes - s->bytes)
+	if (bytes > s->max_bytes - s->bytes ||
+	    pt_memory_is_over(s->bytes, s->bytes + bytes, s->max_bytes))
 		fault(s, PT_SECTION_TOO_LARGE);
 	else
 		s->bytes += bytes;
