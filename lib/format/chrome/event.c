@@ -1,4 +1,5 @@
 /* One event: its members in any order, then what its phase makes of them. */
+#include "codec/process_name.h"
 #include "format/chrome/reader.h"
 
 /* A time that is there but is no number in range. */
@@ -109,7 +110,7 @@ read_member(struct pt_chrome_reader *t, struct event *v)
 	else if (pt_json_at(j, "dur"))
 		v->dur = read_time(j);
 	else if (pt_json_at(j, "name"))
-		v->name = pt_json_string(j);
+		v->name = pt_add_public_name(t->s, j->item->text);
 	else if (pt_json_at(j, "args"))
 		pt_chrome_read_args(&t->args, v->phase);
 	else if (pt_json_at(j, "cat") && j->item->text.len > 0)
@@ -182,6 +183,14 @@ keep_async(struct pt_chrome_reader *t, const struct event *v,
 	pt_chrome_reach(t, v->ts);
 }
 
+/* Kineto adds a slice for the whole recording, which is not work. */
+static bool
+is_kineto_span(const struct pt_chrome_reader *t, const struct event *v)
+{
+	return pt_str_is(pt_string(t->s, v->pid), "Spans") &&
+	    pt_str_is(pt_string(t->s, v->tid), "PyTorch Profiler");
+}
+
 static void
 keep_slice(struct pt_chrome_reader *t, const struct event *v,
     enum pt_span_item_kind kind)
@@ -204,12 +213,14 @@ keep_slice(struct pt_chrome_reader *t, const struct event *v,
 	if (t->args.has_average)
 		t->from_clang |=
 		    pt_str_starts(pt_string(t->s, v->name), "Total ");
+	pt_chrome_reach(t, v->ts);
+	pt_chrome_reach(t, reach);
+	if (is_kineto_span(t, v))
+		return;
 	append(t, v, kind, complete ? reach : PT_SPAN_RUNNING,
 	    pt_chrome_keep_args(&t->args));
 	t->slices += kind != PT_ITEM_END;
 	t->has_wall |= kind != PT_ITEM_END && (!complete || dur > 0);
-	pt_chrome_reach(t, v->ts);
-	pt_chrome_reach(t, reach);
 }
 
 /* One that marks a whole process or trace is a bookmark. */

@@ -1,6 +1,7 @@
 #include <stdlib.h>
 
 #include "codec/lines.h"
+#include "codec/process_name.h"
 #include "format/folded/folded.h"
 
 enum {
@@ -47,7 +48,7 @@ add_callee(struct reader *r, uint32_t caller, struct pt_str name)
 	if (node != 0 && s->nodes[node].caller == caller &&
 	    pt_str_equal(pt_node_name(s, node), name))
 		return node;
-	id = pt_add_string(
+	id = pt_add_public_name(
 	    s, pt_trim_start(name).len > 0 ? name : PT_STR("[unknown]"));
 	if ((frame = pt_ids_get(&r->frames, id)) == 0)
 		frame = pt_add_frame(s, (struct pt_frame){.name = id});
@@ -64,7 +65,16 @@ add_callers(struct reader *r, struct pt_str *stack)
 {
 	struct pt_str rest = *stack;
 	uint32_t node = 0;
+	const char *end;
 
+	/* The command line in one of py-spy's process frames may hold a ';'. */
+	while (pt_process_prefix(rest) > 0 &&
+	    (end = memmem(rest.p, rest.len, "\";", 2)) != NULL) {
+		const size_t len = (size_t)(end - rest.p) + 1;
+
+		node = add_callee(r, node, pt_str(rest.p, len));
+		rest = pt_str_from(rest, len + 1);
+	}
 	while (pt_str_split(&rest, ';', stack) && rest.p != NULL)
 		node = add_callee(r, node, *stack);
 	return node;

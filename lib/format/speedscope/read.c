@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "codec/json/section_attrs.h"
+#include "codec/process_name.h"
 #include "format/speedscope/write.h"
 
 #define NO_INDEX INT32_MAX
@@ -20,7 +21,8 @@ read_frame(struct pt_speedscope_file *f)
 
 	while (pt_json_next(j, level)) {
 		if (pt_json_at(j, "name"))
-			frame.name = pt_json_string(j);
+			frame.name =
+			    pt_add_public_name(j->d->section, j->item->text);
 		else if (pt_json_at(j, "file"))
 			frame.file = pt_json_string(j);
 		else if (pt_json_at(j, "line"))

@@ -4,6 +4,7 @@
 #include "format/stream/scan.h"
 #include "format/stream/stream.h"
 #include "model/attrs.h"
+#include "model/private.h"
 
 /*
  * The field readers take from `rest` and remember their first failure in
@@ -321,6 +322,14 @@ take_total(struct reader *r, struct pt_str name, struct pt_str text)
 	state->total_given = true;
 }
 
+/* Version 0.1.0 kept the command line of perf's header as a comment. */
+static bool
+is_command_line(const struct pt_section *s, struct pt_str key)
+{
+	return pt_str_is(key, PT_ATTR_COMMENT) &&
+	    pt_str_is(pt_section_get(s, PT_ATTR_FORMAT), "perf");
+}
+
 static int
 read_section_attrs(struct reader *r)
 {
@@ -332,6 +341,10 @@ read_section_attrs(struct reader *r)
 		if (pt_str_starts(key, PT_STREAM_TOTAL))
 			take_total(r, pt_str_from(key, strlen(PT_STREAM_TOTAL)),
 			    attr.value);
+		else if (is_command_line(r->d->section, key))
+			pt_section_set_private(r->d->section,
+			    PT_PRIVATE_COMMAND,
+			    pt_unescape(&r->value, attr.value));
 		else
 			pt_section_put(r->d->section, key,
 			    pt_unescape(&r->value, attr.value));
