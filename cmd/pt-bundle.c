@@ -23,6 +23,8 @@ static const struct flag flags[] = {
     {0},
 };
 
+static void check_command(struct run *);
+
 static const struct tool tool = {
     .name = "pt-bundle",
     .usage = "create [options] BUNDLE FILE...\n"
@@ -41,6 +43,7 @@ static const struct tool tool = {
 	"  pt-top --by label:build nights/*.tar.zst\n",
     .flags = flags,
     .shared = TOOL_READS | TOOL_REPORTS,
+    .check = check_command,
 };
 
 enum {
@@ -207,6 +210,14 @@ find_command(struct run *run)
 	tool_misuse(run, "start with create, add, list, verify or extract");
 }
 
+static void
+check_command(struct run *run)
+{
+	const struct command *command = find_command(run);
+
+	check_flags(run, command->name, command->bit);
+}
+
 int
 main(int argc, char *argv[])
 {
@@ -215,7 +226,6 @@ main(int argc, char *argv[])
 	const struct command *command = find_command(run);
 	int answer;
 
-	check_flags(run, command->name, command->bit);
 	if (run->operands.count > 1)
 		answer = command->run(
 		    run, run->operands.at + 1, run->operands.count - 1);

@@ -53,6 +53,7 @@ main(int argc, char *argv[])
 	struct pt_sink *encoder;
 
 	run->streams = strcmp(format->name, "pts") == 0;
+	run->filter_opts.records_loop = run->streams;
 	run->guard.format = format->name;
 	opts.out = tool_output(run, NULL);
 	encoder = pt_encode_new(format, &opts, &run->e);

@@ -23,6 +23,7 @@ main(int argc, char *argv[])
 	struct pt_sink *writer =
 	    pt_stream_writer_new(tool_output(run, NULL), &run->e);
 
+	run->filter_opts.records_loop = true;
 	/* Even with no options, the exit status says whether anything is left.
 	 */
 	if (writer == NULL ||

@@ -163,6 +163,7 @@ main(int argc, char *argv[])
 	opts.metric = run->metric;
 	opts.diag = run->diag;
 	opts.loop.pattern_flags = run->pattern_flags;
+	opts.loop.takes_record = opts.rows == PT_PER_FRAME;
 	opts.by = parse_label(run);
 	view.histogram = tool_pattern(run, histogram);
 	view.limit = tool_rows(run, rows, TEXT_ROWS);

@@ -146,7 +146,7 @@ runs_finish(struct run *run, struct runs_options *o, const struct pt_runs *runs,
 		tool_check(run,
 		    pt_fatal(&run->e,
 			"a pattern of the filter matches nothing, or nothing is left, so the gate would not test what was meant"));
-	if (run->count.damaged > 0 && is_gate)
+	if (is_gate && (run->count.damaged > 0 || runs->has_loss))
 		tool_check(run,
 		    pt_fatal(&run->e,
 			"some input was damaged, and what was lost could hide a regression"));

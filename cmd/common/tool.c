@@ -174,6 +174,8 @@ tool_start(const struct tool *tool, int argc, char *argv[])
 	}
 	tool_check(run, shared_apply(&shared, run));
 	filter_check_options(run, tool);
+	if (tool->check != NULL)
+		tool->check(run);
 	if (!shared.has_style)
 		ending_choose_style(run, tool);
 	pt_output_guard_init(&run->guard, run->output_path);
@@ -221,6 +223,8 @@ tool_output(struct run *run, const char *path)
 	if (out->terminal && run->streams)
 		message_end_progress();
 	run->report.out = out;
+	run->report.diag = run->diag;
+	run->report.damaged = &run->count.damaged;
 	run->report.width = text_width(out);
 	run->report.color = out->terminal &&
 	    (no_color == NULL || *no_color == '\0') &&

@@ -31,12 +31,17 @@ enum {
 	TOOL_HTML = 1 << 8,      /* -o may end in .html */
 };
 
+struct run;
+
 struct tool {
 	const char *name;
 	/* Each ends in a newline. A usage has a line for each form. */
 	const char *usage, *about, *examples;
 	const struct flag *flags;
 	unsigned shared;
+	/* If not NULL, it checks the flags before the ending of -o is judged.
+	 */
+	void (*check)(struct run *);
 };
 
 struct run {

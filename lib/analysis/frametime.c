@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "analysis/frametime_worst.h"
+#include "model/loss.h"
 
 struct collector {
 	struct pt_frametimes frames;
@@ -170,7 +171,7 @@ frames_end(struct pt_sink *sink, struct pt_section *s, struct pt_error *e)
 
 	if (loop == NULL)
 		return -1;
-	if (pt_section_runs(s) == 0)
+	if (pt_section_runs(s) == 0 && !pt_section_is_loss(s))
 		return 0;
 	if (f->opts.is_gate && check_for_gate(s, loop, e) == -1)
 		return -1;

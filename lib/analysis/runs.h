@@ -112,6 +112,7 @@ struct pt_runs {
 	struct pt_map call_index;
 	struct pt_pattern *ignore;
 	struct pt_budget budget;
+	bool has_loss; /* see model/loss.h */
 };
 
 int pt_runs_init(

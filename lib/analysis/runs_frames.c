@@ -3,26 +3,7 @@
 #include <stdlib.h>
 
 #include "model/loop_names.h"
-
-/* Whether a filter, as its attr spells it, did more than select times and
- * captures. */
-static bool
-may_remove_spans(struct pt_str filter)
-{
-	static const char *const harmless[] = {"--since", "--until",
-	    "--frame-no", "-l", "--label", "--exclude-label"};
-	struct pt_str word;
-
-	while (pt_str_split(&filter, ' ', &word)) {
-		size_t i = 0;
-
-		while (i < PT_COUNT(harmless) && !pt_str_is(word, harmless[i]))
-			i++;
-		if (pt_str_starts(word, "-") && i == PT_COUNT(harmless))
-			return true;
-	}
-	return false;
-}
+#include "model/loop_record.h"
 
 static int
 frames_begin(struct pt_sink *sink, struct pt_section *s, struct pt_error *e)
@@ -30,7 +11,7 @@ frames_begin(struct pt_sink *sink, struct pt_section *s, struct pt_error *e)
 	struct pt_runs_frames *f = (struct pt_runs_frames *)sink;
 
 	f->timed = false;
-	f->thinned = may_remove_spans(pt_section_get(s, PT_ATTR_FILTER));
+	f->thinned = pt_filter_may_remove_loop(s);
 	pt_loop_finder_begin(f->finder);
 	return pt_sink_begin(f->next, s, e);
 }
@@ -100,8 +81,7 @@ pt_runs_frames_end(
 {
 	/* Calls without times can be counted only after the filter. */
 	if (!f->timed)
-		f->thinned =
-		    may_remove_spans(pt_section_get(s, PT_ATTR_FILTER));
+		f->thinned = pt_filter_may_remove_loop(s);
 	f->loop = pt_loop_finder_end(f->finder, s, e);
 	return f->loop == NULL ? -1 : 0;
 }
@@ -110,7 +90,7 @@ int
 pt_runs_frames_check(const struct pt_runs_frames *f, const struct pt_section *s,
     struct pt_str name, struct pt_error *e)
 {
-	if (!f->thinned || f->named ||
+	if (!f->thinned || f->named || pt_loop_finder_took_record(f->finder) ||
 	    (f->loop->count > 0 && f->loop->kind != PT_LOOP_OF_SPANS) ||
 	    pt_name_hint(name) >= PT_HINT_LOOP)
 		return 0;

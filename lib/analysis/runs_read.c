@@ -8,6 +8,7 @@
 #include "base/limits.h"
 #include "base/text.h"
 #include "model/attrs.h"
+#include "model/loss.h"
 
 struct reader {
 	struct pt_sink sink;
@@ -367,6 +368,7 @@ reader_end(struct pt_sink *sink, struct pt_section *s, struct pt_error *e)
 {
 	struct reader *d = (struct reader *)sink;
 
+	d->runs->has_loss |= pt_section_is_loss(s);
 	d->run.merged = pt_section_runs(s);
 	d->run.time = pt_section_time(s);
 	if (d->frames != NULL && pt_runs_frames_end(d->frames, s, e) == -1)
@@ -424,8 +426,9 @@ static int
 start_reader(struct reader *d, bool needs_frames, struct pt_error *e)
 {
 	const struct pt_runs_opts *o = &d->runs->opts;
-	const struct pt_loop_opts loop = {
-	    .frame = o->frame, .pattern_flags = o->pattern_flags};
+	const struct pt_loop_opts loop = {.frame = o->frame,
+	    .pattern_flags = o->pattern_flags,
+	    .takes_record = true};
 	struct pt_stack_totals_opts totals =
 	    pt_by_totals_opts(o->by, &d->runs->choice);
 

@@ -1,4 +1,5 @@
 #include "analysis/span_input.h"
+#include "model/loop_record.h"
 
 #include <stdlib.h>
 
@@ -7,8 +8,8 @@ pt_span_input_init(struct pt_span_input *in, const char *metric,
     const struct pt_loop_opts *loop, bool cuts, const struct pt_diag *diag,
     struct pt_error *e)
 {
-	*in =
-	    (struct pt_span_input){.choice = {.wanted = metric, .diag = diag}};
+	*in = (struct pt_span_input){.choice = {.wanted = metric, .diag = diag},
+	    .named = loop->frame != NULL};
 	if ((in->finder = pt_loop_finder_new(loop, e)) == NULL ||
 	    (cuts && (in->cutter = pt_loop_cutter_new(e)) == NULL))
 		return -1;
@@ -24,6 +25,7 @@ input_of(struct pt_sink *sink)
 static int
 unfiltered_begin(struct pt_sink *sink, struct pt_section *s, struct pt_error *e)
 {
+	input_of(sink)->thinned = pt_filter_may_remove_loop(s);
 	pt_loop_finder_begin(input_of(sink)->finder);
 	return pt_stage_begin(sink, s, e);
 }
@@ -100,6 +102,7 @@ pt_span_input_batch(struct pt_span_input *in, struct pt_section *s,
 		return pt_nomem(e);
 	while (in->nthreads <= s->nthreads)
 		in->last_starts[in->nthreads++] = PT_NO_TIME;
+	pt_overview_samples(&in->choice.overview, s, samples, spans);
 	in->has_spans |= spans > 0;
 	in->has_samples |= spans < *count;
 	if (in->choice.column == -1 && in->choice.wanted != NULL)
@@ -144,13 +147,21 @@ const struct pt_loop *
 pt_span_input_end(
     struct pt_span_input *in, struct pt_section *s, struct pt_error *e)
 {
+	const struct pt_loop *loop;
+
 	if (in->disordered)
 		pt_warn(in->choice.diag,
 		    "%s: a thread's spans are not in order of start, so its frames and profiled time may be wrong",
 		    pt_section_source(s));
-	if (pt_metric_choice_end(&in->choice, s, e) == -1)
+	if (pt_metric_choice_end(&in->choice, s, e) == -1 ||
+	    (loop = pt_loop_finder_end(in->finder, s, e)) == NULL)
 		return NULL;
-	return pt_loop_finder_end(in->finder, s, e);
+	if (in->thinned && loop->count > 0 && loop->kind == PT_LOOP_OF_SPANS &&
+	    !in->named && !pt_loop_finder_took_record(in->finder))
+		pt_warn(in->choice.diag,
+		    "%s: an earlier filter may have removed frames of the main loop; give its options to this tool instead",
+		    pt_section_source(s));
+	return loop;
 }
 
 int

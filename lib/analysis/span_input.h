@@ -21,12 +21,14 @@ struct pt_span_input {
 	size_t
 	    unpaid; /* bytes of the report that the budget has yet to count */
 	bool has_spans, has_samples;
+	bool named;     /* a pattern says what the frames are */
 	bool unmatched; /* once finished: the frame pattern found nothing */
 
 	/* For the current section. */
 	int64_t *last_starts; /* by thread */
 	size_t nthreads, threads_cap;
 	bool disordered;
+	bool thinned; /* an earlier tool's filter may have removed frames */
 };
 
 /* The metric may be NULL. Free the input even if this fails. */

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "model/attrs.h"
+#include "model/loss.h"
 
 /* The queue of stacks is emptied once it holds this many frames. */
 #define QUEUED_FRAMES_MAX 65536
@@ -335,7 +336,7 @@ pt_decoder_salvage(struct pt_decoder *d, struct pt_error *e)
 	d->lost = true;
 	if (!partial) {
 		discard(d);
-		return 0;
+		return from_sink(pt_send_loss(d->sink, e), e);
 	}
 	pt_section_set_int(s, PT_ATTR_INCOMPLETE, 1);
 	if (pt_decoder_end(d, e) == -1)

@@ -5,6 +5,7 @@
 #include "base/pattern.h"
 #include "model/attrs.h"
 #include "model/frame_mark.h"
+#include "model/loop_record.h"
 #include "model/loop_series.h"
 #include "model/nest.h"
 
@@ -56,6 +57,7 @@ struct pt_loop_finder {
 	uint32_t main_thread;
 	int64_t since, until; /* what a time filter kept */
 	struct pt_loop main;
+	int recorded; /* as pt_loop_record_get returned */
 };
 
 static int
@@ -363,6 +365,11 @@ pt_loop_finder_end(
 	f->since = pt_section_get_int(s, PT_ATTR_WINDOW_START, INT64_MIN);
 	f->until = pt_section_get_int(s, PT_ATTR_WINDOW_END, INT64_MAX);
 	f->main_thread = find_main_thread(f, s);
+	if (f->opts.takes_record && f->pattern == NULL &&
+	    (f->recorded = pt_loop_record_get(s, &f->main, e)) != 0) {
+		pt_loop_settle(&f->main, f->since, f->until);
+		return f->recorded == -1 ? NULL : &f->main;
+	}
 	if (f->nranked == 0 || !f->series[f->order[0]].may_be_main ||
 	    f->opts.count_only)
 		return &f->main;
@@ -370,6 +377,12 @@ pt_loop_finder_end(
 	if (pay(f, s, e) == -1 || pt_loop_finder_get(f, 0, &f->main, e) == -1)
 		return NULL;
 	return &f->main;
+}
+
+bool
+pt_loop_finder_took_record(const struct pt_loop_finder *f)
+{
+	return f->recorded == 1;
 }
 
 size_t

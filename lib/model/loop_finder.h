@@ -15,6 +15,8 @@
 struct pt_loop_opts {
 	const char *frame;      /* --frame, borrowed; or NULL */
 	unsigned pattern_flags; /* as for pt_pattern_new */
+	/* Without a pattern, a loop that a filter recorded is the main loop. */
+	bool takes_record;
 	bool count_only; /* keep no frames: only pt_loop_finder_info works */
 };
 
@@ -45,9 +47,12 @@ int pt_loop_finder_event(struct pt_loop_finder *, struct pt_section *,
 const struct pt_loop *pt_loop_finder_end(
     struct pt_loop_finder *, struct pt_section *, struct pt_error *);
 
+/* After end: whether the main loop is one that a filter recorded. */
+bool pt_loop_finder_took_record(const struct pt_loop_finder *);
+
 /*
  * After end: all series that could be loops, on any thread, the likeliest
- * first. If there is a main loop, it has index 0.
+ * first. A main loop that was not recorded has index 0.
  */
 size_t pt_loop_finder_count(const struct pt_loop_finder *);
 struct pt_loop_info pt_loop_finder_info(

@@ -1,5 +1,8 @@
 #include "model/merge_attrs.h"
 
+#include "model/loop_record.h"
+#include "model/loss.h"
+
 /* How many distinct lines of comment, or of filters, are kept. */
 #define LINES_MAX 100
 /* And how much of each. */
@@ -13,7 +16,7 @@ has_own_rule(struct pt_str key)
 	    PT_ATTR_DURATION, PT_ATTR_START, PT_ATTR_CLOCK, PT_ATTR_PERIOD,
 	    PT_ATTR_COMMENT, PT_ATTR_FILTER, PT_ATTR_INCOMPLETE, PT_ATTR_WINDOW,
 	    PT_ATTR_WINDOW_START, PT_ATTR_WINDOW_END, PT_ATTR_ESTIMATED,
-	    PT_ATTR_BY_CALLERS};
+	    PT_ATTR_BY_CALLERS, PT_ATTR_LOOP};
 
 	for (size_t i = 0; i < PT_COUNT(keys); i++)
 		if (pt_str_is(key, keys[i]))
@@ -114,6 +117,10 @@ pt_merge_attrs_add(
 {
 	uint32_t id;
 
+	if (pt_section_is_loss(s)) {
+		a->incomplete = true;
+		return 0;
+	}
 	if ((!a->any && copy_first(a, s) == -1) ||
 	    pt_strings_add(&a->defaults, pt_default_metric(s), &id) == -1 ||
 	    add_lines(&a->comments, pt_section_get(s, PT_ATTR_COMMENT)) == -1 ||

@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "model/loss.h"
+
 void
 pt_metric_choice_begin(struct pt_metric_choice *p)
 {
@@ -96,6 +98,10 @@ pt_metric_choice_end(
 {
 	uint32_t id;
 
+	if (pt_section_is_loss(s)) {
+		p->overview.incomplete = true;
+		return 0;
+	}
 	if (find_columns(p, s, e) == -1)
 		return -1;
 	if (pt_section_runs(s) == 0) {

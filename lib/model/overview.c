@@ -44,10 +44,22 @@ pt_overview_add(
 	o->estimated |= estimated != 0;
 	o->selects_stacks |=
 	    estimated != 0 && pt_section_get_int(s, PT_ATTR_BY_CALLERS, 0) != 0;
-	for (uint32_t id = 1; id <= s->nthreads && !o->overlapping; id++)
-		o->overlapping =
-		    pt_thread_is_track(s, id) && !pt_thread_is_async(s, id);
 	return add_matched(o, s) == -1 ? pt_nomem(e) : 0;
+}
+
+void
+pt_overview_samples(struct pt_overview *o, const struct pt_section *s,
+    const struct pt_sample *samples, size_t count)
+{
+	if (s->owners.cap == 0 && s->track_owner_by_key.count == 0)
+		return;
+	for (size_t i = 0; i < count && !o->overlapping; i++) {
+		const uint32_t thread = samples[i].thread;
+
+		if (i == 0 || thread != samples[i - 1].thread)
+			o->overlapping = pt_thread_is_track(s, thread) &&
+			    !pt_thread_is_async(s, thread);
+	}
 }
 
 void

@@ -2,7 +2,7 @@
 #ifndef PT_MODEL_OVERVIEW_H
 #define PT_MODEL_OVERVIEW_H
 
-#include "model/section.h"
+#include "model/record.h"
 
 /* {0} is empty. */
 struct pt_overview {
@@ -24,6 +24,10 @@ struct pt_overview {
 /* Call it at the end of each section that the report counts. */
 int pt_overview_add(
     struct pt_overview *, const struct pt_section *, struct pt_error *);
+/* And this for its samples: the tables may hold tracks that a filter emptied.
+ */
+void pt_overview_samples(struct pt_overview *, const struct pt_section *,
+    const struct pt_sample *, size_t count);
 void pt_overview_free(struct pt_overview *);
 
 /* Whether a metric of this name is a level at one moment, such as inuse_space.

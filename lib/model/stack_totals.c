@@ -23,7 +23,7 @@ struct totals {
 	struct pt_stack_totals_opts opts;
 	struct cell_table cells, covers;
 	struct pt_keys contexts;
-	int calls_column;
+	int calls_column, async_column;
 	/* The section has async slices, and whether the report is about those.
 	 */
 	bool has_async, of_async;
@@ -124,6 +124,21 @@ add_cover(struct pt_label_cover *cover, const struct pt_sample *span,
 	return 0;
 }
 
+/*
+ * An async slice is no call in a report of wall, nor the reverse. A merge has
+ * no tracks, so there only its weight shows a sample to be async.
+ */
+static inline pt_weight
+calls_of(const struct totals *t, const struct pt_sample *r, bool on_async_track)
+{
+	if (t->calls_column == -1 ||
+	    (t->has_async &&
+		(on_async_track || r->values[t->async_column] != 0) !=
+		    t->of_async))
+		return 0;
+	return r->values[t->calls_column];
+}
+
 /* Add the samples at the start that share a context, and count them in *done.
  */
 static int
@@ -134,11 +149,8 @@ add_run(struct totals *t, const struct pt_section *s,
 	const uint32_t thread_mask = t->opts.by_thread ? UINT32_MAX : 0;
 	const uint32_t labels_mask = t->opts.by_labels ? UINT32_MAX : 0;
 	const int column = t->opts.choice->column;
-	/* An async slice is no call in a report of wall, nor the reverse. */
-	const int calls_column = t->has_async &&
-		pt_thread_is_async(s, samples->thread) != t->of_async ?
-	    -1 :
-	    t->calls_column;
+	const bool on_async_track =
+	    t->has_async && pt_thread_is_async(s, samples->thread);
 	const uint32_t run_mask = t->has_async ? UINT32_MAX : thread_mask;
 	const uint32_t run_thread = samples->thread & run_mask;
 	const struct pt_context shared = {
@@ -151,8 +163,7 @@ add_run(struct totals *t, const struct pt_section *s,
 	     (r->labels & labels_mask) == shared.labels;
 	     r++) {
 		const pt_weight weight = r->values[column];
-		const pt_weight calls =
-		    calls_column == -1 ? 0 : r->values[calls_column];
+		const pt_weight calls = calls_of(t, r, on_async_track);
 		uint32_t id = pt_ids_get(&t->cells.first, r->node);
 		struct pt_cell *cell;
 
@@ -200,13 +211,14 @@ totals_samples(struct pt_sink *sink, struct pt_section *s,
 		return -1;
 	if (choice->column == -1)
 		return 0;
+	pt_overview_samples(&choice->overview, s, samples, count);
 	t->calls_column = t->opts.calls_column != NULL ?
 	    t->opts.calls_column(s, choice) :
 	    choice->calls_column;
 	t->of_async = pt_str_is(pt_buf_str(&choice->name), "async");
+	t->async_column = pt_find_metric(s, PT_STR("async"));
 	t->has_async = t->opts.calls_column == NULL &&
-	    choice->column != t->calls_column &&
-	    pt_find_metric(s, PT_STR("async")) != -1;
+	    choice->column != t->calls_column && t->async_column != -1;
 	for (size_t done = 0; done < count;)
 		if (add_run(t, s, samples + done, count - done, &done, e) == -1)
 			return -1;

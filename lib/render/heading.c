@@ -5,6 +5,10 @@
 
 #include "render/name.h"
 
+#define ESTIMATED \
+	"stacks are estimated: the capture records only callers and callees"
+#define INCOMPLETE "incomplete: part of the input could not be read"
+
 /* How many of the functions that -f matched are named, and in what width. */
 #define NAMED_MATCHES 4
 #define NAME_WIDTH 40
@@ -88,6 +92,13 @@ add_matched(struct pt_buf *to, const struct pt_overview *o)
 	pt_buf_char(to, '\n');
 }
 
+static bool
+uses_estimates(const struct pt_overview *o, unsigned flags)
+{
+	return o->estimated &&
+	    (o->selects_stacks || (flags & PT_HEADING_STACKS));
+}
+
 void
 pt_heading_notes(struct pt_buf *to, const struct pt_overview *o,
     struct pt_str metric, unsigned flags)
@@ -103,12 +114,22 @@ pt_heading_notes(struct pt_buf *to, const struct pt_overview *o,
 		pt_buf_printf(to,
 		    "overlapping spans count in full, so a thread's wall may exceed the duration\n");
 	add_matched(to, o);
-	if (o->estimated && (o->selects_stacks || (flags & PT_HEADING_STACKS)))
-		pt_buf_printf(to,
-		    "stacks are estimated: the capture records only callers and callees\n");
+	if (uses_estimates(o, flags))
+		pt_buf_printf(to, "%s\n", ESTIMATED);
 	if (o->incomplete)
-		pt_buf_printf(
-		    to, "incomplete: part of the input could not be read\n");
+		pt_buf_printf(to, "%s\n", INCOMPLETE);
+}
+
+/* A machine format has no heading, so its caveats go to standard error. */
+static void
+warn_of(const struct pt_report *report, bool estimated, bool incomplete)
+{
+	if (pt_report_is_human(report))
+		return;
+	if (estimated)
+		pt_warn(report->diag, ESTIMATED);
+	if (incomplete && (report->damaged == NULL || *report->damaged == 0))
+		pt_warn(report->diag, INCOMPLETE);
 }
 
 void
@@ -125,6 +146,16 @@ pt_table_notes(struct pt_table *t, const struct pt_overview *o,
 		    pt_str_starts(line, "incomplete") ? PT_YELLOW : PT_DIM,
 		    "%.*s", (int)line.len, line.p);
 	pt_table_free_text(t, &notes);
+	warn_of(pt_table_report(t), uses_estimates(o, flags), o->incomplete);
+}
+
+void
+pt_table_incomplete(struct pt_table *t, const struct pt_overview *o)
+{
+	if (!o->incomplete)
+		return;
+	pt_table_line(t, PT_YELLOW, INCOMPLETE);
+	warn_of(pt_table_report(t), false, true);
 }
 
 void

@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "model/attrs.h"
+#include "model/loop_record.h"
 #include "model/private.h"
 #include "render/thread_name.h"
 
@@ -186,6 +187,7 @@ write_attrs(struct pt_info_writer *w)
 
 		if (!pt_str_is(key, PT_ATTR_SOURCE) &&
 		    !pt_str_is(key, PT_ATTR_DEFAULT) &&
+		    !pt_str_is(key, PT_ATTR_LOOP) &&
 		    !pt_str_is(key, PT_ATTR_DURATION))
 			write_attr(w, key, pt_string(s, s->attrs[i].value));
 	}

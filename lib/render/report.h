@@ -18,6 +18,9 @@ struct pt_report {
 	enum pt_style style;
 	size_t width; /* columns that text has to fit, or 0 for any */
 	bool color;
+	const struct pt_diag *diag; /* for what a machine format cannot show */
+	/* If not NULL, it counts the losses that have had their own warning. */
+	const uint64_t *damaged;
 };
 
 /* Whether the report is for people: with prose, units and a limit on rows. */

@@ -320,6 +320,12 @@ end_rows(struct pt_table *t)
 	t->titled = t->in_rows = false;
 }
 
+const struct pt_report *
+pt_table_report(const struct pt_table *t)
+{
+	return t->report;
+}
+
 void
 pt_table_line(struct pt_table *t, enum pt_color color, const char *format, ...)
 {

@@ -87,6 +87,8 @@ void pt_table_bar(struct pt_table *, double columns);
 /* No value: empty, or null. */
 void pt_table_blank(struct pt_table *);
 
+const struct pt_report *pt_table_report(const struct pt_table *);
+
 /* The rest is for people; the machine styles ignore it. */
 
 /* A line of prose, which may hold names. The titles go above the first row. */

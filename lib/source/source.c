@@ -11,6 +11,7 @@
 #include "io/rewind.h"
 #include "io/utf16.h"
 #include "model/attrs.h"
+#include "model/loss.h"
 #include "source/recognize.h"
 #include "symbol/stage.h"
 
@@ -198,6 +199,7 @@ read_capture(const struct reading *r, struct pt_input *in, struct pt_error *e)
 	r->count->format = format;
 	r->count->captures++;
 	r->count->damaged += (uint64_t)status;
+	r->count->marked += (uint64_t)status;
 	return status == 0 ? tolerate(r, drain(in, e), "", e) : 0;
 }
 
@@ -464,6 +466,7 @@ pt_source_count_add(
 	sum->members += c->members;
 	sum->captures += c->captures;
 	sum->damaged += c->damaged;
+	sum->marked += c->marked;
 	sum->skipped += c->skipped;
 }
 
@@ -495,5 +498,7 @@ pt_source_read(const struct pt_source_opts *opts, const struct pt_paths *paths,
 		if (pt_source_read_path(opts, &paths->at[i], sink, count, e) ==
 		    -1)
 			return -1;
-	return pt_source_finish(opts, count, e);
+	if (pt_source_finish(opts, count, e) == -1)
+		return -1;
+	return count->damaged > count->marked ? pt_send_loss(sink, e) : 0;
 }

@@ -25,13 +25,14 @@ struct pt_source_opts {
 struct pt_source_count {
 	uint64_t captures; /* inputs read, in whole or in part */
 	uint64_t damaged;  /* failures that keep_going went past */
+	uint64_t marked;   /* those that the sink has been told of */
 	uint64_t skipped;  /* members that are not captures */
 	char first_skipped[256];
 	uint64_t members;               /* of archives, picked or not */
 	const struct pt_format *format; /* of the latest capture */
 };
 
-/* Read all of the paths into the sink, but do not finish it. */
+/* Read the paths into the sink, but do not finish it. See model/loss.h too. */
 int pt_source_read(const struct pt_source_opts *, const struct pt_paths *,
     struct pt_sink *, struct pt_source_count *, struct pt_error *);
 

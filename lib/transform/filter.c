@@ -6,6 +6,7 @@
 #include "transform/clip.h"
 #include "transform/context.h"
 #include "transform/during.h"
+#include "transform/keep_loop.h"
 #include "transform/matched.h"
 #include "transform/name_from.h"
 #include "transform/rename.h"
@@ -34,6 +35,7 @@ struct filter {
 	struct pt_label_keys name_keys;
 	struct pt_metric_renames metric_renames;
 	struct pt_frame_window frame;
+	struct pt_kept_loop loop;
 	struct pt_windows window, during;
 	struct pt_sink *stages[MAX_STAGES];
 	size_t nstages;
@@ -259,6 +261,27 @@ prepend_frame(struct filter *f, struct pt_error *e)
 	return prepend(f, pt_frame_window_stage(&f->frame, f->stage.next, e));
 }
 
+static int
+prepend_loop_record(struct filter *f, struct pt_error *e)
+{
+	const struct pt_loop_opts main_loop = {0};
+
+	if (!f->opts->records_loop || pt_filter_opts_empty(f->opts))
+		return 0;
+	f->loop.description = &f->description;
+	if ((f->loop.finder = pt_loop_finder_new(&main_loop, e)) == NULL)
+		return -1;
+	return prepend(f, pt_record_loop_stage(&f->loop, f->stage.next, e));
+}
+
+static int
+prepend_loop_search(struct filter *f, struct pt_error *e)
+{
+	if (f->loop.finder == NULL)
+		return 0;
+	return prepend(f, pt_find_loop_stage(&f->loop, f->stage.next, e));
+}
+
 /* This stage is first, so that it sees the samples that the others drop. */
 static int
 prepend_whole_labels(struct filter *f, struct pt_error *e)
@@ -305,11 +328,13 @@ static int
 build(struct filter *f, struct pt_error *e)
 {
 	if (compile_patterns(f, e) == -1 || prepend_outlet(f, e) == -1 ||
+	    prepend_loop_record(f, e) == -1 ||
 	    prepend_metric_renames(f, e) == -1 ||
 	    prepend_rewrites(f, e) == -1 || prepend_name_from(f, e) == -1 ||
 	    prepend_slow(f, e) == -1 || prepend_stack_selection(f, e) == -1 ||
 	    prepend_context(f, e) == -1 || prepend_during(f, e) == -1 ||
-	    prepend_window(f, e) == -1 || prepend_frame(f, e) == -1)
+	    prepend_window(f, e) == -1 || prepend_frame(f, e) == -1 ||
+	    prepend_loop_search(f, e) == -1)
 		return -1;
 	pt_filter_opts_spell(f->opts, &f->description);
 	return f->description.failed ? pt_nomem(e) : prepend_whole_labels(f, e);
@@ -421,6 +446,7 @@ filter_free(struct pt_sink *sink)
 	pt_label_keys_free(&f->name_keys);
 	free(f->metric_renames.at);
 	pt_loop_finder_free(f->frame.finder);
+	pt_loop_finder_free(f->loop.finder);
 	pt_windows_free(&f->frame.windows);
 	pt_windows_free(&f->window);
 	pt_windows_free(&f->during);

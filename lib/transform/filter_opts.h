@@ -37,6 +37,7 @@ struct pt_filter_opts {
 	const char *frame;  /* or NULL; it counts only with frame_no */
 	uint64_t max_depth; /* or 0 */
 	bool keep_callers, collapse_recursion, simplify;
+	bool records_loop; /* for a stream: see model/loop_record.h */
 	const struct pt_diag *diag;
 };
 
