@@ -4,6 +4,8 @@
  * memory takes three passes over chunks of records:
  *
  *  1. scan: forwards, checking each record and noting where the chunks are.
+ *     It keeps the few records of each chunk that bear on the others, while
+ *     they fit a limit, so that the next pass seldom has to read the file.
  *  2. plan: backwards, where parents do come first. For each chunk it saves the
  *     blocks that are open on entering it and that it affects.
  *  3. emit: for each chunk in turn, walk it backwards again from the saved

@@ -122,8 +122,7 @@ fill_batch(struct pt_decoder *d, struct pt_stream_ids nodes,
 		p += length;
 		*r = (struct pt_sample){nodes.at[numbers[0]], thread, labels,
 		    middle.base + numbers[1], numbers[2], values, NULL};
-		values[PT_WALL] =
-		    (pt_weight)(numbers[3] * (uint64_t)PT_WEIGHT_ONE);
+		values[PT_WALL] = pt_weight_of(numbers[3]);
 		values[PT_CALLS] = PT_WEIGHT_ONE;
 	}
 	d->count = (size_t)(r - d->batch);
