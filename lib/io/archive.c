@@ -2,7 +2,6 @@
 
 #include <archive.h>
 #include <archive_entry.h>
-#include <errno.h>
 #include <stdlib.h>
 
 #include "base/array.h"
@@ -10,10 +9,7 @@
 #include "base/limits.h"
 #include "io/links.h"
 #include "io/manifest.h"
-#include "io/rewind.h"
-
-/* More than any of libarchive's bidders looks at. */
-#define PROBE_SIZE 4096
+#include "io/unpacker.h"
 
 /* The member that is being read. */
 struct member {
@@ -28,225 +24,23 @@ struct member {
 };
 
 struct pt_archive {
-	struct archive *reader;
-	struct pt_input *in;
-	struct pt_input *copy; /* of a zip that is no file */
-	off_t sought;          /* where the latest seek went */
-	uint64_t start;        /* the offset of the archive in the input */
-	uint64_t data_end; /* the offset after the last byte that is not 0 */
+	struct pt_unpacker u;
 	struct member member;
 	struct pt_checksummer checksummer;
 	struct pt_links links;
-	bool started, no_links;
-	bool resyncing; /* skipping the blocks after a damaged header */
-	bool broken;
-	struct pt_error breakage;
+	bool no_links;
 };
-
-/*
- * Not filter_all: some of those would run other programs on the input. Nor the
- * reader of a zip's directory, which takes any file that has a zip at its end.
- */
-static struct archive *
-new_reader(void)
-{
-	static int (*const supports[])(struct archive *) = {
-	    archive_read_support_filter_bzip2,
-	    archive_read_support_filter_lz4,
-	    archive_read_support_filter_lzip,
-	    archive_read_support_filter_xz,
-	    archive_read_support_filter_zstd,
-	    archive_read_support_format_empty,
-	    archive_read_support_format_tar,
-	    archive_read_support_format_zip_streamable,
-	    archive_read_support_format_raw,
-	};
-	struct archive *reader = archive_read_new();
-
-	for (size_t i = 0; i < PT_COUNT(supports) && reader != NULL; i++) {
-		if (supports[i](reader) < ARCHIVE_WARN) {
-			archive_read_free(reader);
-			reader = NULL;
-		}
-	}
-	return reader;
-}
 
 bool
 pt_archive_starts(struct pt_input *in)
 {
-	struct pt_str head = pt_input_peek(in, PROBE_SIZE);
-	struct archive_entry *entry;
-	struct archive *reader;
-	bool plain;
-
-	/* To libarchive, any file that starts with zeros is an empty tar. */
-	if (head.len == 0 || *head.p == '\0')
-		return false;
-	/*
-	 * If the probe fails, assume an archive: pt_archive_open reports the
-	 * real error.
-	 */
-	plain = (reader = new_reader()) != NULL &&
-	    archive_read_open_memory(reader, head.p, head.len) == ARCHIVE_OK &&
-	    archive_read_next_header(reader, &entry) == ARCHIVE_OK &&
-	    archive_filter_code(reader, 0) == ARCHIVE_FILTER_NONE &&
-	    archive_format(reader) == ARCHIVE_FORMAT_RAW;
-	archive_read_free(reader);
-	return !plain;
-}
-
-static bool
-is_kind(const struct pt_archive *a, int format)
-{
-	return (archive_format(a->reader) & ARCHIVE_FORMAT_BASE_MASK) == format;
-}
-
-/* Whether there is only compression, and no archive in it. */
-static bool
-is_bare(const struct pt_archive *a)
-{
-	return is_kind(a, ARCHIVE_FORMAT_RAW) ||
-	    is_kind(a, ARCHIVE_FORMAT_EMPTY);
-}
-
-static bool
-says(const char *text, const char *words)
-{
-	return text != NULL && strstr(text, words) != NULL;
-}
-
-/* Fill the error with libarchive's message about the named input. */
-static int
-fail_from_libarchive(
-    const struct pt_archive *a, const char *name, struct pt_error *e)
-{
-	const char *text = archive_error_string(a->reader);
-	struct pt_str cause = pt_cstr(text != NULL ? text : "cannot unpack it");
-
-	/* For bzip2, zstd and zlib it does not pass on the errno. */
-	if (archive_errno(a->reader) == ENOMEM ||
-	    (says(text, "bzip decompression") && errno == ENOMEM) ||
-	    says(text, "not enough memory") ||
-	    says(text, "Can't initialize ZIP"))
-		return pt_nomem(e);
-	if (says(text, "Frame requires too much memory"))
-		return pt_fail(e,
-		    "%s: its zstd window is over 128 MiB; unpack it with zstd -d --long=31",
-		    name);
-	cause.len -= pt_str_ends(cause, "\n");
-	return pt_fail(e, "%s: byte %" PRId64 ": %s%.*s", name,
-	    (int64_t)PT_MAX(archive_filter_bytes(a->reader, -1), 0),
-	    pt_str_starts(cause, "Unsupported") ? "" : "damaged or cut short: ",
-	    PT_STR_ARG(cause));
-}
-
-/* Mark the archive as broken. Every later call reports the first cause. */
-static int
-fail_for_good(struct pt_archive *a, const char *name, struct pt_error *e)
-{
-	if (!a->broken)
-		fail_from_libarchive(a, name, &a->breakage);
-	a->broken = true;
-	*e = a->breakage;
-	return -1;
+	return pt_unpacker_knows(in);
 }
 
 bool
 pt_archive_is_broken(const struct pt_archive *a)
 {
-	return a->broken;
-}
-
-static la_ssize_t
-supply(struct archive *reader, void *context, const void **p)
-{
-	struct pt_archive *a = context;
-	struct pt_str block;
-
-	(void)reader;
-	if (a->broken || pt_input_block(a->in, &block, &a->breakage) == -1) {
-		a->broken = true;
-		return ARCHIVE_FATAL;
-	}
-	for (size_t len = block.len; len > 0; len--) {
-		if (block.p[len - 1] != '\0') {
-			a->data_end =
-			    pt_input_offset(a->in) - (block.len - len);
-			break;
-		}
-	}
-	*p = block.p;
-	return (la_ssize_t)block.len;
-}
-
-/*
- * libarchive's filters end quietly at bytes that are not a whole header, as
- * when a file of several streams is cut just inside one. Zeros may pad a file.
- */
-static int
-check_all_unpacked(struct pt_archive *a, struct pt_error *e)
-{
-	const uint64_t used =
-	    a->start + (uint64_t)archive_filter_bytes(a->reader, -1);
-	const void *rest;
-
-	if (archive_filter_code(a->reader, 0) == ARCHIVE_FILTER_NONE)
-		return 0;
-	while (a->data_end <= used && supply(a->reader, a, &rest) > 0)
-		;
-	if (a->data_end > used && !a->broken) {
-		a->broken = true;
-		pt_fail_at_byte(&a->breakage, a->in, used,
-		    "damaged or cut short: what follows is not a whole %s stream",
-		    archive_filter_name(
-			a->reader, archive_filter_count(a->reader) - 2));
-	}
-	return a->broken ? fail_for_good(a, a->in->name, e) : 0;
-}
-
-static la_int64_t
-seek(struct archive *reader, void *context, la_int64_t offset, int whence)
-{
-	struct pt_archive *a = context;
-
-	(void)reader;
-	a->sought = pt_input_seek(a->in, offset, whence);
-	return a->sought == -1 ? ARCHIVE_FATAL : a->sought;
-}
-
-/*
- * A zip is read by its directory, which is at the end. Read in one pass, a
- * member whose header is damaged would go by unnoticed.
- */
-static int
-allow_seeking(struct pt_archive *a, struct pt_error *e)
-{
-	if (a->in->fd == -1 &&
-	    (a->in = a->copy = pt_input_copy(a->in, e)) == NULL)
-		return -1;
-	if (archive_read_support_format_zip_seekable(a->reader) != ARCHIVE_OK)
-		return pt_nomem(e);
-	archive_read_set_seek_callback(a->reader, seek);
-	return 0;
-}
-
-static int
-start(struct pt_archive *a, struct pt_error *e)
-{
-	if (pt_str_starts(pt_input_peek(a->in, 4), "PK\3\4") &&
-	    allow_seeking(a, e) == -1)
-		return -1;
-	/*
-	 * Go past a tar's end mark: another tar may follow it, and the checksum
-	 * of any compression does.
-	 */
-	if (archive_read_set_format_option(a->reader, "tar",
-		"read_concatenated_archives", "1") != ARCHIVE_OK)
-		return pt_nomem(e);
-	if (archive_read_open(a->reader, a, NULL, supply, NULL) < ARCHIVE_WARN)
-		return fail_for_good(a, a->in->name, e);
-	return 0;
+	return a->u.broken;
 }
 
 struct pt_archive *
@@ -254,14 +48,11 @@ pt_archive_open(struct pt_input *in, struct pt_error *e)
 {
 	struct pt_archive *a = calloc(1, sizeof(*a));
 
-	if (a == NULL || (a->reader = new_reader()) == NULL) {
-		free(a);
+	if (a == NULL) {
 		pt_nomem(e);
 		return NULL;
 	}
-	a->in = in;
-	a->start = pt_input_offset(in);
-	if (start(a, e) == -1) {
+	if (pt_unpacker_open(&a->u, in, e) == -1) {
 		pt_archive_close(a);
 		return NULL;
 	}
@@ -276,8 +67,7 @@ pt_archive_close(struct pt_archive *a)
 	pt_input_close(a->member.in);
 	pt_checksummer_free(&a->checksummer);
 	pt_links_free(&a->links);
-	archive_read_free(a->reader);
-	pt_input_close(a->copy);
+	pt_unpacker_close(&a->u);
 	free(a);
 }
 
@@ -297,14 +87,15 @@ fetch_block(struct pt_archive *a, struct pt_error *e)
 	if (archive_entry_is_encrypted(m->entry))
 		return pt_fail(
 		    e, "%s: encrypted; unpack it with unzip", m->in->name);
-	status = archive_read_data_block(a->reader, &p, &len, &at);
+	status = archive_read_data_block(a->u.reader, &p, &len, &at);
 	/* A warning is a bad CRC. Each member of a zip stands alone. */
-	if (status < ARCHIVE_OK && is_kind(a, ARCHIVE_FORMAT_ZIP) && !a->broken)
-		return fail_from_libarchive(a, m->in->name, e);
+	if (status < ARCHIVE_OK &&
+	    pt_unpacker_is_kind(&a->u, ARCHIVE_FORMAT_ZIP) && !a->u.broken)
+		return pt_unpacker_fail(&a->u, m->in->name, e);
 	if (status < ARCHIVE_OK)
-		return fail_for_good(a, m->in->name, e);
-	if (status == ARCHIVE_EOF && is_bare(a) &&
-	    check_all_unpacked(a, e) == -1)
+		return pt_unpacker_break(&a->u, m->in->name, e);
+	if (status == ARCHIVE_EOF && pt_unpacker_is_bare(&a->u) &&
+	    pt_unpacker_check_all_used(&a->u, e) == -1)
 		return -1;
 	if ((m->ended = status == ARCHIVE_EOF)) {
 		len = 0;
@@ -340,7 +131,7 @@ take(struct pt_archive *a, size_t max, struct pt_str *bytes, struct pt_error *e)
 		*bytes = pt_str(m->block.p, PT_MIN(max, m->block.len));
 		m->block = pt_str_from(m->block, bytes->len);
 	}
-	if (!is_bare(a))
+	if (!pt_unpacker_is_bare(&a->u))
 		pt_checksummer_add(&a->checksummer, *bytes);
 	if (m->kept)
 		pt_links_write(&a->links, *bytes);
@@ -363,7 +154,7 @@ link_read(void *context, void *p, size_t len, struct pt_error *e)
 {
 	struct pt_archive *a = context;
 	ssize_t n =
-	    pt_links_read(&a->links, a->in, &a->member.linked, p, len, e);
+	    pt_links_read(&a->links, a->u.in, &a->member.linked, p, len, e);
 
 	if (n > 0)
 		pt_checksummer_add(&a->checksummer, pt_str(p, (size_t)n));
@@ -403,62 +194,6 @@ pt_archive_checksum(
 	return status;
 }
 
-/* libarchive takes a tar that is cut between two members for a whole one. */
-static int
-check_end(struct pt_archive *a, struct pt_error *e)
-{
-	int64_t end = archive_filter_bytes(a->reader, 0);
-
-	if (!is_kind(a, ARCHIVE_FORMAT_TAR) || a->resyncing ||
-	    end > archive_read_header_position(a->reader))
-		return 0;
-	a->broken = true;
-	pt_fail_at_byte(&a->breakage, a->in,
-	    archive_filter_bytes(a->reader, -1),
-	    "cut short: the tar has no end mark");
-	return fail_for_good(a, a->in->name, e);
-}
-
-/* Of zips that are joined, libarchive would read only the last. */
-static int
-check_start(struct pt_archive *a, struct pt_error *e)
-{
-	if (a->sought <= 0)
-		return 0;
-	a->broken = true;
-	pt_fail_at_byte(&a->breakage, a->in, a->sought,
-	    "the zip's directory lists nothing before this; zips cannot be joined with cat");
-	return fail_for_good(a, a->in->name, e);
-}
-
-/* 1, 0 at the end, or -1. */
-static int
-next_header(struct pt_archive *a, struct pt_error *e)
-{
-	const bool is_first = !a->started;
-	int status;
-
-	if (a->broken)
-		return fail_for_good(a, a->in->name, e);
-	if (!is_first && is_bare(a))
-		return 0;
-	a->started = true;
-	do
-		status = archive_read_next_header(a->reader, &a->member.entry);
-	while (status == ARCHIVE_RETRY && a->resyncing);
-	if (status < ARCHIVE_WARN || a->broken)
-		return fail_for_good(a, a->in->name, e);
-	if (is_first && check_start(a, e) == -1)
-		return -1;
-	if (status == ARCHIVE_EOF && check_all_unpacked(a, e) == -1)
-		return -1;
-	if (status == ARCHIVE_EOF)
-		return is_bare(a) ? 1 : check_end(a, e);
-	/* A warning is about a name's encoding or the like. */
-	a->resyncing = status == ARCHIVE_RETRY;
-	return a->resyncing ? fail_from_libarchive(a, a->in->name, e) : 1;
-}
-
 static const char *
 plain_path(const char *path)
 {
@@ -486,11 +221,11 @@ keep_for_links(struct pt_archive *a, const char *path)
 	const uint64_t size =
 	    m->ended ? 0 : (uint64_t)archive_entry_size(m->entry);
 
-	if (a->in->fd != -1 &&
-	    archive_filter_code(a->reader, 0) == ARCHIVE_FILTER_NONE &&
+	if (a->u.in->fd != -1 &&
+	    archive_filter_code(a->u.reader, 0) == ARCHIVE_FILTER_NONE &&
 	    archive_entry_sparse_count(m->entry) == 0)
 		pt_links_remember(&a->links, path,
-		    a->start + (uint64_t)archive_filter_bytes(a->reader, 0),
+		    a->u.start + (uint64_t)archive_filter_bytes(a->u.reader, 0),
 		    size);
 	else
 		m->kept = pt_links_keep(&a->links, path, size);
@@ -515,7 +250,8 @@ prepare(struct pt_archive *a, const struct pt_member *m)
 	}
 	a->member.ended =
 	    m->link == NULL && archive_entry_filetype(entry) != AE_IFREG;
-	if (!is_kind(a, ARCHIVE_FORMAT_TAR) || is_by_pt(entry, m->path))
+	if (!pt_unpacker_is_kind(&a->u, ARCHIVE_FORMAT_TAR) ||
+	    is_by_pt(entry, m->path))
 		a->no_links = true;
 	if (!a->no_links)
 		keep_for_links(a, m->path);
@@ -543,7 +279,7 @@ pt_archive_next(struct pt_archive *a, struct pt_member *m, struct pt_error *e)
 	int status, layers;
 
 	end_member(a);
-	while ((status = next_header(a, e)) == 1 &&
+	while ((status = pt_unpacker_next(&a->u, &a->member.entry, e)) == 1 &&
 	    archive_entry_filetype(a->member.entry) == AE_IFDIR)
 		;
 	if (status != 1 ||
@@ -551,11 +287,11 @@ pt_archive_next(struct pt_archive *a, struct pt_member *m, struct pt_error *e)
 		return status;
 	entry = a->member.entry;
 	/* The count of filters includes our own supply. */
-	layers = archive_filter_count(a->reader) - is_bare(a);
+	layers = archive_filter_count(a->u.reader) - pt_unpacker_is_bare(&a->u);
 	*m = (struct pt_member){.mtime = archive_entry_mtime(entry),
 	    .layers = (unsigned)PT_MAX(layers, 1)};
-	pt_buf_printf(&name, "%s", a->in->name);
-	if (!is_bare(a)) {
+	pt_buf_printf(&name, "%s", a->u.in->name);
+	if (!pt_unpacker_is_bare(&a->u)) {
 		m->path = plain_path(archive_entry_pathname(entry));
 		pt_buf_printf(&name, "(%s)", m->path);
 	}
@@ -569,6 +305,6 @@ pt_archive_next(struct pt_archive *a, struct pt_member *m, struct pt_error *e)
 	pt_buf_free(&name);
 	if (m->in == NULL)
 		return -1;
-	m->in->outer = a->in;
+	m->in->outer = a->u.in;
 	return 1;
 }
