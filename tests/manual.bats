@@ -87,3 +87,24 @@ flags_in_page() {
 	limits=$(grep -c '^#define PT_[A-Z_]* ' "$ROOT/lib/base/limits.h")
 	[[ $(sed -n '/^\.Sh LIMITS/,/^\.El/p' "$ROOT/man/pt.7" | grep -c '^\.It [^S]') == "$limits" ]]
 }
+
+@test "no page has text that mdoc takes for markup" {
+	awk -f "$ROOT/tests/macros.awk" "$ROOT"/man/*.[157]
+}
+
+@test "each kind of macro accident is caught" {
+	while IFS= read -r line; do
+		echo "$line"
+		run -1 awk -f "$ROOT/tests/macros.awk" <<<"$line"
+	done <<-'END'
+		.Ss In a browser
+		.It An empty file
+		.It No frames
+		.Pq Ql new , Ql gone No or empty
+		.It a name Pq else it stays Ta 4 KiB
+		.Ql ;
+		.Ql say "yes"
+		'tis a request
+	END
+	run -0 awk -f "$ROOT/tests/macros.awk" <<<'.Ss \&In a browser'
+}
