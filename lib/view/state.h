@@ -105,7 +105,6 @@ struct pt_view_menu {
 struct pt_view {
 	struct pt_view_command given;
 	struct pt_view_warnings *warnings;
-	struct pt_error e;
 
 	struct pt_query query;
 	/* For each action of the query, what undoing it goes back to. */
@@ -119,12 +118,17 @@ struct pt_view {
 	struct pt_view_colors colors;
 	struct pt_selection selection;
 
-	enum pt_view_kind kind;
 	struct pt_top_view top;
 	struct pt_tree_view tree;
 	struct pt_source_view source;
 	struct pt_timeline_view timeline;
 
+	struct pt_view_search search;
+	struct pt_view_menu menu;
+	struct pt_buf page; /* the help or the warnings, wrapped to fit */
+	struct pt_view_list page_list;
+
+	enum pt_view_kind kind;
 	/* What takes the keys in place of the view. */
 	enum pt_view_mode {
 		PT_MODE_VIEW,
@@ -133,15 +137,11 @@ struct pt_view {
 		PT_MODE_HELP,
 		PT_MODE_WARNINGS,
 	} mode;
-	struct pt_view_search search;
-	struct pt_view_menu menu;
-	struct pt_buf page; /* the help or the warnings, wrapped to fit */
-	struct pt_view_list page_list;
 
 	int rows, columns;
 	int height; /* the rows between the heading and the status line */
-	struct pt_buf pipeline;
 	int pipeline_rows;
+	struct pt_buf pipeline;
 	struct pt_buf message; /* it is shown until the next key */
 	uint32_t warnings_seen;
 
@@ -152,6 +152,7 @@ struct pt_view {
 		PT_VIEW_QUIT,
 		PT_VIEW_QUIT_AND_PRINT,
 	} outcome;
+	struct pt_error e;
 };
 
 /* The rows of the screen above the view. */
