@@ -19,8 +19,8 @@ static const struct tool tool = {
     .name = "pt-view",
     .usage = "[options] [FILE...]\n",
     .about =
-	"Explore a capture in the terminal, as a table, a tree, a flame graph, source or a\n"
-	"timeline. Press ? for the keys, and p to print the pipeline for what is shown.\n",
+	"Explore a capture in the terminal, as a table, a tree, a flame graph, source or\n"
+	"a timeline. Press ? for the keys, and p to print the pipeline for what is shown.\n",
     .examples = "  pt-view game.prof\n"
 		"  pt-view --base before.prof after.prof\n"
 		"  pt-filter -t Main game.prof | pt-view\n",

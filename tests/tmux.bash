@@ -46,13 +46,15 @@ mouse() {
 	(($1 >= 64)) || mouse_event 3 "${4:-$2}" "$3"
 }
 
+# screen [OPTION...]: its text; with -e, its colours too.
+# shellcheck disable=SC2120
 screen() {
 	term capture-pane -p "$@"
 }
 
 # eventually COMMAND...: wait for up to a minute until it succeeds.
 eventually() {
-	local deadline=$((SECONDS + ${PT_TEST_PATIENCE:-60}))
+	local deadline=$((SECONDS + 60))
 
 	until "$@"; do
 		if ((SECONDS > deadline)); then

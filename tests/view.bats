@@ -116,7 +116,15 @@ terminal_is_restored() {
 	see '^\$ pt-timeline --since .* --until 14[0-9]ms game.prof'
 }
 
+@test "a quick tap, whose press and release come together, is a click" {
+	start "TERM=xterm-256color pt-view '$GAME'"
+	see '^\$ pt-top'
+	press $'\e[<0;60;6M\e[<0;60;6m'
+	see '24.4 ms +9.2%  Opaque pass'
+}
+
 @test "names stay text, on screen and in the pipeline, and wide ones line up" {
+	# shellcheck disable=SC2016
 	printf 'main;\033]2:title\007\033[2J$(touch ran)'\'' 30\nmain;日本語 20\n' >in
 	view in
 	see '  \\x1b]2:title\\x07\\x1b\[2J\$\(touch ran\).$'

@@ -138,7 +138,7 @@ pt_terminal_start(struct pt_terminal *t, struct pt_error *e)
 	if (getenv("ESCDELAY") == NULL)
 		set_escdelay(ESCAPE_MS);
 	mouseinterval(0);
-	mousemask(BUTTON1_PRESSED | BUTTON1_RELEASED | BUTTON3_PRESSED |
+	mousemask(BUTTON1_PRESSED | BUTTON1_RELEASED | BUTTON3_RELEASED |
 		BUTTON4_PRESSED | BUTTON5_PRESSED,
 	    NULL);
 	return t->leave.failed ? pt_nomem(e) : 0;
@@ -189,8 +189,8 @@ cube_level(int value)
 static int
 color_number(uint32_t color)
 {
-	const int red = color >> 16 & 0xff, green = color >> 8 & 0xff,
-		  blue = color & 0xff;
+	const int red = (uint8_t)(color >> 16), green = (uint8_t)(color >> 8),
+		  blue = (uint8_t)color;
 	const int most = PT_MAX(red, PT_MAX(green, blue)),
 		  least = PT_MIN(red, PT_MIN(green, blue));
 	const int middle = (most + least) / 2;
@@ -251,7 +251,10 @@ pt_terminal_show(struct pt_terminal *t, const struct pt_canvas *c)
 	refresh();
 }
 
-/* A press is a click at once. A release far from it is a drag as well. */
+/*
+ * A press is a click at once, and a release far from it is a drag as well. If
+ * the two arrive together, ncurses reports only the release.
+ */
 static void
 read_mouse(struct pt_terminal *t, struct pt_view_event *event)
 {
@@ -262,18 +265,19 @@ read_mouse(struct pt_terminal *t, struct pt_view_event *event)
 	event->x = mouse.x;
 	event->y = mouse.y;
 	event->start_x = t->pressed_x;
-	if (mouse.bstate & BUTTON1_PRESSED)
+	if ((mouse.bstate & BUTTON1_PRESSED) ||
+	    ((mouse.bstate & BUTTON1_RELEASED) && t->pressed_x == -1))
 		event->key = PT_MOUSE_CLICK;
-	else if (mouse.bstate & BUTTON3_PRESSED)
+	else if (mouse.bstate & BUTTON3_RELEASED)
 		event->key = PT_PRESS_ESC;
 	else if (mouse.bstate & BUTTON4_PRESSED)
 		event->key = PT_MOUSE_WHEEL_UP;
 	else if (mouse.bstate & BUTTON5_PRESSED)
 		event->key = PT_MOUSE_WHEEL_DOWN;
-	else if ((mouse.bstate & BUTTON1_RELEASED) && t->pressed_x != -1 &&
+	else if ((mouse.bstate & BUTTON1_RELEASED) &&
 	    abs(mouse.x - t->pressed_x) > 1)
 		event->key = PT_MOUSE_DRAG;
-	t->pressed_x = event->key == PT_MOUSE_CLICK ? mouse.x : -1;
+	t->pressed_x = mouse.bstate & BUTTON1_PRESSED ? mouse.x : -1;
 }
 
 static int

@@ -98,7 +98,7 @@ press_all(const char *keys)
 	struct times longest = {0};
 
 	for (const char *key = keys; *key != '\0'; key++) {
-		const struct times t = press(*key == '_' ? ' ' : *key);
+		const struct times t = press((char)(*key == '_' ? ' ' : *key));
 
 		longest.wall = t.wall > longest.wall ? t.wall : longest.wall;
 		if (t.processor > longest.processor)
