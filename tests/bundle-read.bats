@@ -223,7 +223,7 @@ nights() {
 @test "the manual's GNU parallel line gives what one pt-merge does, or fails" {
 	nights
 	export PARALLEL_HOME=$PWD
-	line=$(grep '^parallel ' "$ROOT/man/pt-bundle.1")
+	line=$(grep -A1 '^\$ parallel ' "$ROOT/man/pt.7" | cut -c3- | sed s/Shadows/Render/)
 	pt-filter -f Render nights/*.tar.zst | pt-merge >want
 	sh -c "$line"
 	cmp all.pts want

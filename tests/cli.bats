@@ -126,7 +126,7 @@ start_waiting() {
 
 @test "no file takes the place of a closed standard descriptor" {
 	pt-top -o got --keep-going missing "$GAME" 2>&- || (($? == 2))
-	pt-top "$GAME" | diff - got
+	pt-top "$GAME" | diff - <(grep -v '^incomplete: ' got)
 	run -2 sh -c "pt-top '$GAME' >&-"
 	[[ $output == "pt-top: standard output: Bad file descriptor" ]]
 	run -2 sh -c 'pt-top -o got <&-'

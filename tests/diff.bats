@@ -217,8 +217,12 @@ game() {
 	run -0 pt-diff --per frame --since 10ms --until 30ms base.json base.json
 	[[ $output == *"Frame, with 2 and 2 frames"* ]]
 	pt-filter -f Cull base.json >cull.pts
-	run -2 pt-diff --per frame cull.pts cull.pts
-	[[ $output == *"left Cull to pass for it"* ]]
+	run -0 pt-diff --per frame cull.pts cull.pts
+	[[ $output == *"Frame, with 3 and 3 frames"* ]]
+	# The first release's filter did not record the loop.
+	sed -E 's/\tloop=[^\t]*//' cull.pts >old.pts
+	run -2 pt-diff --per frame old.pts old.pts
+	[[ $output == *"so that Cull only looks like it"* ]]
 }
 
 @test "filters apply to both sides, and a second is one of the window" {

@@ -284,9 +284,9 @@ keeps() {
 		S|8|0|0|||4
 		END
 	EOT
-	grep -A1 -e '--only-module managed=1' "$ROOT/man/pt-filter.1" |
-		sed 's/\\e/\\/g; s/| pt-top//' >recipe
-	[[ $(sh recipe | stacks) == "Loop;Update=1 Loop;Job;Stub=2 [hidden]=4" ]]
+	grep -A1 -e '--only-module managed=1' "$ROOT/man/pt.7" | cut -c3- |
+		sed 's/\\e/\\/g; $s/\\$//' >recipe
+	[[ $(sh recipe <game.ptrace | stacks) == "Loop;Update=1 Loop;Job;Stub=2 [hidden]=4" ]]
 }
 
 @test "every stage takes stacks 100,000 deep" {

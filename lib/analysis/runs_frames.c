@@ -95,7 +95,7 @@ pt_runs_frames_check(const struct pt_runs_frames *f, const struct pt_section *s,
 	    pt_name_hint(name) >= PT_HINT_LOOP)
 		return 0;
 	return pt_fatal(e,
-	    "%s: a filter may have removed the main loop, and left %.*s to pass for it; %sname the frames with --frame",
+	    "%s: a filter may have removed the main loop, so that %.*s only looks like it; %sname the frames with --frame",
 	    pt_section_source(s), PT_STR_ARG(name),
 	    f->timed ? "give the filter's options to this tool instead, or " :
 		       "");
