@@ -248,9 +248,12 @@ report_tree(struct trial *t)
 	struct pt_metric_choice choice = {.wanted = t->metric};
 	struct pt_tree tree = {.by_thread = how & 1, .inverted = how & 2};
 	struct pt_peek peek = {.tree = &tree};
-	const struct pt_tree_opts opts = {how >> 6, choose(&t->options, 101),
-	    how & 4, how & 8, how & 16,
-	    (how & 32) && !tree.inverted ? &peek : NULL};
+	const struct pt_tree_opts opts = {.depth = how >> 6,
+	    .min_percent = choose(&t->options, 101),
+	    .min_rows = how & 4,
+	    .hot_path = how & 8,
+	    .of_capture = how & 16,
+	    .peek = (how & 32) && !tree.inverted ? &peek : NULL};
 
 	if (totals(t, &t->filtered, pt_tree_totals_opts(&tree, &choice)) &&
 	    pt_tree_finish(&tree, &t->e) == 0 &&
@@ -268,8 +271,8 @@ report_flame(struct trial *t)
 	struct pt_metric_choice choice = {.wanted = t->metric}, base = choice;
 	struct pt_tree tree = {
 	    .by_thread = how & 1, .inverted = how & 2, .side = PT_BASE};
-	const struct pt_flame_opts opts = {
-	    NULL, how & 4, {&choice, how & 8 ? &base : NULL}};
+	const struct pt_flame_opts opts = {.of_capture = how & 4,
+	    .choices = {&choice, how & 8 ? &base : NULL}};
 	const bool ready = !(how & 8) ||
 	    totals(t, &t->stream, pt_tree_totals_opts(&tree, &base));
 

@@ -14,7 +14,7 @@ judge(uint64_t seed, uint64_t worst, const char *frame)
 	const struct pt_frametimes_opts opts = {.worst = worst,
 	    .explain = seed % 2 == 0,
 	    .budget = PT_NO_TIME,
-	    .loop = {frame, 0, false}};
+	    .loop = {.frame = frame}};
 	struct pt_frametimes *frames;
 	struct pt_error e;
 
