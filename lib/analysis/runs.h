@@ -93,6 +93,8 @@ struct pt_runs_call {
 struct pt_runs {
 	struct pt_runs_opts opts;
 	uint32_t group; /* of the captures now being read */
+	bool by_event;  /* rates differ, so values are in the sampled event */
+	bool has_loss;  /* see model/loss.h */
 
 	struct pt_run *at;
 	size_t count, cap;
@@ -102,17 +104,13 @@ struct pt_runs {
 	size_t calls_cap;
 	struct pt_metric_choice choice;
 	struct pt_sample_rates rates;
-	bool
-	    by_event; /* the rates differ, so values are in the sampled event */
-	struct pt_buf
-	    loop; /* the name of the main loop, if frames were needed */
+	struct pt_buf loop; /* the main loop's name, if frames were needed */
 
 	struct pt_strings names;
 	struct pt_keys keys;
 	struct pt_map call_index;
 	struct pt_pattern *ignore;
 	struct pt_budget budget;
-	bool has_loss; /* see model/loss.h */
 };
 
 int pt_runs_init(

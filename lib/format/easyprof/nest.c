@@ -50,8 +50,9 @@ pt_easyprof_walk(struct pt_easyprof_walk *w, struct pt_easyprof_record *records,
 		x->limit = x->end;
 		x->depth = top->depth + 1;
 		/*
-		 * A block on a track takes even an instant at its start, so that
-		 * nothing inside it affects its caller: skimming relies on that.
+		 * A block on a track takes even an instant at its start, so
+		 * that nothing inside it affects its caller: skimming relies on
+		 * that.
 		 */
 		x->has_child = x->overlaps;
 		if (!x->overlaps) {
