@@ -6,7 +6,6 @@
 #include "analysis/counters.h"
 #include "model/attrs.h"
 #include "model/budget.h"
-#include "model/nest.h"
 
 /* How many frames to look at for the usual frame's time. */
 #define USUAL_FRAMES 255
@@ -322,14 +321,11 @@ int64_t
 pt_timeline_nest(struct pt_timeline_nest *n, const struct pt_section *s,
     const struct pt_sample *span)
 {
-	while (n->depth > 0 &&
-	    (span->time < n->open[n->depth - 1].start ||
-		!pt_span_holds(s, n->open[n->depth - 1].node,
-		    n->open[n->depth - 1].end, span)))
+	while (
+	    n->depth > 0 && !pt_timeline_holds(&n->open[n->depth - 1], s, span))
 		n->depth--;
-	/* A span without its own frame has its caller's stack, or this one. */
-	if (n->depth > 0 ? n->open[n->depth - 1].node == span->node :
-			   pt_str_is(pt_node_name(s, span->node), "[hidden]"))
+	if (pt_timeline_is_hidden(
+		n->depth > 0 ? &n->open[n->depth - 1] : NULL, s, span->node))
 		return PT_LANE_HIDDEN;
 	if (PT_GROW(n->open, n->cap, n->depth + 1) == -1)
 		return PT_LANE_NO_MEMORY;

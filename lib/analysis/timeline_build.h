@@ -4,6 +4,7 @@
 
 #include "analysis/timeline.h"
 #include "model/capture.h"
+#include "model/nest.h"
 
 /* Like a FILE it remembers failure, until pt_timeline_build_end. */
 struct pt_timeline_builder {
@@ -61,6 +62,17 @@ struct pt_timeline_row *pt_timeline_lane(struct pt_timeline_builder *,
 void pt_timeline_add(struct pt_timeline_builder *, struct pt_timeline_row *,
     uint32_t id, int64_t start, int64_t end);
 
+/* A mark in the cell of this time, to sum things in. */
+static inline struct pt_timeline_box
+pt_timeline_empty_mark(const struct pt_timeline *t, int64_t start)
+{
+	return (struct pt_timeline_box){.first = pt_timeline_cell(t, start),
+	    .cells = 1,
+	    .is_mark = true,
+	    .start = start,
+	    .longest = -1};
+}
+
 /* Add a mark that has been summed already. */
 void pt_timeline_add_mark(struct pt_timeline_builder *,
     struct pt_timeline_row *, const struct pt_timeline_box *);
@@ -94,6 +106,26 @@ struct pt_timeline_nest {
 	} * open;
 	size_t depth, cap;
 };
+
+static inline bool
+pt_timeline_holds(const struct pt_timeline_open *open,
+    const struct pt_section *s, const struct pt_sample *span)
+{
+	return span->time >= open->start &&
+	    pt_span_holds(s, open->node, open->end, span);
+}
+
+/*
+ * A span without its own frame has the stack of the span that holds it or, if
+ * that is NULL, a stack that says so.
+ */
+static inline bool
+pt_timeline_is_hidden(const struct pt_timeline_open *holder,
+    const struct pt_section *s, uint32_t node)
+{
+	return holder != NULL ? holder->node == node :
+				pt_str_is(pt_node_name(s, node), "[hidden]");
+}
 
 #define PT_LANE_NO_MEMORY (-1)
 #define PT_LANE_HIDDEN (-2) /* a filter has removed the span's own frame */

@@ -1,8 +1,8 @@
 #include "analysis/timeline_index.h"
 
-#include <math.h>
 #include <stdlib.h>
 
+#include "analysis/timeline_events.h"
 #include "analysis/timeline_samples.h"
 
 #define BLOCK_SPANS 32
@@ -17,20 +17,13 @@ struct lane {
 	uint32_t *spans; /* indexes of the track's spans */
 	struct block *blocks;
 	size_t count, cap, blocks_cap;
+	/* While indexing: the latest span, and the sums of its block so far. */
+	struct pt_timeline_open latest;
+	struct block sums;
 };
 
 struct track {
 	struct lane *lanes;
-	size_t count, cap;
-};
-
-/* The numbers that one stack of one thread recorded. */
-struct counter {
-	uint32_t thread, node;
-	struct value {
-		int64_t time;
-		double number;
-	} * values;
 	size_t count, cap;
 };
 
@@ -39,118 +32,140 @@ struct pt_timeline_index {
 	const struct pt_stack_map *map;
 	struct pt_section *section;
 	struct track *tracks; /* by thread */
-	struct counter *counters;
-	size_t *events; /* indexes of all other events that have times */
-	size_t ncounters, counters_cap, nevents, events_cap;
-	struct pt_map counter_ids; /* by thread and stack: an index plus 1 */
+	struct pt_timeline_events events;
 	struct pt_timeline_sampling sampling;
 };
 
-static int
-add_span(struct lane *lane, const struct pt_timed *span, size_t index)
+static void
+end_block(struct lane *lane)
 {
-	const size_t number = lane->count / BLOCK_SPANS;
-	struct block *block;
+	if (lane->count == 0)
+		return;
+	lane->sums.last_start = lane->latest.start;
+	lane->sums.end = lane->latest.end;
+	lane->blocks[(lane->count - 1) / BLOCK_SPANS] = lane->sums;
+}
 
-	if (index > UINT32_MAX ||
-	    PT_GROW(lane->spans, lane->cap, lane->count + 1) == -1 ||
-	    PT_GROW(lane->blocks, lane->blocks_cap, number + 1) == -1)
+/* Make room for a whole block, so that its spans need no more. */
+static int
+start_block(struct lane *lane, int64_t time)
+{
+	end_block(lane);
+	lane->sums = (struct block){.start = time, .longest = -1};
+	if (PT_GROW(lane->spans, lane->cap, lane->count + BLOCK_SPANS) == -1)
 		return -1;
-	block = &lane->blocks[number];
-	if (lane->count % BLOCK_SPANS == 0)
-		*block = (struct block){.start = span->time, .longest = -1};
-	lane->spans[lane->count++] = (uint32_t)index;
-	block->last_start = span->time;
-	block->end = span->time + span->duration;
-	block->busy = pt_time_after(block->busy, span->duration);
-	if (span->duration > block->longest) {
-		block->longest = span->duration;
-		block->longest_node = span->node;
-	}
+	return PT_GROW(
+	    lane->blocks, lane->blocks_cap, lane->count / BLOCK_SPANS + 1);
+}
+
+static int
+add_span(struct lane *lane, const struct pt_sample *span, uint32_t index)
+{
+	struct block *sums = &lane->sums;
+
+	if (lane->count % BLOCK_SPANS == 0 &&
+	    start_block(lane, span->time) == -1)
+		return -1;
+	lane->spans[lane->count++] = index;
+	lane->latest = (struct pt_timeline_open){
+	    span->time, span->time + span->duration, span->node};
+	sums->busy = pt_time_after(sums->busy, span->duration);
+	sums->longest_node =
+	    span->duration > sums->longest ? span->node : sums->longest_node;
+	sums->longest = PT_MAX(sums->longest, span->duration);
 	return 0;
 }
 
+/*
+ * Put spans into the lanes that the track has room for, of which the first
+ * *depth hold an open span. This stops at a span that needs another lane, or
+ * memory that is not there, and returns it. It nests as pt_timeline_nest does,
+ * but in the lanes themselves, since a filter waits for this loop.
+ */
+static size_t
+fill_lanes(const struct pt_timeline_index *index, size_t thread, size_t i,
+    size_t *depth)
+{
+	const struct pt_timed *spans = index->from->threads[thread].spans.at;
+	const size_t count = index->from->threads[thread].spans.count;
+	const struct pt_section *s = index->section;
+	const struct pt_stack_map *map = index->map;
+	struct lane *const first = index->tracks[thread].lanes,
+			   *const end = first + index->tracks[thread].cap;
+	struct lane *lane = first + *depth;
+
+	for (; i < count; i++) {
+		struct pt_sample span = {.node = spans[i].node,
+		    .time = spans[i].time,
+		    .duration = spans[i].duration};
+
+		__builtin_prefetch(
+		    &spans[PT_MIN(i + PT_CAPTURE_READ_AHEAD, count)]);
+		if (!pt_stack_map_apply(map, &span.node))
+			continue;
+		while (lane > first &&
+		    !pt_timeline_holds(&lane[-1].latest, s, &span))
+			lane--;
+		if (pt_timeline_is_hidden(
+			lane > first ? &lane[-1].latest : NULL, s, span.node))
+			continue;
+		if (lane == end || add_span(lane, &span, (uint32_t)i) == -1)
+			break;
+		lane++;
+	}
+	*depth = (size_t)(lane - first);
+	return i;
+}
+
+/* The lanes keep their memory from one filter to the next. */
 static int
 index_track(struct pt_timeline_index *index, size_t thread)
 {
-	const struct pt_capture_records *spans =
-	    &index->from->threads[thread].spans;
+	const size_t count = index->from->threads[thread].spans.count;
 	struct track *track = &index->tracks[thread];
-	struct pt_timeline_nest nest = {0};
-	size_t i = 0;
+	size_t depth = 0;
 
-	for (; i < spans->count; i++) {
-		struct pt_timed span = spans->at[i];
-		int64_t lane;
-
-		if (!pt_stack_map_apply(index->map, &span.node))
-			continue;
-		lane = pt_timeline_nest(&nest, index->section,
-		    &(struct pt_sample){.node = span.node,
-			.time = span.time,
-			.duration = span.duration});
-		if (lane == PT_LANE_HIDDEN)
-			continue;
-		if (lane == PT_LANE_NO_MEMORY ||
-		    PT_GROW_ZERO(track->lanes, track->cap, (size_t)lane + 1) ==
-			-1)
-			break;
-		track->count = PT_MAX(track->count, (size_t)lane + 1);
-		if (add_span(&track->lanes[lane], &span, i) == -1)
-			break;
-	}
-	free(nest.open);
-	return i == spans->count ? 0 : -1;
-}
-
-static int
-index_event(struct pt_timeline_index *index, size_t i)
-{
-	const struct pt_event event = pt_capture_event(index->from, i);
-	const double number = pt_timeline_event_value(&event);
-	const uint64_t key = pt_pair(event.thread, event.node);
-	uint32_t id = pt_map_get(&index->counter_ids, key);
-	struct counter *counter;
-
-	if (!pt_event_is_timed(&event))
-		return 0;
-	if (isnan(number)) {
-		if (PT_GROW(index->events, index->events_cap,
-			index->nevents + 1) == -1)
-			return -1;
-		index->events[index->nevents++] = i;
-		return 0;
-	}
-	if (id == 0) {
-		id = (uint32_t)index->ncounters + 1;
-		if (PT_GROW(index->counters, index->counters_cap, id) == -1 ||
-		    pt_map_put(&index->counter_ids, key, id) == -1)
-			return -1;
-		index->counters[index->ncounters++] = (struct counter){
-		    .thread = event.thread, .node = event.node};
-	}
-	counter = &index->counters[id - 1];
-	if (PT_GROW(counter->values, counter->cap, counter->count + 1) == -1)
+	while (track->count > 0)
+		track->lanes[--track->count].count = 0;
+	if (count > UINT32_MAX)
 		return -1;
-	counter->values[counter->count++] = (struct value){event.time, number};
+	for (size_t i = 0; i < count;) {
+		if (PT_GROW_ZERO(track->lanes, track->cap, depth + 1) == -1)
+			return -1;
+		i = fill_lanes(index, thread, i, &depth);
+		if (i < count && depth < track->cap)
+			return -1;
+	}
+	while (
+	    track->count < track->cap && track->lanes[track->count].count > 0)
+		end_block(&track->lanes[track->count++]);
 	return 0;
 }
 
-static int
-fill(struct pt_timeline_index *index)
+int
+pt_timeline_index_filter(struct pt_timeline_index *index, const char *metric,
+    const struct pt_stack_map *map, struct pt_error *e)
 {
 	const struct pt_capture_section *cs = index->from;
 
+	index->map = map;
+	index->section = map != NULL ? map->section : cs->section;
+	index->sampling = pt_timeline_sampling(cs, metric);
+	for (size_t i = 0; i < cs->nthreads; i++)
+		if (index_track(index, i) == -1)
+			return pt_nomem(e);
+	return 0;
+}
+
+/* Make what no filter of stacks changes. */
+static int
+fill(struct pt_timeline_index *index, const struct pt_capture_section *cs)
+{
+	index->from = cs;
 	index->tracks = calloc(cs->nthreads + 1, sizeof(*index->tracks));
 	if (index->tracks == NULL)
 		return -1;
-	for (size_t i = 0; i < cs->nthreads; i++)
-		if (index_track(index, i) == -1)
-			return -1;
-	for (size_t i = 0; i < cs->nevents; i++)
-		if (index_event(index, i) == -1)
-			return -1;
-	return 0;
+	return pt_timeline_events_fill(&index->events, cs);
 }
 
 struct pt_timeline_index *
@@ -173,14 +188,10 @@ pt_timeline_index_mapped(const struct pt_capture *c, size_t section,
 	}
 	if (pt_capture_check_times(c, e) == -1)
 		return NULL;
-	if ((index = calloc(1, sizeof(*index))) != NULL) {
-		index->from = cs;
-		index->map = map;
-		index->section = map != NULL ? map->section : cs->section;
-		index->sampling = pt_timeline_sampling(cs, metric);
-		if (fill(index) == 0)
-			return index;
-	}
+	if ((index = calloc(1, sizeof(*index))) != NULL &&
+	    fill(index, cs) == 0 &&
+	    pt_timeline_index_filter(index, metric, map, e) == 0)
+		return index;
 	pt_timeline_index_free(index);
 	pt_nomem(e);
 	return NULL;
@@ -195,18 +206,14 @@ pt_timeline_index_free(struct pt_timeline_index *index)
 	     i++) {
 		struct track *track = &index->tracks[i];
 
-		for (size_t k = 0; k < track->count; k++) {
+		for (size_t k = 0; k < track->cap; k++) {
 			free(track->lanes[k].spans);
 			free(track->lanes[k].blocks);
 		}
 		free(track->lanes);
 	}
 	free(index->tracks);
-	for (size_t i = 0; i < index->ncounters; i++)
-		free(index->counters[i].values);
-	free(index->counters);
-	free(index->events);
-	pt_map_free(&index->counter_ids);
+	pt_timeline_events_free(&index->events);
 	free(index);
 }
 
@@ -238,12 +245,7 @@ add_blocks(struct pt_timeline_builder *b, struct pt_timeline_row *row,
 	const struct pt_timeline *t = b->timeline;
 	const struct block *block = &lane->blocks[first],
 			   *end = &lane->blocks[lane->count / BLOCK_SPANS];
-	struct pt_timeline_box mark = {
-	    .first = pt_timeline_cell(t, block->start),
-	    .cells = 1,
-	    .is_mark = true,
-	    .start = block->start,
-	    .longest = -1};
+	struct pt_timeline_box mark = pt_timeline_empty_mark(t, block->start);
 	const int64_t next_cell = pt_timeline_time(t, mark.first + 1);
 
 	for (; block < end && block->start >= t->since &&
@@ -263,6 +265,46 @@ add_blocks(struct pt_timeline_builder *b, struct pt_timeline_row *row,
 	return mark.count;
 }
 
+/*
+ * Add the spans from this one to the end of its block that all go to one mark.
+ * Returns how many that was.
+ */
+static size_t
+add_short_spans(struct pt_timeline_builder *b, struct pt_timeline_row *row,
+    const struct pt_timeline_index *index, const struct lane *lane,
+    size_t first)
+{
+	const struct pt_timeline *t = b->timeline;
+	const struct pt_timed *spans =
+	    index->from->threads[row->track].spans.at;
+	const size_t end =
+	    PT_MIN((first / BLOCK_SPANS + 1) * BLOCK_SPANS, lane->count);
+	struct pt_timeline_box mark =
+	    pt_timeline_empty_mark(t, spans[lane->spans[first]].time);
+	const int64_t next_cell = pt_timeline_time(t, mark.first + 1);
+
+	for (size_t i = first; i < end; i++) {
+		const struct pt_timed *span = &spans[lane->spans[i]];
+
+		if (span->time < t->since || span->time >= next_cell ||
+		    span->time + span->duration >= t->until ||
+		    span->duration >= b->cell_time)
+			break;
+		if (span->duration > mark.longest) {
+			mark.longest = span->duration;
+			mark.id = span->node;
+		}
+		mark.end = span->time + span->duration;
+		mark.busy = pt_time_after(mark.busy, span->duration);
+		mark.count++;
+	}
+	if (mark.count > 0) {
+		pt_stack_map_apply(index->map, &mark.id);
+		pt_timeline_add_mark(b, row, &mark);
+	}
+	return mark.count;
+}
+
 static void
 add_lane(struct pt_timeline_builder *b, const struct pt_timeline_index *index,
     uint32_t track, uint32_t number)
@@ -277,6 +319,7 @@ add_lane(struct pt_timeline_builder *b, const struct pt_timeline_index *index,
 	for (size_t i = search_lane(lane, t->since); i < lane->count; i++) {
 		const struct pt_timed *span;
 		uint32_t node;
+		size_t summed;
 
 		if (row != NULL && i % BLOCK_SPANS == 0 &&
 		    (i += add_blocks(b, row, lane, i / BLOCK_SPANS)) ==
@@ -298,28 +341,14 @@ add_lane(struct pt_timeline_builder *b, const struct pt_timeline_index *index,
 		    (row = pt_timeline_lane(b, PT_ROW_SPANS, track, number)) ==
 			NULL)
 			return;
+		if ((summed = add_short_spans(b, row, index, lane, i)) > 0) {
+			i += summed - 1;
+			continue;
+		}
 		node = span->node;
 		pt_stack_map_apply(index->map, &node);
 		pt_timeline_add(
 		    b, row, node, span->time, span->time + span->duration);
-	}
-}
-
-static void
-add_counter(struct pt_timeline_builder *b, const struct counter *counter)
-{
-	struct pt_timeline_row *row = NULL;
-
-	for (size_t i = 0; i < counter->count; i++) {
-		const struct value *value = &counter->values[i];
-		const bool counts = value->time <= b->timeline->until;
-
-		if (row == NULL && (counts || b->opts.keep_empty))
-			row = pt_timeline_counter(
-			    b, PT_ROW_COUNTER, counter->thread, counter->node);
-		if (counts)
-			pt_timeline_add_value(
-			    b, row, value->time, value->number);
 	}
 }
 
@@ -338,14 +367,7 @@ pt_timeline_layout(const struct pt_timeline_index *index,
 		for (uint32_t i = 0; i < index->tracks[track].count; i++)
 			add_lane(&b, index, track, i);
 	pt_timeline_add_samples(&b, cs, index->map, index->sampling);
-	for (size_t i = 0; i < index->ncounters; i++)
-		add_counter(&b, &index->counters[i]);
-	for (size_t i = 0; i < index->nevents; i++) {
-		const struct pt_event event =
-		    pt_capture_event(cs, index->events[i]);
-
-		pt_timeline_add_event(&b, &event, NAN);
-	}
+	pt_timeline_add_events(&b, cs, &index->events);
 	t = pt_timeline_build_end(&b, e);
 	pt_timeline_build_free(&b);
 	return t;

@@ -23,6 +23,12 @@ struct pt_timeline_index *pt_timeline_index_new(const struct pt_capture *,
 struct pt_timeline_index *pt_timeline_index_mapped(const struct pt_capture *,
     size_t section, const char *metric, const struct pt_stack_map *,
     struct pt_error *);
+/*
+ * Change the metric and the map, which is faster than making a new index. After
+ * a failure the index can only be freed.
+ */
+int pt_timeline_index_filter(struct pt_timeline_index *, const char *metric,
+    const struct pt_stack_map *, struct pt_error *);
 void pt_timeline_index_free(struct pt_timeline_index *);
 
 /* The caller frees the result with pt_timeline_free. */

@@ -33,6 +33,9 @@ pt_event_is_timed(const struct pt_event *event)
 		!pt_event_is_frame_mark(event, NULL));
 }
 
+/* How many records ahead a loop over them asks the memory for. */
+#define PT_CAPTURE_READ_AHEAD 64
+
 /* One thread's spans, or its timed samples, in order of time. */
 struct pt_capture_records {
 	struct pt_timed {

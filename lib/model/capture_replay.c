@@ -13,10 +13,12 @@ struct player {
 	pt_weight *values;
 	size_t width, values_cap;
 
-	/* For after_filter: the current thread's sums by stack, and its stacks.
+	/*
+	 * For after_filter: the current thread's sums and numbers of spans by
+	 * stack, and its stacks. The sums are those of sum_column.
 	 */
 	pt_weight *sums;
-	bool *is_summed;
+	size_t *counts;
 	struct pt_ids summed;
 	uint32_t nsummed;
 };
@@ -74,45 +76,93 @@ play_range(struct player *p, const struct pt_capture_records *records,
 	return 0;
 }
 
+/* Sum a column as it is stored, and leave the rest to weigh_sum. */
+static void
+sum_column(const struct pt_capture_column *column, const struct pt_timed *spans,
+    size_t from, size_t to, pt_weight *sums, size_t stride)
+{
+	const void *at = column->at;
+
+	switch (column->width) {
+	case 0:
+		break;
+	case 1:
+		for (size_t i = from; i < to; i++)
+			sums[spans[i].node * stride] +=
+			    ((const uint8_t *)at)[i];
+		break;
+	case 4:
+		for (size_t i = from; i < to; i++)
+			sums[spans[i].node * stride] +=
+			    ((const uint32_t *)at)[i];
+		break;
+	case 8:
+		for (size_t i = from; i < to; i++)
+			sums[spans[i].node * stride] +=
+			    ((const int64_t *)at)[i];
+		break;
+	default:
+		for (size_t i = from; i < to; i++)
+			sums[spans[i].node * stride] +=
+			    ((const pt_weight *)at)[i];
+	}
+}
+
+/* The weight of so many values of a column, from what sum_column gave. */
+static pt_weight
+weigh_sum(const struct pt_capture_column *column, pt_weight sum, size_t count)
+{
+	if (column->width == 0)
+		return column->same * (pt_weight)count;
+	return column->width == sizeof(pt_weight) ? sum : sum * PT_WEIGHT_ONE;
+}
+
 /* Sum the spans from this index on that end by the time. Returns the next. */
 static size_t
-sum_spans(struct player *p, const struct pt_capture_records *spans, size_t i,
+sum_spans(struct player *p, const struct pt_capture_records *spans, size_t from,
     int64_t end)
 {
-	const size_t width = p->from->section->nmetrics;
+	const struct pt_timed *at = spans->at;
+	const size_t count = spans->count;
+	size_t *counts = p->counts, to = from;
 
-	for (; i < spans->count && spans->at[i].time < end &&
-	     spans->at[i].time + spans->at[i].duration <= end;
-	     i++) {
-		const uint32_t node = spans->at[i].node;
-
-		if (!p->is_summed[node])
-			p->summed.at[p->nsummed++] = node;
-		p->is_summed[node] = true;
-		for (size_t k = 0; k < spans->nvalues; k++)
-			p->sums[node * width + k] +=
-			    pt_capture_column_get(&spans->values[k], i);
+	for (; to < count && at[to].time < end &&
+	     at[to].time + at[to].duration <= end;
+	     to++) {
+		__builtin_prefetch(
+		    &at[PT_MIN(to + PT_CAPTURE_READ_AHEAD, count)]);
+		if (counts[at[to].node]++ == 0)
+			p->summed.at[p->nsummed++] = at[to].node;
 	}
-	return i;
+	for (size_t k = 0; k < spans->nvalues; k++)
+		sum_column(&spans->values[k], at, from, to, p->sums + k,
+		    p->from->section->nmetrics);
+	return to;
 }
 
 static int
 play_span_sums(struct player *p, uint32_t thread, struct pt_sink *sink)
 {
+	const struct pt_capture_records *spans =
+	    &p->from->threads[thread].spans;
 	const size_t width = p->from->section->nmetrics;
 
 	while (p->nsummed > 0) {
 		const uint32_t node = p->summed.at[--p->nsummed];
+		pt_weight *values = &p->sums[node * width];
 		struct pt_sample sum = {.node = node,
 		    .thread = thread,
 		    .time = PT_NO_TIME,
 		    .duration = PT_NO_TIME,
-		    .values = &p->sums[node * width]};
+		    .values = values};
 
+		for (size_t k = 0; k < spans->nvalues; k++)
+			values[k] = weigh_sum(
+			    &spans->values[k], values[k], p->counts[node]);
 		if (pt_sink_samples(sink, p->section, &sum, 1, p->e) == -1)
 			return -1;
-		memset(&p->sums[node * width], 0, width * sizeof(*p->sums));
-		p->is_summed[node] = false;
+		memset(values, 0, width * sizeof(*values));
+		p->counts[node] = 0;
 	}
 	return 0;
 }
@@ -124,8 +174,8 @@ make_room_for_sums(struct player *p)
 
 	p->sums =
 	    calloc((size_t)s->nnodes + 1, (s->nmetrics + 1) * sizeof(*p->sums));
-	p->is_summed = calloc((size_t)s->nnodes + 1, sizeof(*p->is_summed));
-	if (p->sums == NULL || p->is_summed == NULL ||
+	p->counts = calloc((size_t)s->nnodes + 1, sizeof(*p->counts));
+	if (p->sums == NULL || p->counts == NULL ||
 	    pt_ids_set(&p->summed, s->nnodes, 0) == -1)
 		return pt_nomem(p->e);
 	return 0;
@@ -243,7 +293,7 @@ pt_capture_replay_section(const struct pt_capture *c, size_t index,
 	if (status == 0)
 		status = play(&p, how);
 	free(p.sums);
-	free(p.is_summed);
+	free(p.counts);
 	pt_ids_free(&p.summed);
 	pt_section_free(p.section);
 	free(p.values);

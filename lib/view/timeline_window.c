@@ -16,13 +16,19 @@
 #define MOST_MARGIN 20
 
 static void
+forget_filters(struct pt_timeline_view *t)
+{
+	pt_timeline_free(t->whole);
+	pt_stack_map_free(&t->map);
+	t->whole = NULL;
+}
+
+static void
 forget_index(struct pt_timeline_view *t)
 {
 	pt_timeline_index_free(t->index);
-	pt_timeline_free(t->whole);
-	pt_stack_map_free(&t->map);
 	t->index = NULL;
-	t->whole = NULL;
+	forget_filters(t);
 }
 
 void
@@ -56,24 +62,32 @@ describe_index(const struct pt_view *v, struct pt_buf *text)
 	return text->len > before;
 }
 
+/* An index that is there already is brought up to date, which is faster. */
 static int
 make_index(struct pt_view *v, bool filtered)
 {
 	struct pt_timeline_view *t = &v->timeline;
 	const struct pt_capture *capture = v->results.captures[PT_NEW];
+	const char *metric =
+	    pt_buf_cstr(&v->results.calls->choice[PT_NEW].name);
+	const struct pt_stack_map *map = filtered ? &t->map : NULL;
 
-	forget_index(t);
+	forget_filters(t);
 	if (capture->count == 0) {
 		pt_fail(&t->trouble, "the input has no records");
 		return 0;
 	}
-	if (filtered &&
-	    pt_query_map_stacks(
-		&v->query, capture, t->section, &t->map, &v->e) == -1)
+	if ((filtered &&
+		pt_query_map_stacks(
+		    &v->query, capture, t->section, &t->map, &v->e) == -1) ||
+	    (t->index != NULL &&
+		pt_timeline_index_filter(t->index, metric, map, &v->e) == -1)) {
+		forget_index(t);
 		return -1;
-	t->index = pt_timeline_index_mapped(capture, t->section,
-	    pt_buf_cstr(&v->results.calls->choice[PT_NEW].name),
-	    filtered ? &t->map : NULL, &t->trouble);
+	}
+	if (t->index == NULL)
+		t->index = pt_timeline_index_mapped(
+		    capture, t->section, metric, map, &t->trouble);
 	if (t->index == NULL || t->frames.capture != NULL)
 		return 0;
 	t->frames.capture = capture;

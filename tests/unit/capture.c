@@ -265,6 +265,44 @@ the_sink_and_the_index_agree_and_lose_no_span(void)
 	}
 }
 
+static void
+a_cell_shows_its_first_text_and_counts_the_rest(void)
+{
+	static const int64_t times[] = {5, 7, 3, 9, 10, 12, 25, 30, 31};
+	static const uint64_t counts[] = {4, 2, 2};
+	static const char *const firsts[] = {"a", "e", "g"};
+	struct pt_capture *c = pt_capture_new(&e);
+	struct pt_section *s = pt_section_new(1 << 20, &e);
+	struct pt_event event = {.kind = PT_COUNTER,
+	    .node = pt_add_node(s, 0, pt_add_function(s, PT_STR("level"))),
+	    .duration = PT_NO_TIME,
+	    .type = PT_STR("string"),
+	    .attrs = PT_STR("")};
+	struct pt_timeline_index *index;
+	struct pt_timeline *t;
+
+	pt_sink_begin(&c->sink, s, &e);
+	for (size_t i = 0; i < PT_COUNT(times); i++) {
+		event.time = times[i];
+		event.text = pt_str(&"abcdefghi"[i], 1);
+		CHECK(pt_sink_event(&c->sink, s, &event, &e) == 0);
+	}
+	CHECK(pt_sink_end(&c->sink, s, &e) == 0);
+	index = pt_timeline_index_new(c, 0, NULL, &e);
+	t = pt_timeline_layout(
+	    index, &(struct pt_timeline_opts){.until = 30, .cells = 3}, &e);
+	for (size_t i = 0; CHECK(t->count == 1 && t->rows->count == 3) && i < 3;
+	     i++) {
+		CHECK(t->rows->boxes[i].count == counts[i]);
+		CHECK_TEXT(pt_timeline_box_name(t, t->rows, &t->rows->boxes[i]),
+		    firsts[i]);
+	}
+	pt_timeline_free(t);
+	pt_timeline_index_free(index);
+	pt_section_free(s);
+	pt_sink_free(&c->sink);
+}
+
 int
 main(void)
 {
@@ -272,6 +310,7 @@ main(void)
 	RUN(any_weight_survives_and_samples_are_sorted);
 	RUN(past_the_memory_limit_the_sums_remain);
 	RUN(marks_sum_all_that_is_smaller_than_a_cell);
+	RUN(a_cell_shows_its_first_text_and_counts_the_rest);
 	RUN(the_sink_and_the_index_agree_and_lose_no_span);
 	return 0;
 }
