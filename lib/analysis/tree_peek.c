@@ -147,20 +147,38 @@ visit(struct pt_peek *p, uint32_t node, bool entering)
 	return 0;
 }
 
-int
-pt_peek_thread(struct pt_peek *p, struct pt_branch thread, struct pt_error *e)
+void
+pt_peek_start(struct pt_peek *p, struct pt_branch thread)
 {
-	const struct pt_tree_link *links = p->tree->links;
-	uint32_t node = links[thread.at].first_callee;
-	bool entering = true;
-
 	p->functions.count = p->calls.count = 0;
 	pt_keys_free(&p->index);
-	while (node != thread.at) {
+	p->thread = thread.at;
+	p->node = p->tree->links[thread.at].first_callee;
+	p->entering = true;
+}
+
+/* Most nodes are neither a function of interest nor called by one. */
+static bool
+is_of_interest(const struct pt_peek *p, uint32_t node)
+{
+	const struct pt_tree_node *nodes = p->tree->nodes;
+
+	return pt_ids_get(&p->matched, nodes[node].name) != 0 ||
+	    pt_ids_get(&p->matched, nodes[nodes[node].caller].name) != 0;
+}
+
+int
+pt_peek_continue(struct pt_peek *p, size_t steps, struct pt_error *e)
+{
+	const struct pt_tree_link *links = p->tree->links;
+	uint32_t node = p->node;
+	bool entering = p->entering;
+
+	for (; node != p->thread && steps > 0; steps--) {
 		uint32_t next =
 		    entering ? links[node].first_callee : links[node].sibling;
 
-		if (visit(p, node, entering) == -1)
+		if (is_of_interest(p, node) && visit(p, node, entering) == -1)
 			return pt_nomem(e);
 		if (next != 0)
 			node = next;
@@ -168,7 +186,16 @@ pt_peek_thread(struct pt_peek *p, struct pt_branch thread, struct pt_error *e)
 			node = p->tree->nodes[node].caller;
 		entering = next != 0;
 	}
-	return 0;
+	p->node = node;
+	p->entering = entering;
+	return node != p->thread;
+}
+
+int
+pt_peek_thread(struct pt_peek *p, struct pt_branch thread, struct pt_error *e)
+{
+	pt_peek_start(p, thread);
+	return pt_peek_continue(p, SIZE_MAX, e);
 }
 
 int

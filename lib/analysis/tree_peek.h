@@ -33,6 +33,9 @@ struct pt_peek {
 		uint32_t open;  /* how often the current stack holds it */
 	} * entries;
 	size_t entries_cap;
+	/* The walk: its thread's node, and the node that it visits next. */
+	uint32_t thread, node;
+	bool entering;
 };
 
 /* Add the functions that match to those of interest. */
@@ -46,6 +49,12 @@ int pt_peek_share(const struct pt_peek *, uint32_t *functions, pt_weight *size,
 
 /* Fill functions and calls, in no order, for a branch that is a thread. */
 int pt_peek_thread(struct pt_peek *, struct pt_branch, struct pt_error *);
+/*
+ * The same in parts: start, and then continue until that returns 0 in place of
+ * 1, or -1. A whole walk takes two steps for each node.
+ */
+void pt_peek_start(struct pt_peek *, struct pt_branch thread);
+int pt_peek_continue(struct pt_peek *, size_t steps, struct pt_error *);
 
 /* Replace the list with a function's callers or callees, by their depth. */
 int pt_peek_list(const struct pt_peek *, struct pt_branch function,

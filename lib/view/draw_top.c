@@ -199,6 +199,11 @@ draw_calls_title(
 	pen.look = PT_LOOK_FAINT;
 	pt_pen_fill(&pen, L'─');
 	pt_pen_take(&pen, 1);
+	if (v->top.is_peeking) {
+		pt_pen_printf(&pen, " looking for %s ",
+		    part == PT_TOP_CALLERS ? "callers" : "callees");
+		return;
+	}
 	pen.look = PT_LOOK_STRONG;
 	pt_pen_printf(&pen, " %s %s%s ",
 	    count == 0 ? "no" : pt_human_count(count).text,

@@ -28,6 +28,15 @@ show(struct pt_view *v, struct pt_terminal *t, struct pt_canvas *c,
 	return 0;
 }
 
+/* How long to wait for an event, or -1 for as long as it takes. */
+static int
+patience_ms(const struct pt_view *v)
+{
+	if (pt_view_has_work(v))
+		return 0;
+	return pt_view_is_busy(v) ? BUSY_POLL_MS : -1;
+}
+
 /*
  * Take all events that are waiting, so that a held key never runs ahead of the
  * screen. A click after other events is on what those would have drawn.
@@ -36,7 +45,7 @@ static int
 take_events(struct pt_view *v, struct pt_terminal *t, struct pt_canvas *c,
     struct pt_error *e)
 {
-	int wait_ms = pt_view_is_busy(v) ? BUSY_POLL_MS : -1, got;
+	int wait_ms = patience_ms(v), got;
 	struct pt_view_event event;
 
 	while (v->outcome == PT_VIEW_RUNNING &&

@@ -45,6 +45,9 @@ struct pt_top_view {
 	/* The callers and callees of the row, the heaviest first. */
 	struct pt_branches calls[PT_TOP_FUNCTIONS];
 	uint32_t peeked; /* that row's name in the tree of calls */
+	/* In a large tree they are found bit by bit, between the keys. */
+	struct pt_peek peek;
+	bool is_peeking;
 	/* The functions from which the user followed a call, for going back. */
 	struct pt_ids trail;
 	uint32_t trail_length;

@@ -6,6 +6,9 @@
 #define LEAST_HEIGHT_FOR_CALLS 10
 #define MOST_CALL_ROWS 12
 
+/* How far to walk the tree for calls at a time: a few milliseconds' worth. */
+#define PEEK_STEPS 200000
+
 static struct pt_view_list *
 functions_of(struct pt_view *v)
 {
@@ -48,7 +51,6 @@ list_calls(struct pt_view *v, const struct pt_peek *peek, enum pt_top_part part)
 {
 	struct pt_branches *calls = &v->top.calls[part];
 
-	calls->count = 0;
 	if (peek->functions.count > 0 &&
 	    pt_peek_list(peek, peek->functions.at[0],
 		part == PT_TOP_CALLERS ? PT_PEEK_CALLER : PT_PEEK_CALLEE, calls,
@@ -61,33 +63,49 @@ list_calls(struct pt_view *v, const struct pt_peek *peek, enum pt_top_part part)
 		calls->at[i] = calls->at[calls->count - 1 - i];
 		calls->at[calls->count - 1 - i] = lighter;
 	}
-	v->top.lists[part] = (struct pt_view_list){.count = calls->count};
+	v->top.lists[part].count = calls->count;
 	return 0;
 }
 
 static int
-peek_at_row(struct pt_view *v)
+start_peeking(struct pt_view *v, uint32_t name)
 {
 	const struct pt_results_tree *calls = v->results.calls;
-	const uint32_t name =
-	    pt_strings_find(&calls->tree.names, pt_view_selected(v));
-	struct pt_peek peek = {.tree = &calls->tree};
-	int status = 0;
+	struct pt_top_view *top = &v->top;
 
-	if (name == v->top.peeked)
+	pt_peek_free(&top->peek);
+	top->peek = (struct pt_peek){.tree = &calls->tree};
+	top->peeked = name;
+	top->is_peeking = name != 0;
+	for (enum pt_top_part part = 0; part < PT_TOP_FUNCTIONS; part++) {
+		top->calls[part].count = 0;
+		top->lists[part] = (struct pt_view_list){0};
+	}
+	if (name == 0)
 		return 0;
-	v->top.peeked = name;
-	if (name != 0 &&
-	    (pt_peek_add(&peek, name, &v->e) == -1 ||
-		pt_peek_thread(
-		    &peek, calls->outline.nodes[0].side[PT_NEW], &v->e) == -1))
-		status = -1;
-	if (status == 0 &&
-	    (list_calls(v, &peek, PT_TOP_CALLERS) == -1 ||
-		list_calls(v, &peek, PT_TOP_CALLEES) == -1))
-		status = -1;
-	pt_peek_free(&peek);
-	return status;
+	pt_peek_start(&top->peek, calls->outline.nodes[0].side[PT_NEW]);
+	return pt_peek_add(&top->peek, name, &v->e);
+}
+
+/* Look further for the row's callers and callees, and list them when done. */
+static int
+peek_at_row(struct pt_view *v, size_t steps)
+{
+	struct pt_top_view *top = &v->top;
+	const uint32_t name =
+	    pt_strings_find(&v->results.calls->tree.names, pt_view_selected(v));
+	int status;
+
+	if (name != top->peeked && start_peeking(v, name) == -1)
+		return -1;
+	if (!top->is_peeking)
+		return 0;
+	if ((status = pt_peek_continue(&top->peek, steps, &v->e)) != 0)
+		return status == -1 ? -1 : 0;
+	top->is_peeking = false;
+	if (list_calls(v, &top->peek, PT_TOP_CALLERS) == -1)
+		return -1;
+	return list_calls(v, &top->peek, PT_TOP_CALLEES);
 }
 
 static bool
@@ -158,6 +176,9 @@ move_across(struct pt_view *v, enum pt_top_part toward)
 {
 	const struct pt_view_list *list = &v->top.lists[toward];
 
+	/* A key that was typed ahead must do what it would have done later. */
+	if (peek_at_row(v, SIZE_MAX) == -1)
+		return -1;
 	if (v->top.part != PT_TOP_FUNCTIONS && v->top.part != toward)
 		v->top.part = PT_TOP_FUNCTIONS;
 	else if (list->count > 0 && list->height > 0)
@@ -225,7 +246,7 @@ fit(struct pt_view *v)
 	struct pt_view_list *lists = v->top.lists;
 	int calls = PT_MIN(v->height / 3, MOST_CALL_ROWS);
 
-	if (peek_at_row(v) == -1)
+	if (peek_at_row(v, PEEK_STEPS) == -1)
 		return -1;
 	if (lists[PT_TOP_FUNCTIONS].count < (size_t)v->height)
 		calls = PT_MAX(

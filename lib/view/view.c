@@ -129,6 +129,12 @@ pt_view_is_busy(const struct pt_view *v)
 	return v->timeline.frames.explaining == PT_EXPLAINING_RUNS;
 }
 
+bool
+pt_view_has_work(const struct pt_view *v)
+{
+	return v->kind == PT_VIEW_TOP && v->top.is_peeking;
+}
+
 static int
 switch_to(struct pt_view *v, int kind)
 {
@@ -302,6 +308,7 @@ free_views(struct pt_view *v)
 {
 	free(v->top.calls[PT_TOP_CALLERS].at);
 	free(v->top.calls[PT_TOP_CALLEES].at);
+	pt_peek_free(&v->top.peek);
 	pt_ids_free(&v->top.trail);
 	pt_ids_free(&v->tree.earlier_roots);
 	pt_ids_free(&v->tree.open);

@@ -24,6 +24,8 @@ int pt_view_resize(struct pt_view *, int rows, int columns);
 /* Whether work goes on in the background, after which the screen will change.
  */
 bool pt_view_is_busy(const struct pt_view *);
+/* Whether work is left, of which each pt_view_resize does a small part. */
+bool pt_view_has_work(const struct pt_view *);
 
 const char *pt_view_name(enum pt_view_kind);
 

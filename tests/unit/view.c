@@ -142,6 +142,31 @@ the_table_sorts_and_follows_calls(void)
 }
 
 static void
+a_move_does_not_wait_for_the_calls_of_a_large_tree(void)
+{
+	struct pt_buf large = {0};
+
+	for (int i = 0; i < 2500; i++) {
+		pt_buf_printf(&large, "job%d", i);
+		for (int depth = 0; depth < 100; depth++)
+			pt_buf_printf(&large, ";f");
+		pt_buf_printf(
+		    &large, i % 5 == 0 ? ";draw;blit 1\n" : ";read 1\n");
+	}
+	open_view(pt_buf_cstr(&large), NULL);
+	press("j");
+	SELECTED("blit");
+	SHOWS("looking for callers");
+	while (pt_view_has_work(the.view))
+		screen();
+	SHOWS("500 20.0% draw");
+	press("kh" ENTER); /* typed ahead */
+	SELECTED("f");
+	close_view();
+	pt_buf_free(&large);
+}
+
+static void
 filters_join_only_where_their_order_allows(void)
 {
 	open_view(stacks, NULL);
@@ -272,7 +297,9 @@ the_timeline_follows_the_filters(void)
 	press("H");
 	LACKS("collect 30");
 	SHOWS("sweep 24.0 us");
-	press("uf");
+	press("u");
+	SHOWS("collect 30.0 us at");
+	press("f");
 	LACKS("load");
 	LACKS("Frame");
 	press("j" ENTER);
@@ -421,6 +448,7 @@ main(void)
 {
 	setlocale(LC_CTYPE, "C.UTF-8");
 	RUN(the_table_sorts_and_follows_calls);
+	RUN(a_move_does_not_wait_for_the_calls_of_a_large_tree);
 	RUN(filters_join_only_where_their_order_allows);
 	RUN(esc_undoes_a_zoom_but_no_other_filter);
 	RUN(a_search_counts_each_stack_once);
