@@ -15,6 +15,7 @@
 #define PT_ATTR_WINDOW_START "window_start"
 #define PT_ATTR_WINDOW_END "window_end"
 #define PT_ATTR_FRAME "frame"
+#define PT_ATTR_LOOP "loop"
 #define PT_ATTR_RUNS "runs"
 #define PT_ATTR_INCOMPLETE "incomplete"
 #define PT_ATTR_COMMENT "comment"

@@ -8,8 +8,6 @@
 
 #include "model/loop.h"
 
-#define PT_ATTR_LOOP "loop"
-
 /* A loop that is too long for an attr is not recorded. */
 void pt_loop_record_put(struct pt_section *, const struct pt_loop *);
 

@@ -1,6 +1,5 @@
 #include "model/merge_attrs.h"
 
-#include "model/loop_record.h"
 #include "model/loss.h"
 
 /* How many distinct lines of comment, or of filters, are kept. */

@@ -5,7 +5,6 @@
 
 #include "base/text.h"
 #include "model/attrs.h"
-#include "model/loop_record.h"
 #include "model/private.h"
 #include "render/thread_name.h"
 
