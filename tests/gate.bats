@@ -85,6 +85,7 @@ trace() {
 	side new 'main;work 1000' 'main;rare 100'
 	echo 'main;work 1000' >new/3
 	run -0 gate -f rare --expect-runs 6 base new
+	[[ $output == *"medians of 6 and 6 runs"* ]]
 }
 
 @test "--expect-runs checks each side, and counts the runs in a merge" {
