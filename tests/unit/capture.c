@@ -9,7 +9,7 @@
 #include "transform/filter.h"
 #include "transform/replay.h"
 
-#define SEEDS 20
+#define SEEDS rounds(20)
 
 static struct known_spans spans;
 static struct pt_error e;

@@ -206,7 +206,7 @@ read_and_check(bool against_model)
 static void
 sound_records_nest_as_in_easy_profiler(void)
 {
-	for (uint64_t seed = 1; seed <= 20; seed++) {
+	for (uint64_t seed = 1; seed <= rounds(20); seed++) {
 		random_seed(seed);
 		make_trees();
 		nest_plainly();
@@ -217,7 +217,7 @@ sound_records_nest_as_in_easy_profiler(void)
 static void
 any_times_keep_their_length_on_tracks_that_nest(void)
 {
-	for (uint64_t seed = 1; seed <= 20; seed++) {
+	for (uint64_t seed = 1; seed <= rounds(20); seed++) {
 		random_seed(seed);
 		make_trees();
 		for (uint32_t n = 1U << random_below(14); n > 0; n--) {

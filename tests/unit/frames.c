@@ -3,7 +3,7 @@
 #include "support/check.h"
 #include "support/span-model.h"
 
-#define SEEDS 20
+#define SEEDS rounds(20)
 
 static struct known_spans spans;
 static int64_t values[SPAN_FRAMES];
@@ -14,7 +14,7 @@ judge(uint64_t seed, uint64_t worst, const char *frame)
 	const struct pt_frametimes_opts opts = {.worst = worst,
 	    .explain = seed % 2 == 0,
 	    .budget = PT_NO_TIME,
-	    .loop = {.frame = frame}};
+	    .loop.frame = frame};
 	struct pt_frametimes *frames;
 	struct pt_error e;
 

@@ -3,7 +3,7 @@
 #include "support/check.h"
 #include "support/span-model.h"
 
-#define SEEDS 30
+#define SEEDS rounds(30)
 
 static struct known_spans spans;
 static int64_t values[MOST_SPANS];

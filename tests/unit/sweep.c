@@ -13,7 +13,8 @@
 #include "support/check.h"
 #include "support/pipe.h"
 
-#define SECONDS 5
+/* Enough for the slowest sample under the sanitizers on a busy machine. */
+#define SECONDS 30
 #define KILOBYTES (1 << 20)
 /* For each sample; a large one has fewer trials. */
 #define MOST_TRIALS 120
@@ -64,14 +65,14 @@ try_damaged(const char *path, struct pt_output *nowhere)
 	struct pt_buf packed = load(path, false), plain = load(path, true),
 		      bytes = {0};
 	const size_t trials =
-	    PT_MIN(MOST_TRIALS, TRIAL_BYTES / (plain.len + 1) + 8);
+	    rounds(PT_MIN(MOST_TRIALS, TRIAL_BYTES / (plain.len + 1) + 8));
 
 	for (size_t i = 0; i < trials && plain.len > 0; i++) {
 		struct pt_error e = {0};
 		struct pt_sink *writer = pt_stream_writer_new(nowhere, &e);
 
 		bytes.len = 0;
-		pt_buf_add(&bytes, pt_buf_str(i % 4 == 0 ? &packed : &plain));
+		pt_buf_add(&bytes, pt_buf_str(i % 4 == 3 ? &packed : &plain));
 		damage(&bytes);
 		alarm(SECONDS);
 		if (feed(pt_buf_str(&bytes), writer, &e) == -1 &&
