@@ -80,7 +80,7 @@ count_up(uint32_t *numbers)
 static double
 gate_rate(bool slower)
 {
-	const uint64_t draws = rounds(200);
+	const uint64_t draws = 200;
 	uint32_t numbers[SAME + SLOWER];
 	size_t hits = 0;
 
@@ -112,7 +112,7 @@ gate_rate(bool slower)
 static double
 trend_rate(bool slower, uint32_t runs_a_point)
 {
-	const uint64_t draws = rounds(500);
+	const uint64_t draws = 500;
 	const uint32_t count = slower ? SAME + SLOWER : SAME,
 		       at = SAME / runs_a_point;
 	uint32_t numbers[SAME + SLOWER];
