@@ -258,3 +258,12 @@ gecko() {
 	run -2 --separate-stderr pt-top --keep-going --format tsv cut.json
 	[[ $(sum self <<<"$output") == 105 ]]
 }
+
+@test "a table of samples has no column for the calls of markers" {
+	pt-top "$FF/gecko-v34.json" 2>/dev/null >table
+	grep -qx 'self  self%  total  total%  module  *function' table
+	pt-top -m wall "$FF/gecko-v34.json" 2>/dev/null | grep -q 'total%  calls  '
+	pt-top -s calls "$FF/gecko-v34.json" 2>/dev/null | grep -q 'total%  calls  '
+	top "$FF/gecko-v34.json"
+	[[ $(cell Paint calls <top) == 0 ]]
+}

@@ -120,3 +120,19 @@ pt_flat_order_free(struct pt_flat_order *o)
 	free(o->rows);
 	free(o->groups);
 }
+
+bool
+pt_flat_shows_calls(
+    const struct pt_flat *f, const struct pt_metric_choice *choice)
+{
+	bool has_weight = false;
+
+	if (!choice->has_calls)
+		return false;
+	for (size_t i = 0; i < f->count; i++) {
+		if (f->rows[i].total != 0 && f->rows[i].calls != 0)
+			return true;
+		has_weight |= f->rows[i].total != 0;
+	}
+	return !has_weight;
+}

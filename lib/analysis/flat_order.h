@@ -32,4 +32,11 @@ struct pt_flat_order {
 int pt_flat_order_make(struct pt_flat_order *, struct pt_error *);
 void pt_flat_order_free(struct pt_flat_order *);
 
+/*
+ * Whether a column of calls is worth showing to people. It is not beside the
+ * samples of a capture that counts calls only for its spans.
+ */
+bool pt_flat_shows_calls(
+    const struct pt_flat *, const struct pt_metric_choice *);
+
 #endif

@@ -23,6 +23,17 @@ part_flags(const struct top *t, bool lines, enum pt_key_kind kind)
 	return lines ? PT_COLUMN_MACHINE_ONLY : PT_COLUMN_ABSENT;
 }
 
+static unsigned
+calls_flags(const struct top *t)
+{
+	if (!t->choice->has_calls)
+		return PT_COLUMN_ABSENT;
+	return t->opts->sort == PT_SORT_CALLS ||
+		pt_flat_shows_calls(t->flat, t->choice) ?
+	    0 :
+	    PT_COLUMN_MACHINE_ONLY;
+}
+
 static size_t
 list_columns(const struct top *t, struct pt_column *columns)
 {
@@ -37,7 +48,7 @@ list_columns(const struct top *t, struct pt_column *columns)
 	    {"self_pct", "self%", 0},
 	    {"total", NULL, 0},
 	    {"total_pct", "total%", 0},
-	    {"calls", NULL, t->choice->has_calls ? 0 : PT_COLUMN_ABSENT},
+	    {"calls", NULL, calls_flags(t)},
 	    {"module", NULL, modules ? PT_COLUMN_LEFT : PT_COLUMN_ABSENT},
 	    {"function", NULL, part_flags(t, lines, PT_KEY_FUNCTION)},
 	    {"file", NULL, part_flags(t, lines, PT_KEY_FILE)},
