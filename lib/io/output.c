@@ -178,6 +178,16 @@ pt_output_temp(struct pt_error *e)
 	return out;
 }
 
+struct pt_output *
+pt_output_memory(struct pt_buf *memory, struct pt_error *e)
+{
+	struct pt_output *out = output_new("memory", e);
+
+	if (out != NULL)
+		out->memory = memory;
+	return out;
+}
+
 /* Keep the first failure of a call that returns -1 with errno set. */
 static void
 keep_failure(struct pt_output *out, int status)
@@ -296,12 +306,17 @@ pt_output_check(const struct pt_output *out, struct pt_error *e)
 void
 pt_output_flush(struct pt_output *out)
 {
-	if (out->failure == 0 && out->gzip)
+	const size_t len = (size_t)(out->p - out->buffer);
+
+	if (out->memory != NULL) {
+		pt_buf_add(out->memory, pt_str(out->buffer, len));
+		if (out->memory->failed)
+			out->failure = ENOMEM;
+	} else if (out->failure == 0 && out->gzip) {
 		write_compressed(out, Z_NO_FLUSH);
-	else if (out->failure == 0)
-		keep_failure(out,
-		    pt_os_write(
-			out->fd, out->buffer, (size_t)(out->p - out->buffer)));
+	} else if (out->failure == 0) {
+		keep_failure(out, pt_os_write(out->fd, out->buffer, len));
+	}
 	out->p = out->buffer;
 }
 

@@ -22,6 +22,7 @@ struct pt_output {
 	bool gzip;
 
 	char *buffer, *target;
+	struct pt_buf *memory; /* takes the bytes in place of fd, or is NULL */
 	struct z_stream_s *deflater;
 	int fd, failure; /* an errno */
 };
@@ -33,6 +34,8 @@ bool pt_output_names_descriptor(const char *path);
 struct pt_output *pt_output_open(const char *path, struct pt_error *);
 /* A file in $TMPDIR with no name, which can be read through fd. */
 struct pt_output *pt_output_temp(struct pt_error *);
+/* Each flush appends to the buffer, which is borrowed. There is no commit. */
+struct pt_output *pt_output_memory(struct pt_buf *, struct pt_error *);
 /* Flush, close and rename. */
 int pt_output_commit(struct pt_output *, struct pt_error *);
 /* Without a commit, the target stays as it was. */
