@@ -108,6 +108,18 @@ rows() {
 	[[ $(cell tiny_next self <<<"$output") == 57 && $stderr == *"cut short"* ]]
 }
 
+@test "--keep-going reads what unpacks of a compressed file that is cut" {
+	gzip -dc "$PD/spawn.data.gz" | gzip -1 >whole.gz
+	head -c $(($(wc -c <whole.gz) / 2)) whole.gz >part.gz
+	run -2 --separate-stderr pt-top part.gz
+	[[ $output == "" && $stderr == *"cut short"* ]]
+	gzip -dc part.gz >part || :
+	want=$(pt-top --keep-going --format tsv part | sum self) || :
+	run -2 --separate-stderr pt-top --keep-going --format tsv part.gz
+	((want > 50 && $(sum self <<<"$output") == want))
+	[[ $stderr == *part.gz*"cut short"* ]]
+}
+
 @test "an unfinished file is refused, and --keep-going reads it" {
 	run -2 --separate-stderr pt-top "$PD/unfinished.data.gz"
 	[[ $stderr == *unfinished*--keep-going* ]]

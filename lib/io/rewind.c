@@ -24,7 +24,8 @@ check_growth(const struct pt_input *in, struct pt_error *e)
 }
 
 static int
-write_copy(int fd, struct pt_input *in, struct pt_error *e)
+write_copy(
+    int fd, struct pt_input *in, struct pt_error *fault, struct pt_error *e)
 {
 	struct pt_str block;
 	int status;
@@ -33,24 +34,42 @@ write_copy(int fd, struct pt_input *in, struct pt_error *e)
 		if (check_growth(in, e) == -1 ||
 		    pt_temp_write(fd, block.p, block.len, e) == -1)
 			return -1;
-	return status == -1 ? -1 : pt_temp_seek(fd, 0, e);
+	if (status == -1 && (fault == NULL || e->fatal))
+		return -1;
+	if (status == -1)
+		*fault = *e;
+	return pt_temp_seek(fd, 0, e);
 }
 
-struct pt_input *
-pt_input_copy(struct pt_input *in, struct pt_error *e)
+static struct pt_input *
+make_copy(struct pt_input *in, struct pt_error *fault, struct pt_error *e)
 {
 	const int fd = pt_temp_open(e);
 	struct pt_input *copy;
 
 	if (fd == -1)
 		return NULL;
-	if (write_copy(fd, in, e) == -1) {
+	if (write_copy(fd, in, fault, e) == -1) {
 		close(fd);
 		return NULL;
 	}
 	if ((copy = pt_input_of_fd(fd, in->name, NULL, e)) != NULL)
 		copy->outer = in->outer;
 	return copy;
+}
+
+struct pt_input *
+pt_input_copy(struct pt_input *in, struct pt_error *e)
+{
+	return make_copy(in, NULL, e);
+}
+
+struct pt_input *
+pt_input_copy_sound(
+    struct pt_input *in, struct pt_error *fault, struct pt_error *e)
+{
+	*fault->text = '\0';
+	return make_copy(in, fault, e);
 }
 
 off_t

@@ -444,17 +444,24 @@ static int
 decode(struct pt_decoder *d, struct pt_error *e)
 {
 	struct pt_input *original = d->in, *copy = NULL;
+	struct pt_error fault = {0};
 	int status;
 
 	if (original->fd == -1) {
-		if ((copy = pt_input_copy(original, e)) == NULL)
+		copy = d->opts->keep_going ?
+		    pt_input_copy_sound(original, &fault, e) :
+		    pt_input_copy(original, e);
+		if (copy == NULL)
 			return -1;
 		d->in = copy;
 	}
 	status = pt_decoder_read_joined(d, PT_PERFDATA_MAGIC, read_capture, e);
 	d->in = original;
 	pt_input_close(copy);
-	return status;
+	if (*fault.text == '\0' || (status == -1 && e->fatal))
+		return status;
+	*e = fault;
+	return -1;
 }
 
 static enum pt_bid
