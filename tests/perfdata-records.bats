@@ -91,6 +91,40 @@ folded() {
 	same_as folded <<<'caller;sys_read;copy;[ext4.ko];bpf_prog_1 1'
 }
 
+# in_file PATH INODE [GENERATION]: a sample in checksum, with no build id.
+in_file() {
+	start
+	record 10 2 4:7 4:7 0x401000 0x1000 0x1000 0 "$2" "${3-0}" 4:5 4:2 "s:$1"
+	sample 5 $USER 0x401145
+}
+
+@test "with no build id, the file at the recorded path must be the recorded one" {
+	cp "$PD/symbols/tool" a && touch -d '1 hour ago' a
+	inode=$(stat -c %i a)
+	in_file "$PWD/a" "$inode" >data
+	same_as pt-encode --to folded --no-inline data <<<'checksum 1'
+
+	touch -d '2 hours ago' data
+	run -0 --separate-stderr pt-encode --to folded data
+	[[ $output == '[a] 1' && $stderr == *"the file there is newer than the recording"* ]]
+
+	# Another machine, or a container, had another file at this path.
+	in_file "$PWD/a" $((inode + 1)) >data
+	run -0 --separate-stderr pt-encode --to folded data
+	[[ $output == '[a] 1' && $stderr == *"is not the one that was recorded"*--symbols* ]]
+	same_as pt-encode --to folded --no-inline --symbols / data <<<'checksum 1'
+}
+
+@test "a file that reuses the recorded inode number is not the recorded one" {
+	cp "$PD/symbols/tool" a
+	generation=$(lsattr -v a | awk '$1 > 0 { print $1 }') || :
+	[[ -n $generation ]] || skip "this file system shows no generations"
+	in_file "$PWD/a" "$(stat -c %i a)" "$generation" >data
+	same_as pt-encode --to folded --no-inline data <<<'checksum 1'
+	in_file "$PWD/a" "$(stat -c %i a)" $((generation + 1)) >data
+	[[ $(pt-encode --to folded data) == '[a] 1' ]]
+}
+
 @test "a mapping replaces the middle of another, and data replaces code" {
 	{
 		start

@@ -44,17 +44,6 @@ top() {
 	[[ $output == *"--symbols typo: No such file"* ]]
 }
 
-@test "with no build id, a file at the recorded path is used unless it is newer" {
-	# The new path is as long as the old one, and leads to this folder.
-	cp "$SYMBOLS/arena" a
-	LC_ALL=C sed 's|/opt/arena/arena|/proc/self/cwd/a|' "$PD/pipe.data" >data
-	touch -d '1 hour ago' a
-	[[ $(top --no-inline data | cell 'LoadAssets(long)' self) == 77 ]]
-	touch -d '2 hours ago' data
-	run -0 --separate-stderr top data
-	[[ $output != *LoadAssets* && $stderr == *"a is newer than the recording"* ]]
-}
-
 @test "perf's cache of binaries is searched" {
 	mkdir -p .debug/.build-id/6a/f01842e1b99556
 	cp "$SYMBOLS/.build-id/6a/f01842e1b99556" .debug/.build-id/6a/f01842e1b99556/elf

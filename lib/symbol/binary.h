@@ -17,6 +17,7 @@ struct pt_binary {
 
 	/* For messages: a file that was turned down, and why; or NULL. */
 	const char *rejected, *reason;
+	bool is_other_file; /* the reason is that its inode differs */
 };
 
 /* Fill the place for an address, which is as the spec says. */

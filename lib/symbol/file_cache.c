@@ -72,6 +72,7 @@ pt_file_cache_open(
 	f->stat = st;
 	if ((fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK)) == -1)
 		return f;
+	f->generation = pt_host_inode_generation(fd);
 	if (kind == PT_FILE_ELF)
 		f->usable = pt_elf_open(&f->elf, fd);
 	else

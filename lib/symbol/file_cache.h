@@ -20,7 +20,8 @@ struct pt_symbol_file {
 	bool usable;
 	char *path; /* the first that led to it */
 	struct stat stat;
-	struct pt_elf elf; /* all zeros for a text file */
+	uint32_t generation; /* of its inode, or 0 if unknown */
+	struct pt_elf elf;   /* all zeros for a text file */
 	struct pt_kernel_start kernel_start;
 
 	size_t max_bytes;

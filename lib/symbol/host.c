@@ -1,8 +1,10 @@
 #include "symbol/host.h"
 
 #include <fcntl.h>
+#include <linux/fs.h>
 #include <stdlib.h>
 #include <sys/auxv.h>
+#include <sys/ioctl.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
@@ -34,6 +36,15 @@ pt_host_has_release(const char *release)
 	struct utsname host;
 
 	return uname(&host) == 0 && strcmp(host.release, release) == 0;
+}
+
+/* The request is declared with a long, but file systems store an int. */
+uint32_t
+pt_host_inode_generation(int fd)
+{
+	uint32_t answer[2] = {0};
+
+	return ioctl(fd, FS_IOC_GETVERSION, answer) == 0 ? answer[0] : 0;
 }
 
 /* The vDSO is a whole ELF file, which ends with its section headers. */

@@ -9,6 +9,9 @@
 bool pt_host_has_build_id(const char *recorded);
 bool pt_host_has_release(const char *release);
 
+/* What tells a file from an earlier one with its inode number; 0 if unknown. */
+uint32_t pt_host_inode_generation(int fd);
+
 /* Open a copy of this process's vDSO. */
 bool pt_host_open_vdso(struct pt_elf *);
 

@@ -39,6 +39,8 @@ struct pt_module_spec {
 	bool is_local;
 	/* A local file that changed after this second is another build. */
 	int64_t recorded_at;
+	/* So is one whose inode differs from this. Both are 0 if unknown. */
+	uint64_t inode, generation;
 
 	const char *kernel_release;
 	/* Where one symbol of the kernel was, usually _text; 0 if unknown. */

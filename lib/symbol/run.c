@@ -56,6 +56,20 @@ pt_symbol_run_get(const struct pt_decode_opts *opts, struct pt_error *e)
 	return pt_run_state_get(opts->run_state, &kind, e);
 }
 
+/*
+ * Device numbers are not compared, because overlayfs and btrfs show others than
+ * the kernel records. overlayfs may also use the top of the inode number.
+ */
+static bool
+has_recorded_inode(
+    const struct pt_symbol_file *f, const struct pt_module_spec *m)
+{
+	if (m->inode != 0 && (uint32_t)m->inode != (uint32_t)f->stat.st_ino)
+		return false;
+	return m->generation == 0 || f->generation == 0 ||
+	    (uint32_t)m->generation == f->generation;
+}
+
 struct pt_binary
 pt_symbol_run_binary(struct pt_symbol_run *run,
     const struct pt_decode_opts *opts, const struct pt_module_spec *m)
@@ -78,10 +92,15 @@ pt_symbol_run_binary(struct pt_symbol_run *run,
 		binary = run->found[id];
 	}
 	pt_buf_free(&key);
-	if (binary.by_path_only && binary.code != NULL &&
-	    binary.code->stat.st_mtime > m->recorded_at)
+	if (!binary.by_path_only || binary.code == NULL)
+		return binary;
+	if (binary.code->stat.st_mtime > m->recorded_at)
 		return (struct pt_binary){.rejected = binary.code->path,
 		    .reason = "is newer than the recording"};
+	if (!has_recorded_inode(binary.code, m))
+		return (struct pt_binary){.rejected = binary.code->path,
+		    .reason = "is not the one that was recorded",
+		    .is_other_file = true};
 	return binary;
 }
 

@@ -157,9 +157,20 @@ pt_symbolizer_module(
 	return (uint32_t)n->count;
 }
 
+static bool
+is_system_library(const struct module *m)
+{
+	const struct pt_str path = pt_cstr(m->spec.path);
+
+	return (pt_str_starts(path, "/usr/lib") ||
+		   pt_str_starts(path, "/lib")) &&
+	    strstr(path.p, ".so") != NULL;
+}
+
 /*
- * A system library that is stripped lacks a few names in nearly every profile,
- * such as that of main's caller. That matters only where time is spent.
+ * A system library that is stripped, or is another machine's, lacks a few names
+ * in nearly every profile, such as that of main's caller. That matters only
+ * where time is spent.
  */
 static bool
 is_worth_a_warning(const struct module *m, bool is_leaf)
@@ -170,6 +181,8 @@ is_worth_a_warning(const struct module *m, bool is_leaf)
 		return false;
 	if (m->spec.carried != NULL)
 		return is_leaf && m->spec.kind != PT_MODULE_JIT;
+	if (m->binary.is_other_file && is_system_library(m))
+		return is_leaf;
 	return names == NULL || (is_leaf && !names->has_all_symbols);
 }
 
@@ -220,12 +233,14 @@ pt_symbolizer_frames(struct pt_symbolizer *n, struct pt_address a,
 struct pt_str
 pt_symbolizer_rule(struct pt_symbolizer *n, uint32_t module, uint64_t address)
 {
-	const struct module *m;
+	struct module *m;
 	uint32_t id = 0;
 
 	if (module == 0)
 		return PT_STR("");
 	m = &n->modules[module - 1];
+	/* The stack ends here, which is worth a warning even in libc. */
+	m->unnamed += m->binary.is_other_file;
 	n->scratch.len = 0;
 	pthread_mutex_lock(&n->run->lock);
 	if (m->kept != 0)
@@ -270,7 +285,10 @@ describe(struct pt_buf *text, const struct module *m)
 		pt_buf_printf(text, "; %.200s is stripped",
 		    b->from_user ? b->names->path : "it");
 	else if (b->rejected != NULL)
-		pt_buf_printf(text, "; %.200s %s", b->rejected, b->reason);
+		pt_buf_printf(text, "; %.200s %s",
+		    strcmp(b->rejected, m->spec.path) == 0 ? "the file there" :
+							     b->rejected,
+		    b->reason);
 	pt_buf_char(text, ')');
 }
 

@@ -79,6 +79,8 @@ open_module(struct pt_perfdata_locations *l, struct pt_perfdata_image image)
 	    .mapping_size = image.size,
 	    .is_local = !h->simpleperf.is_producer,
 	    .recorded_at = l->recorded_at,
+	    .inode = image.inode,
+	    .generation = image.generation,
 	    .kernel_release = pt_string(s, h->kernel_release).p,
 	    .kernel_symbol = "",
 	    .carried = carried != NULL ? &carried->symbols : NULL};

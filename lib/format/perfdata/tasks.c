@@ -175,7 +175,7 @@ set_image(struct pt_perfdata_tasks *t, struct pt_perfdata_mapping *m,
 	    (carried == NULL || carried->order == PT_BY_FILE_OFFSET)) {
 		m->bias = image.offset - m->start;
 	} else {
-		image.offset = image.size = 0;
+		image.offset = image.size = image.inode = image.generation = 0;
 		m->bias = carried != NULL ? carried->shift : 0;
 	}
 	m->image = pt_perfdata_add_image(t, image);
@@ -243,9 +243,14 @@ read_mmap(struct pt_perfdata_tasks *t, struct pt_perfdata_record *r)
 			image.kind = PT_MODULE_JIT;
 		pt_cursor_u32(c, "a mapping");
 	}
-	if (file != NULL && (r->misc & MISC_HAS_BUILD_ID))
+	if (file != NULL && (r->misc & MISC_HAS_BUILD_ID)) {
 		image.build_id = pt_perfdata_add_build_id(
 		    t->h->d, pt_str(file + 4, PT_MIN(file[0], 20U)));
+	} else if (file != NULL) {
+		image.inode = pt_perfdata_word(t->h, (const char *)file + 8);
+		image.generation =
+		    pt_perfdata_word(t->h, (const char *)file + 16);
+	}
 	if (c->failed || mode > MODE_USER)
 		return;
 	if (mode == MODE_KERNEL || pid == UINT32_MAX) {

@@ -11,6 +11,7 @@
 /* Some code that is mapped, apart from where. Strings are the section's. */
 struct pt_perfdata_image {
 	uint64_t offset, size; /* the part of the file; 0 for other kinds */
+	uint64_t inode, generation; /* of a file that has no build id, or 0 */
 	uint32_t path, build_id;
 	uint32_t kind;   /* an enum pt_module_kind */
 	uint32_t symbol; /* the name of all of it, for a BPF program; or 0 */
