@@ -76,11 +76,25 @@ pt_pair(uint32_t a, uint32_t b)
 	return (uint64_t)a << 32 | b;
 }
 
+/* Where the search for a key starts. */
+static inline size_t
+pt_map_home(const struct pt_map *map, uint64_t key)
+{
+	return (key ^ key >> 29) * 0x9e3779b97f4a7c15 >> map->shift;
+}
+
+static inline void
+pt_map_prefetch(const struct pt_map *map, uint64_t key)
+{
+	if (map->size > 0)
+		__builtin_prefetch(&map->slots[pt_map_home(map, key)]);
+}
+
 /* The slot that holds the key or would hold it, in a map that has slots. */
 static inline struct pt_map_slot *
 pt_map_slot(const struct pt_map *map, uint64_t key)
 {
-	size_t i = (key ^ key >> 29) * 0x9e3779b97f4a7c15 >> map->shift;
+	size_t i = pt_map_home(map, key);
 
 	while (map->slots[i].key != key && map->slots[i].id != 0)
 		i = (i + 1) & (map->size - 1);

@@ -1,21 +1,13 @@
 #include "model/stacks.h"
 
-/* Where pt_map_slot starts to look. */
-static const void *
-home_slot(const struct pt_map *map, uint64_t key)
-{
-	return &map->slots[(key ^ key >> 29) * 0x9e3779b97f4a7c15 >>
-	    map->shift];
-}
-
 /* Ask for both places where pt_add_node looks for the next frame. */
 static void
 prefetch_step(const struct pt_section *s, const struct pt_stack *stack,
     const uint32_t *frames)
 {
 	__builtin_prefetch(&s->nodes[s->nodes[stack->node].first_callee]);
-	__builtin_prefetch(home_slot(
-	    &s->later_callees, pt_pair(stack->node, frames[stack->next])));
+	pt_map_prefetch(
+	    &s->later_callees, pt_pair(stack->node, frames[stack->next]));
 }
 
 /* Go down by one frame if that node exists, and say whether more may. */

@@ -43,16 +43,30 @@ struct pt_perfdata_context {
 uint32_t pt_perfdata_locate_slow(struct pt_perfdata_locations *,
     struct pt_perfdata_context, uint64_t address, bool is_leaf);
 
+static inline uint64_t
+pt_perfdata_context_version(struct pt_perfdata_context context)
+{
+	return pt_perfdata_space_version(context.space) * 2 + context.is_kernel;
+}
+
+static inline struct pt_perfdata_recent *
+pt_perfdata_recent_slot(struct pt_perfdata_locations *l,
+    struct pt_perfdata_context context, uint64_t address)
+{
+	return &l->recent[(address +
+			      (pt_perfdata_context_version(context) << 20)) *
+		0x9e3779b97f4a7c15 >>
+	    (64 - PT_PERFDATA_RECENT_BITS)];
+}
+
 /* The location's id. A caller's address must lie within its call. */
 static inline uint32_t
 pt_perfdata_locate(struct pt_perfdata_locations *l,
     struct pt_perfdata_context context, uint64_t address, bool is_leaf)
 {
-	const uint64_t version =
-	    pt_perfdata_space_version(context.space) * 2 + context.is_kernel;
+	const uint64_t version = pt_perfdata_context_version(context);
 	struct pt_perfdata_recent *recent =
-	    &l->recent[(address + (version << 20)) * 0x9e3779b97f4a7c15 >>
-		(64 - PT_PERFDATA_RECENT_BITS)];
+	    pt_perfdata_recent_slot(l, context, address);
 
 	if (recent->location == 0 || recent->address != address ||
 	    recent->version != version)

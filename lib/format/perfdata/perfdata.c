@@ -100,6 +100,8 @@ use_record(
 		    pt_cursor_u64(&record.body, "a count of lost samples");
 		return pt_cursor_status(&record.body);
 	default:
+		if (pt_perfdata_samples_flush(&r->samples, e) == -1)
+			return -1;
 		if (record.type < RECORD_ATTR)
 			return pt_perfdata_tasks_record(&r->tasks, &record);
 		if (pt_perfdata_header_record(&r->h, &record) == -1)

@@ -214,6 +214,42 @@ push_all(struct pt_perfdata_samples *p, const struct pt_perfdata_sample *s,
 	return 0;
 }
 
+int
+pt_perfdata_samples_flush(struct pt_perfdata_samples *p, struct pt_error *e)
+{
+	const size_t count = p->nbatched;
+	uint32_t nodes[PT_PERFDATA_BATCH];
+
+	p->nbatched = p->chain_bytes = 0;
+	pt_perfdata_plain_stacks(&p->stacks, p->batch, count, nodes);
+	for (size_t i = 0; i < count; i++) {
+		const struct pt_perfdata_sample *s = &p->batch[i];
+
+		if (push(p, s, s->event, s->period, nodes[i], e) == -1)
+			return -1;
+	}
+	return 0;
+}
+
+static int
+add_to_batch(struct pt_perfdata_samples *p, const struct pt_perfdata_sample *s,
+    struct pt_error *e)
+{
+	char *chain;
+
+	if ((p->nbatched == PT_PERFDATA_BATCH ||
+		s->chain.len > sizeof(p->chains) - p->chain_bytes) &&
+	    pt_perfdata_samples_flush(p, e) == -1)
+		return -1;
+	chain = p->chains + p->chain_bytes;
+	if (s->chain.len > 0)
+		memcpy(chain, s->chain.p, s->chain.len);
+	p->chain_bytes += s->chain.len;
+	p->batch[p->nbatched] = *s;
+	p->batch[p->nbatched++].chain.p = chain;
+	return 0;
+}
+
 static int
 push_waiting(struct pt_perfdata_samples *p, struct pt_perfdata_waiting *w,
     struct pt_str user_chain, struct pt_error *e)
@@ -302,19 +338,30 @@ pt_perfdata_samples_record(
 {
 	struct pt_perfdata_event *event;
 	struct pt_perfdata_sample s;
-	uint64_t cookie;
+	uint64_t cookie = 0;
+	bool is_deferred;
 
 	if (r->type == RECORD_DEFERRED_CHAIN)
-		return read_deferred_chain(p, &r->body);
+		return pt_perfdata_samples_flush(p, r->body.e) == -1 ?
+		    -1 :
+		    read_deferred_chain(p, &r->body);
 	event = pt_perfdata_event_of(
 	    p->h, r->type, pt_str(r->body.p, pt_cursor_left(&r->body)));
 	if (event == NULL) {
 		p->of_unknown_events++;
 		return 0;
 	}
-	if (pt_perfdata_parse_sample(event, r, &s) == -1)
+	if (pt_perfdata_parse_sample(event, r, &s) == -1) {
+		/* The samples before it are sound, for --keep-going. */
+		pt_perfdata_samples_flush(p, r->body.e);
 		return -1;
-	if (pt_perfdata_is_deferred(p->h, &s, &cookie))
+	}
+	is_deferred = pt_perfdata_is_deferred(p->h, &s, &cookie);
+	if (!is_deferred && s.counters.len == 0 && pt_perfdata_is_plain(&s))
+		return add_to_batch(p, &s, r->body.e);
+	if (pt_perfdata_samples_flush(p, r->body.e) == -1)
+		return -1;
+	if (is_deferred)
 		return defer(p, s, cookie, r->body.e);
 	return push_all(p, &s, PT_STR(""), r->body.e);
 }
@@ -322,6 +369,8 @@ pt_perfdata_samples_record(
 int
 pt_perfdata_samples_finish(struct pt_perfdata_samples *p, struct pt_error *e)
 {
+	if (pt_perfdata_samples_flush(p, e) == -1)
+		return -1;
 	for (size_t i = 0; i < p->nwaiting; i++)
 		if (!p->waiting[i].samples.failed &&
 		    push_waiting(p, &p->waiting[i], PT_STR(""), e) == -1)

@@ -20,12 +20,20 @@ struct pt_perfdata_samples {
 	struct pt_perfdata_waiting *waiting;
 	size_t nwaiting, waiting_cap;
 
+	/* Plain samples whose stacks will be found together, and their chains.
+	 */
+	struct pt_perfdata_sample batch[PT_PERFDATA_BATCH];
+	size_t nbatched, chain_bytes;
+	char chains[UINT16_MAX];
+
 	struct pt_perfdata_stacks stacks;
 };
 
 /* Take a sample, or the deferred part of a chain. */
 int pt_perfdata_samples_record(
     struct pt_perfdata_samples *, struct pt_perfdata_record *);
+/* Push the batch. Call this before the tasks or the events change. */
+int pt_perfdata_samples_flush(struct pt_perfdata_samples *, struct pt_error *);
 /* Push the samples that still wait. */
 int pt_perfdata_samples_finish(struct pt_perfdata_samples *, struct pt_error *);
 void pt_perfdata_samples_free(struct pt_perfdata_samples *);

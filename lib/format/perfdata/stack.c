@@ -1,5 +1,6 @@
 #include "format/perfdata/stack.h"
 
+#include "model/stacks.h"
 #include "symbol/unwind.h"
 
 /* In a chain, these say where the addresses after them are. */
@@ -98,10 +99,15 @@ hash_chain(const struct walk *w, struct pt_str chain)
 {
 	const uint64_t state[] = {pt_hash(chain.p, chain.len),
 	    pt_perfdata_space_version(w->user.space),
-	    pt_perfdata_space_version(w->context.space) * 2 +
-		w->context.is_kernel};
+	    pt_perfdata_context_version(w->context)};
 
 	return pt_hash(state, sizeof(state));
+}
+
+static struct pt_perfdata_chain *
+chain_slot(struct pt_perfdata_stacks *st, uint64_t hash)
+{
+	return &st->chains[hash % PT_PERFDATA_CHAINS];
 }
 
 /*
@@ -111,8 +117,7 @@ hash_chain(const struct walk *w, struct pt_str chain)
 static uint32_t
 add_callers(struct walk *w, struct pt_str rest, uint64_t hash)
 {
-	struct pt_perfdata_chain *known =
-	    &w->st->chains[hash % PT_PERFDATA_CHAINS];
+	struct pt_perfdata_chain *known = chain_slot(w->st, hash);
 	const size_t depth = w->st->depth;
 	uint32_t node;
 
@@ -130,25 +135,6 @@ add_callers(struct walk *w, struct pt_str rest, uint64_t hash)
 	}
 	*known = (struct pt_perfdata_chain){hash, node};
 	return node;
-}
-
-/* The node of the leaf that is on the path, under the rest of the chain. */
-static uint32_t
-add_leaf(struct walk *w, struct pt_str rest)
-{
-	const uint64_t callers = hash_chain(w, rest);
-	const uint64_t frames = w->st->locations.at[w->st->path[0]].first_frame;
-	const uint64_t hash = callers + (frames + 1) * 0x9e3779b97f4a7c15;
-	struct pt_perfdata_chain *known =
-	    &w->st->chains[hash % PT_PERFDATA_CHAINS];
-
-	if (known->hash != hash) {
-		const uint32_t node =
-		    add_nodes(w, add_callers(w, rest, callers), 0, 1);
-
-		*known = (struct pt_perfdata_chain){hash, node};
-	}
-	return known->node;
 }
 
 static unsigned
@@ -257,9 +243,8 @@ add_all_parts(struct walk *w, const struct pt_perfdata_sample *s,
 	add_recorded_calls(w, s);
 }
 
-uint32_t
-pt_perfdata_stack(struct pt_perfdata_stacks *st,
-    const struct pt_perfdata_sample *s, struct pt_str user_chain)
+static struct walk
+start_walk(struct pt_perfdata_stacks *st, const struct pt_perfdata_sample *s)
 {
 	const struct pt_perfdata_tasks *tasks = st->locations.tasks;
 	struct walk w = {.st = st,
@@ -267,19 +252,132 @@ pt_perfdata_stack(struct pt_perfdata_stacks *st,
 	    .callers_are_exact = tasks->h->simpleperf.is_producer &&
 		!tasks->h->simpleperf.by_frame_pointers,
 	    .user.space = pt_perfdata_process(tasks, s->pid)};
-	const bool has_copy = s->event->sample_type & SAMPLE_STACK_USER;
-	struct pt_str rest;
 
-	st->depth = 0;
 	enter_mode(&w, s);
+	return w;
+}
+
+/* The search for one plain stack, between two steps. */
+struct search {
+	struct walk w;
+	uint64_t address; /* of the leaf */
+	struct pt_str rest;
+	uint32_t leaf;
+	uint64_t callers, whole; /* hashes */
+};
+
+static void
+split_chain(struct search *x, const struct pt_perfdata_sample *s)
+{
+	struct walk *w = &x->w;
+
+	for (x->rest = s->chain; x->rest.len > 0;) {
+		x->address = pt_perfdata_word(w->h, x->rest.p);
+		x->rest = pt_str_from(x->rest, 8);
+		if (x->address < MARK_LOWEST)
+			return;
+		if (x->address == MARK_DEFERRED)
+			break;
+		enter(w, x->address);
+	}
+	enter_mode(w, s);
+	x->address = s->ip;
+	x->rest = PT_STR("");
+}
+
+/* For a new stack with known callers, fetch what adding its leaf will read. */
+static void
+prefetch_callee(const struct search *x)
+{
+	const struct pt_perfdata_locations *l = &x->w.st->locations;
+	const struct pt_perfdata_chain *callers =
+	    chain_slot(x->w.st, x->callers);
+
+	if (callers->hash == x->callers)
+		pt_prefetch_node(x->w.h->d->section, callers->node,
+		    l->frames[l->at[x->leaf].first_frame]);
+}
+
+static uint32_t
+finish_search(struct search *x)
+{
+	struct pt_perfdata_stacks *st = x->w.st;
+	struct pt_perfdata_chain *known = chain_slot(st, x->whole);
+
+	if (known->hash != x->whole) {
+		uint32_t node;
+
+		st->path[0] = x->leaf;
+		st->depth = 1;
+		x->w.exact = false;
+		node = add_callers(&x->w, x->rest, x->callers);
+		*known = (struct pt_perfdata_chain){
+		    x->whole, add_nodes(&x->w, node, 0, 1)};
+	}
+	return known->node;
+}
+
+/*
+ * Each table here is too large for a core's cache. So every step is taken for
+ * all the samples, and fetches what the next step needs: their waits overlap.
+ */
+void
+pt_perfdata_plain_stacks(struct pt_perfdata_stacks *st,
+    const struct pt_perfdata_sample *samples, size_t count, uint32_t *nodes)
+{
+	struct pt_perfdata_locations *l = &st->locations;
+	struct search all[PT_PERFDATA_BATCH], *const end = all + count;
+
+	for (size_t i = 0; i < count; i++) {
+		struct search *x = &all[i];
+
+		x->w = start_walk(st, &samples[i]);
+		split_chain(x, &samples[i]);
+		x->callers = hash_chain(&x->w, x->rest);
+		__builtin_prefetch(
+		    pt_perfdata_recent_slot(l, x->w.context, x->address));
+	}
+	for (struct search *x = all; x < end; x++) {
+		if ((x->leaf = pt_perfdata_locate(
+			 l, x->w.context, x->address, true)) == 0) {
+			memset(nodes, 0, count * sizeof(*nodes));
+			return;
+		}
+		__builtin_prefetch(&l->at[x->leaf]);
+	}
+	for (struct search *x = all; x < end; x++) {
+		x->whole = x->callers +
+		    (l->at[x->leaf].first_frame + 1) * 0x9e3779b97f4a7c15;
+		__builtin_prefetch(chain_slot(st, x->whole));
+	}
+	for (struct search *x = all; x < end; x++)
+		if (chain_slot(st, x->whole)->hash != x->whole)
+			__builtin_prefetch(chain_slot(st, x->callers));
+	for (struct search *x = all; x < end; x++)
+		if (chain_slot(st, x->whole)->hash != x->whole)
+			prefetch_callee(x);
+	for (size_t i = 0; i < count; i++)
+		nodes[i] = finish_search(&all[i]);
+}
+
+uint32_t
+pt_perfdata_stack(struct pt_perfdata_stacks *st,
+    const struct pt_perfdata_sample *s, struct pt_str user_chain)
+{
+	struct walk w = start_walk(st, s);
+	struct pt_str rest;
+	uint32_t node;
+
+	if (pt_perfdata_is_plain(s) && user_chain.len == 0) {
+		pt_perfdata_plain_stacks(st, s, 1, &node);
+		return node;
+	}
+	st->depth = 0;
 	rest = add_chain(&w, s->chain, 1);
 	if (st->depth == 0 && s->mode == MODE_KERNEL) {
 		enter_mode(&w, s);
 		add(&w, s->ip);
 	}
-	if (st->depth == 1 && !(has_copy && s->registers.len > 0) &&
-	    s->calls.len == 0 && user_chain.len == 0)
-		return add_leaf(&w, rest);
 	add_all_parts(&w, s, rest, user_chain);
 	return add_nodes(&w, 0, 0, st->depth);
 }

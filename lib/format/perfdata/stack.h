@@ -7,6 +7,7 @@
 #include "format/perfdata/locations.h"
 
 #define PT_PERFDATA_CHAINS (1 << 17)
+#define PT_PERFDATA_BATCH 64
 
 /* A record has under 64 KiB, and each frame takes at least 8 bytes of it. */
 #define PT_PERFDATA_DEPTH_MAX (2 * 8192)
@@ -33,6 +34,19 @@ struct pt_perfdata_stacks {
  */
 uint32_t pt_perfdata_stack(struct pt_perfdata_stacks *,
     const struct pt_perfdata_sample *, struct pt_str user_chain);
+
+/* Whether its chain is all of its stack. */
+static inline bool
+pt_perfdata_is_plain(const struct pt_perfdata_sample *s)
+{
+	return s->calls.len == 0 &&
+	    (s->registers.len == 0 ||
+		!(s->event->sample_type & SAMPLE_STACK_USER));
+}
+
+/* The nodes of up to PT_PERFDATA_BATCH plain samples, which is faster. */
+void pt_perfdata_plain_stacks(struct pt_perfdata_stacks *,
+    const struct pt_perfdata_sample *, size_t count, uint32_t *nodes);
 
 /* Whether the chain's user part is still to come, in a record with this cookie.
  */
