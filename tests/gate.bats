@@ -192,14 +192,43 @@ trace() {
 @test "a new row that takes the place of a gone one says so" {
 	side base 'main;a;parse 200' 'main;b;unrelated 210' 'main;rest 1000'
 	side new 'main;a;parse2 210' 'main;rest 1000'
-	run -1 gate base new
+	run -0 gate base new
 	[[ $output == *"parse2 takes the place of parse, which is gone (+4.9%)"* ]]
-	run -1 --separate-stderr gate --format tsv base new
+	run -0 --separate-stderr gate --format tsv base new
+	[[ $(cell parse2 reason <<<"$output") == renamed ]]
 	[[ $(cell parse2 replaces <<<"$output") == parse ]]
 	printf 'main;rest 20\nmain;%s 1\n' one >rare1
 	printf 'main;rest 20\nmain;%s 1\n' another >rare2
 	run -1 gate rare1 rare2
 	[[ $output != *"takes the place"* ]]
+}
+
+@test "a renamed function is tested against its old name" {
+	side base 'main;A::run;A::parse 200' 'main;A::run 400' 'main;rest 90000'
+	side class 'main;B::run;B::parse 200' 'main;B::run 400' 'main;rest 90000'
+	side slower 'main;A::run;read 230' 'main;A::run 400' 'main;rest 90000'
+	side double 'main;A::run;read 400' 'main;A::run 400' 'main;rest 90000'
+	side twice 'main;A::run;read'{1,2}' 200' 'main;A::run 400' 'main;rest 90000'
+	side apart 'main;rest;read 200' 'main;A::run 400' 'main;rest 90000'
+	run -0 gate --min-share 0.1 base class
+	[[ $output == *"without failing: 2 renamed."* ]]
+	run -0 gate --min-share 0.1 base/0 class/0
+	run -1 gate --min-share 0.1 base slower
+	[[ $output == *"regression: read: "*"place of A::parse, which is gone (+14.8%)"* ]]
+	run -1 gate --min-share 0.1 base double
+	[[ $output == *"place of A::parse, which is gone (+98.8%)"* ]]
+	run -1 gate --min-share 0.1 base twice
+	[[ $output == *"The gate fails: 1 of"* ]]
+	run -1 gate --min-share 0.1 base apart
+}
+
+@test "a renamed function's total is tested against its old name too" {
+	side base 'other 100000' 'A 2000' "A;a"{1..100}" 100"
+	side same 'other 100000' 'B 2000' "B;b"{1..100}" 100"
+	side more 'other 100000' 'B 2000' "B;a"{1..100}" 115"
+	run -0 gate base same
+	run -1 gate base more
+	[[ $output == *"regression: B: "*"through callees too small to test"* ]]
 }
 
 @test "the comment starts with the verdict, has no hints, and is written on trouble too" {

@@ -5,9 +5,9 @@
 
 #include "analysis/order.h"
 
-/* Copy a side's values down to the position, and return how many there are. */
+/* Copy a side's values to the array, and return how many there are. */
 static size_t
-gather(const struct pt_compare *c, enum pt_side side, size_t position)
+gather(const struct pt_compare *c, enum pt_side side, pt_weight *to)
 {
 	const struct pt_compare_side *s = &c->sides[side];
 	const bool all = c->runs->opts.stat == PT_STAT_NONE ||
@@ -16,7 +16,7 @@ gather(const struct pt_compare *c, enum pt_side side, size_t position)
 
 	for (size_t i = s->first; i < s->first + s->count; i++)
 		if (all || c->present[i])
-			c->values[position + count++] = c->values[i];
+			to[count++] = c->values[i];
 	return count;
 }
 
@@ -25,9 +25,26 @@ pt_compare_values(const struct pt_compare *c, size_t row,
     enum pt_measure measure, size_t counts[PT_SIDES])
 {
 	pt_runs_values(c->runs, row, measure, c->per, c->values, c->present);
-	counts[PT_BASE] = gather(c, PT_BASE, 0);
-	counts[PT_NEW] = gather(c, PT_NEW, counts[PT_BASE]);
+	counts[PT_BASE] = gather(c, PT_BASE, c->values);
+	counts[PT_NEW] = gather(c, PT_NEW, c->values + counts[PT_BASE]);
 	return c->values;
+}
+
+pt_weight *
+pt_compare_values_across(const struct pt_compare *c, size_t base_row,
+    size_t new_row, enum pt_measure measure, size_t counts[PT_SIDES])
+{
+	pt_weight *both = c->values + c->runs->count;
+
+	if (base_row == new_row)
+		return pt_compare_values(c, new_row, measure, counts);
+	pt_runs_values(
+	    c->runs, base_row, measure, c->per, c->values, c->present);
+	counts[PT_BASE] = gather(c, PT_BASE, both);
+	pt_runs_values(
+	    c->runs, new_row, measure, c->per, c->values, c->present);
+	counts[PT_NEW] = gather(c, PT_NEW, both + counts[PT_BASE]);
+	return both;
 }
 
 void
@@ -106,7 +123,7 @@ pt_compare_sides(struct pt_compare *c, struct pt_error *e)
 	c->sides[PT_NEW].first = c->sides[PT_BASE].count;
 	c->count = r->nrows;
 	c->rows = calloc(c->count, sizeof(*c->rows));
-	c->values = calloc(r->count + 1, sizeof(*c->values));
+	c->values = calloc(2 * r->count + 1, sizeof(*c->values));
 	c->present = calloc(r->count + 1, sizeof(*c->present));
 	if (c->rows == NULL || c->values == NULL || c->present == NULL)
 		return pt_nomem(e);

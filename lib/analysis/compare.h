@@ -30,7 +30,7 @@ struct pt_compare {
 	struct pt_compare_row *rows; /* as in the table of runs */
 	size_t count;
 
-	pt_weight *values;
+	pt_weight *values; /* room for the runs of two rows */
 	bool *present;
 };
 
@@ -45,6 +45,10 @@ void pt_compare_free(struct pt_compare *);
  */
 pt_weight *pt_compare_values(const struct pt_compare *, size_t row,
     enum pt_measure, size_t counts[PT_SIDES]);
+
+/* The same, but with one row's base and another's new side. */
+pt_weight *pt_compare_values_across(const struct pt_compare *, size_t base_row,
+    size_t new_row, enum pt_measure, size_t counts[PT_SIDES]);
 
 /* The spread of a row on each side, and its median distance from the median. */
 void pt_compare_spread(const struct pt_compare *, size_t row, enum pt_measure,

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "analysis/gate_calls.h"
+#include "analysis/gate_renames.h"
 #include "analysis/rank.h"
 
 static int
@@ -127,8 +128,8 @@ run_tests(struct pt_gate *g, size_t tests, struct pt_error *e)
 
 		if (!test->done)
 			continue;
-		values = pt_compare_values(
-		    c, i / 2, (enum pt_measure)(i % 2), counts);
+		values = pt_compare_values_across(c, pt_gate_base_row(g, i / 2),
+		    i / 2, (enum pt_measure)(i % 2), counts);
 		status = pt_rank_test(
 		    values, counts[PT_BASE], counts[PT_NEW], &test->p, e);
 		p[n++] = test->p;
@@ -174,11 +175,14 @@ decide(struct pt_gate *g, struct pt_error *e)
 		struct pt_gate_row *row = &g->rows[i];
 
 		row->outcome = outcome_of(g, i, &row->tests[PT_MEASURE_VALUE],
-		    c->rows[i].median[PT_BASE], c->rows[i].median[PT_NEW]);
+		    c->rows[pt_gate_base_row(g, i)].median[PT_BASE],
+		    c->rows[i].median[PT_NEW]);
+		if (row->renamed && row->outcome == PT_NO_GROWTH)
+			row->outcome = PT_RENAMED;
 		if (row->outcome == PT_FAILED ||
 		    !row->tests[PT_MEASURE_TOTAL].done)
 			continue;
-		pt_compare_spread(c, i, PT_MEASURE_TOTAL, total, NULL);
+		pt_gate_totals(g, i, total);
 		if (outcome_of(g, i, &row->tests[PT_MEASURE_TOTAL],
 			total[PT_BASE].median,
 			total[PT_NEW].median) == PT_FAILED)
@@ -200,6 +204,7 @@ judge_rows(struct pt_gate *g, struct pt_error *e)
 		return pt_nomem(e);
 	if (choose_tests(g, &tests, e) == -1 ||
 	    (pt_gate_is_set(g) && check_can_fail(g, tests, e) == -1) ||
+	    pt_gate_find_renamed(g, e) == -1 ||
 	    (pt_compare_has_several(g->compare) &&
 		run_tests(g, tests, e) == -1))
 		return -1;

@@ -25,6 +25,7 @@ enum pt_outcome {
 	PT_TOO_SMALL_TO_TEST,
 	PT_UNDER_MIN_DELTA,
 	PT_IGNORED,
+	PT_RENAMED, /* it is new, but no larger than the row that it replaces */
 	PT_OUTCOMES
 };
 
@@ -38,6 +39,9 @@ struct pt_gate_row {
 	    tests[2]; /* of its value and its total: pt_measure */
 	enum pt_outcome outcome;
 	uint32_t replaces; /* for a new row, the gone one in its place, or 0 */
+	bool
+	    renamed; /* so near that one in size that it is tested against it */
+	bool replaced; /* it is gone, and a new row has taken its place */
 };
 
 /* Set the policy and the comparison; the rest starts as zeros. */
@@ -67,6 +71,13 @@ pt_gate_row_is_tested(const struct pt_gate_row *row)
 {
 	return row->tests[PT_MEASURE_VALUE].done ||
 	    row->tests[PT_MEASURE_TOTAL].done;
+}
+
+/* The row whose base side this one is tested against. */
+static inline size_t
+pt_gate_base_row(const struct pt_gate *gate, size_t row)
+{
+	return gate->rows[row].renamed ? gate->rows[row].replaces : row;
 }
 
 static inline size_t

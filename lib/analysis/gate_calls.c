@@ -1,19 +1,8 @@
 #include "analysis/gate_calls.h"
 
-#include <math.h>
 #include <stdlib.h>
 
 #include "analysis/order.h"
-
-/* A new row may replace a gone one that is within this factor of its size... */
-#define LIKE_SIZE 1.25
-/* ...or within this one, if it fails and so needs an explanation. */
-#define LIKE_SIZE_IF_FAILED 4
-/* Smaller rows come and go by chance. The share applies outside a gate. */
-#define LEAST_PAIRED_COUNT 5
-#define LEAST_PAIRED_SHARE 2
-/* Pairing is quadratic, so it looks at no more rows of each kind than this. */
-#define MAX_PAIRED 1000
 
 /* A breadth-first walk over the calls. */
 struct walk {
@@ -109,6 +98,20 @@ pt_gate_mark_totals(struct pt_gate *g, struct pt_error *e)
 	return 0;
 }
 
+void
+pt_gate_totals(
+    const struct pt_gate *g, size_t row, struct pt_spread totals[PT_SIDES])
+{
+	struct pt_spread base[PT_SIDES];
+
+	pt_compare_spread(g->compare, row, PT_MEASURE_TOTAL, totals, NULL);
+	if (!g->rows[row].renamed)
+		return;
+	pt_compare_spread(
+	    g->compare, g->rows[row].replaces, PT_MEASURE_TOTAL, base, NULL);
+	totals[PT_BASE] = base[PT_BASE];
+}
+
 struct suspect {
 	pt_weight total;
 	double delta;
@@ -165,7 +168,7 @@ pt_gate_fail_totals(
 	    walk_open(&w, c->count, e);
 
 	for (size_t i = 0; i < count && status == 0; i++) {
-		pt_compare_spread(c, rows[i], PT_MEASURE_TOTAL, spread, NULL);
+		pt_gate_totals(g, rows[i], spread);
 		suspects[i] = (struct suspect){spread[PT_NEW].median,
 		    (double)(spread[PT_NEW].median - spread[PT_BASE].median),
 		    rows[i], c->runs->rows[rows[i]].depth};
@@ -182,76 +185,4 @@ pt_gate_fail_totals(
 	free(blamed);
 	free(suspects);
 	return status;
-}
-
-static bool
-share_a_caller(const struct pt_runs *r, uint32_t a, uint32_t b)
-{
-	for (uint32_t i = r->rows[a].callers; i != 0;
-	     i = r->calls[i].next_caller)
-		if (pt_map_get(
-			&r->call_index, pt_pair(r->calls[i].caller, b)) != 0)
-			return true;
-	return r->rows[a].callers == 0 && r->rows[b].callers == 0;
-}
-
-static bool
-is_only_on(const struct pt_gate *g, uint32_t row, enum pt_side side)
-{
-	const struct pt_compare_row *own = &g->compare->rows[row];
-
-	if (g->compare->per == PT_OVER_RUNS &&
-	    pt_runs_unit(g->compare->runs) == PT_UNIT_COUNT &&
-	    own->median[side] < pt_weight_of(LEAST_PAIRED_COUNT))
-		return false;
-	if (!pt_gate_is_set(g) && own->share < LEAST_PAIRED_SHARE)
-		return false;
-	return !own->present[side == PT_NEW ? PT_BASE : PT_NEW] &&
-	    own->median[side] > 0 && g->rows[row].tests[PT_MEASURE_VALUE].done;
-}
-
-/* Give the new row the gone one that is nearest in size, and take it off the
- * list. */
-static void
-pair(struct pt_gate *g, uint32_t row, uint32_t *gone, size_t *count)
-{
-	const struct pt_compare *c = g->compare;
-	double best =
-	    log(pt_gate_row_failed(&g->rows[row]) ? LIKE_SIZE_IF_FAILED :
-						    LIKE_SIZE);
-	size_t found = *count;
-
-	for (size_t i = 0; i < *count; i++) {
-		const double distance =
-		    fabs(log((double)c->rows[row].median[PT_NEW] /
-			(double)c->rows[gone[i]].median[PT_BASE]));
-
-		if (distance < best && share_a_caller(c->runs, row, gone[i])) {
-			best = distance;
-			found = i;
-		}
-	}
-	if (found == *count)
-		return;
-	g->rows[row].replaces = gone[found];
-	gone[found] = gone[--*count];
-}
-
-int
-pt_gate_find_replaced(struct pt_gate *g, struct pt_error *e)
-{
-	const size_t rows = g->compare->count - 1;
-	uint32_t *order = pt_compare_order(g->compare, e), gone[MAX_PAIRED];
-	size_t ngone = 0, nnew = 0;
-
-	if (order == NULL)
-		return -1;
-	for (size_t i = 0; i < rows && ngone < MAX_PAIRED; i++)
-		if (is_only_on(g, order[i], PT_BASE))
-			gone[ngone++] = order[i];
-	for (size_t i = 0; i < rows && ngone > 0; i++)
-		if (is_only_on(g, order[i], PT_NEW) && nnew++ < MAX_PAIRED)
-			pair(g, order[i], gone, &ngone);
-	free(order);
-	return 0;
 }

@@ -10,15 +10,15 @@
  */
 int pt_gate_mark_totals(struct pt_gate *, struct pt_error *);
 
+/* A row's total on each side. A renamed row's base is that of its old name. */
+void pt_gate_totals(
+    const struct pt_gate *, size_t row, struct pt_spread totals[PT_SIDES]);
+
 /*
  * These rows' totals have grown significantly. Fail those where the growth is
  * mostly in rows too small to test, and no callee has failed for it already.
  */
 int pt_gate_fail_totals(
     struct pt_gate *, const uint32_t *rows, size_t count, struct pt_error *);
-
-/* Pair each large new row with a gone one of like size under the same caller.
- */
-int pt_gate_find_replaced(struct pt_gate *, struct pt_error *);
 
 #endif

@@ -36,7 +36,8 @@ reason_of(const struct pt_gate_row *row)
 	    [PT_WITHIN_NOISE] = "noise",
 	    [PT_TOO_SMALL_TO_TEST] = "untested",
 	    [PT_UNDER_MIN_DELTA] = "min-delta",
-	    [PT_IGNORED] = "ignored"};
+	    [PT_IGNORED] = "ignored",
+	    [PT_RENAMED] = "renamed"};
 
 	return reasons[row->outcome];
 }

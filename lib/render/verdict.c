@@ -153,6 +153,7 @@ add_spared(struct pt_buf *text, const struct pt_gate *g)
 	    [PT_TOO_SMALL_TO_TEST] = "untested (under --min-share)",
 	    [PT_UNDER_MIN_DELTA] = "under --min-delta",
 	    [PT_IGNORED] = "ignored",
+	    [PT_RENAMED] = "renamed",
 	};
 	const char *lead = ":";
 	size_t count = 0;
