@@ -46,15 +46,19 @@ load helper
 	done
 }
 
-@test "the machine formats warn of incomplete input" {
+@test "every report says that its input is incomplete" {
 	local tool
 
 	run -2 pt-decode --keep-going "$GAME" missing -o kept.pts
-	for tool in top tree stat 'stat --threads' 'stat --per frame --list' frames 'frames --meanwhile' 'frames --list' 'diff kept.pts' trend; do
+	for tool in top tree stat 'stat --'{threads,counters,waits} 'stat --histogram Frame' \
+		'stat --per frame --list' frames 'frames --meanwhile' 'frames --list' 'diff kept.pts' trend; do
 		# shellcheck disable=SC2086
 		pt-$tool --format tsv kept.pts 2>err >out
 		[[ $(grep -c 'incomplete: part of the input could not be read' err) == 1 ]]
 		[[ -s out ]]
+		# shellcheck disable=SC2086
+		pt-$tool kept.pts >out
+		[[ $(grep -c '^incomplete: ' out) == 1 ]]
 	done
 }
 

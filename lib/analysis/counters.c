@@ -4,7 +4,6 @@
 #include <stdlib.h>
 
 #include "base/real.h"
-#include "model/budget.h"
 
 /* NaN unless the text is a finite number. */
 static long double
@@ -109,6 +108,7 @@ counters_event(struct pt_sink *sink, struct pt_section *s,
 	struct pt_counters *c = (struct pt_counters *)sink;
 	struct pt_counter *row;
 	long double number;
+	size_t held;
 	uint32_t id;
 
 	if (event->kind != PT_COUNTER)
@@ -130,8 +130,18 @@ counters_event(struct pt_sink *sink, struct pt_section *s,
 	}
 	if (row->type.failed || row->last.failed)
 		return pt_nomem(e);
-	return pt_budget_check(
-	    s, c->thread_table.bytes + c->count * 2 * sizeof(*c->at), e);
+	held = c->thread_table.bytes + c->count * 2 * sizeof(*c->at);
+	return pt_budget_charge(&c->budget, s, held - c->budget.used, e);
+}
+
+static int
+counters_end(struct pt_sink *sink, struct pt_section *s, struct pt_error *e)
+{
+	struct pt_counters *c = (struct pt_counters *)sink;
+
+	(void)e;
+	c->incomplete |= pt_section_get_int(s, PT_ATTR_INCOMPLETE, 0) != 0;
+	return 0;
 }
 
 static int
@@ -178,6 +188,7 @@ pt_counters_new(struct pt_error *e)
 {
 	static const struct pt_sink_ops ops = {.begin = counters_begin,
 	    .event = counters_event,
+	    .end = counters_end,
 	    .finish = counters_finish,
 	    .free = counters_free};
 	struct pt_counters *c = pt_sink_new(&ops, sizeof(*c), e);

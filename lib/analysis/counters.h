@@ -3,6 +3,7 @@
 #define PT_ANALYSIS_COUNTERS_H
 
 #include "analysis/thread_table.h"
+#include "model/budget.h"
 #include "model/record.h"
 
 /* A long double holds any 64-bit integer exactly. */
@@ -26,7 +27,9 @@ struct pt_counters {
 	struct pt_thread_table thread_table;
 	struct pt_counter *at; /* by thread's name, then by name */
 	size_t count, cap;
+	bool incomplete; /* some capture is marked so */
 
+	struct pt_budget budget;
 	struct pt_map by_names, by_node; /* to an index plus 1 */
 };
 

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "render/table.h"
+#include "render/heading.h"
 
 /* From this size on, a whole number is too long to read. */
 #define LONG_NUMBER 1e9
@@ -69,6 +69,7 @@ pt_counters_write(const struct pt_report *report, const struct pt_counters *c,
 
 	if (t == NULL)
 		return -1;
+	pt_table_incomplete(t, c->incomplete);
 	for (size_t i = 0; i < pt_rows_shown(c->count, limit); i++)
 		write_row(t, &c->thread_table, &c->at[i]);
 	pt_table_rest(t, c->count, limit, "counter");

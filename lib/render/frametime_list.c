@@ -69,6 +69,6 @@ pt_frametime_list_end(
 	if (s->count > 0)
 		pt_table_rest(s->table, s->count, s->limit, "row");
 	pt_stat_loop_heading(s->table, st);
-	pt_table_incomplete(s->table, &st->input.choice.overview);
+	pt_table_incomplete(s->table, st->input.choice.overview.incomplete);
 	return pt_table_end_with(s->table, &s->label, e);
 }

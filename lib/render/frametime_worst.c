@@ -219,7 +219,8 @@ pt_worst_write(const struct pt_report *report, const struct pt_frametimes *f,
 	if (w.table == NULL)
 		return -1;
 	if (!pt_report_is_human(report))
-		pt_table_incomplete(w.table, &f->input.choice.overview);
+		pt_table_incomplete(
+		    w.table, f->input.choice.overview.incomplete);
 	write_frames(&w);
 	return pt_table_end_with(w.table, &w.text, e);
 }

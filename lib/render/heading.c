@@ -150,9 +150,9 @@ pt_table_notes(struct pt_table *t, const struct pt_overview *o,
 }
 
 void
-pt_table_incomplete(struct pt_table *t, const struct pt_overview *o)
+pt_table_incomplete(struct pt_table *t, bool incomplete)
 {
-	if (!o->incomplete)
+	if (!incomplete)
 		return;
 	pt_table_line(t, PT_YELLOW, INCOMPLETE);
 	warn_of(pt_table_report(t), false, true);

@@ -46,7 +46,7 @@ void pt_table_notes(struct pt_table *, const struct pt_overview *,
     struct pt_str metric, unsigned flags);
 
 /* Only the note that the input is incomplete, for a report with no heading. */
-void pt_table_incomplete(struct pt_table *, const struct pt_overview *);
+void pt_table_incomplete(struct pt_table *, bool incomplete);
 
 /* The lines above a report: the metric and its total, then the notes. */
 void pt_table_heading(

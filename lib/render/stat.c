@@ -245,6 +245,9 @@ write_heading(struct writer *w)
 		pt_table_line(w->table, PT_BOLD, "context switches");
 	else
 		pt_table_heading(w->table, &w->stat->input.choice, false);
+	if (w->order.count == 0 || rows == PT_OF_WAITS)
+		pt_table_incomplete(
+		    w->table, w->stat->input.choice.overview.incomplete);
 	if (w->order.count == 0 || rows != PT_PER_FRAME)
 		return;
 	pt_stat_loop_heading(w->table, w->stat);
@@ -285,6 +288,7 @@ write_histograms(struct writer *w, struct pt_error *e)
 
 	if (pt_histograms_start(&h, e) == -1)
 		return -1;
+	pt_table_incomplete(h.table, w->stat->input.choice.overview.incomplete);
 	for (size_t i = 0; i < pt_rows_shown(w->order.count, w->view->limit);
 	     i++)
 		pt_histograms_add(&h, w->order.entries[i].row);

@@ -52,7 +52,7 @@ pt_threads_write(const struct pt_report *report, const struct pt_stat *st,
 	if (order == NULL)
 		return -1;
 	if ((t = pt_table_new(report, columns, PT_COUNT(columns), e)) != NULL) {
-		pt_table_incomplete(t, &st->input.choice.overview);
+		pt_table_incomplete(t, st->input.choice.overview.incomplete);
 		for (uint32_t i = 0; i < pt_rows_shown(count, limit); i++)
 			write_row(t, st, order[i], &label);
 		pt_table_rest(t, count, limit, "thread");
