@@ -68,9 +68,14 @@ stream() {
 	for tool in top tree merge 'encode --to folded'; do
 		# shellcheck disable=SC2086
 		run -2 command time -f %M -o peak pt-$tool --max-memory 32M names
-		(($(tail -n 1 peak) < 56000))
+		(($(tail -n 1 peak) < 42000))
 		[[ $output == *"memory limit of 32.0 MiB"* ]]
 	done
+	stream 'print "V", "n", "count"
+		for (i = 1; i <= 800; i++) { print "F", i, i; print "N", i, 0, i; print "T", i, i }
+		for (t = 1; t <= 800; t++) for (i = 1; i <= 800; i++) print "S", i, t, 0, "", "", 1' >threads
+	run -2 command time -f %M -o peak pt-tree --max-memory 32M threads
+	(($(tail -n 1 peak) < 42000))
 }
 
 @test "running out of memory is a clear error, and leaves no file" {

@@ -140,7 +140,9 @@ pt_span_input_pay(struct pt_span_input *in, const struct pt_section *s,
 	in->unpaid = 0;
 	if (pt_budget_charge(&in->budget, s, bytes, e) == -1)
 		return -1;
-	return pt_budget_check(s, in->budget.used + more, e);
+	if (!pt_budget_allows(s, in->budget.used + more))
+		return pt_budget_fail(s, e);
+	return 0;
 }
 
 const struct pt_loop *

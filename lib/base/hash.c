@@ -13,6 +13,9 @@
 /* Below this many slots, grow faster: rehashing costs more than the memory. */
 #define SMALL_SIZE 16384
 
+/* While a table grows, the old one is given back in parts of so many slots. */
+#define RELEASED_SLOTS 65536
+
 struct pt_index_slot {
 	uint32_t hash, id;
 };
@@ -29,6 +32,21 @@ next_size(size_t size)
 	return PT_MAX(size * (size < SMALL_SIZE ? 4 : 2), FIRST_SIZE);
 }
 
+/*
+ * Only the first slots of an old table are left to move. The new table's pages
+ * are touched in the same order, so the two are never in memory whole at once.
+ */
+static inline void *
+release_moved(void *slots, size_t left, size_t slot_size)
+{
+	void *smaller;
+
+	if (left % RELEASED_SLOTS != 0)
+		return slots;
+	smaller = realloc(slots, left * slot_size);
+	return smaller != NULL ? smaller : slots;
+}
+
 static int
 index_grow(struct pt_index *index, uint32_t count)
 {
@@ -38,9 +56,11 @@ index_grow(struct pt_index *index, uint32_t count)
 	if (count >= INT32_MAX ||
 	    (slots = calloc(size, sizeof(*slots))) == NULL)
 		return -1;
-	for (size_t old = 0; old < index->size; old++) {
+	for (size_t old = index->size; old-- > 0;) {
 		size_t i = index->slots[old].hash & (size - 1);
 
+		index->slots =
+		    release_moved(index->slots, old + 1, sizeof(*slots));
 		if (index->slots[old].id == 0)
 			continue;
 		while (slots[i].id != 0)
@@ -190,9 +210,12 @@ map_grow(struct pt_map *map)
 	grown.shift = 64 - (unsigned)__builtin_ctzll(grown.size);
 	if ((grown.slots = calloc(grown.size, sizeof(*grown.slots))) == NULL)
 		return -1;
-	for (size_t i = 0; i < map->size; i++)
+	for (size_t i = map->size; i-- > 0;) {
+		map->slots =
+		    release_moved(map->slots, i + 1, sizeof(*map->slots));
 		if (map->slots[i].id != 0)
 			*pt_map_slot(&grown, map->slots[i].key) = map->slots[i];
+	}
 	free(map->slots);
 	*map = grown;
 	return 0;

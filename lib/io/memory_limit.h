@@ -13,12 +13,23 @@
 /* Buffers alone take a few MiB, so a lower limit applies only to the counts. */
 #define PT_LEAST_MEASURED ((size_t)16 << 20)
 
+/* The program and its libraries, which the measurement leaves out. */
+#define PT_PROGRAM_BYTES ((size_t)8 << 20)
+
+static inline bool
+pt_process_is_over(size_t limit)
+{
+	return pt_os_holds_more_than(
+	    PT_MAX(limit, PT_LEAST_MEASURED + PT_PROGRAM_BYTES) -
+	    PT_PROGRAM_BYTES);
+}
+
 /* A count has gone from one value to another: is the process over the limit? */
 static inline bool
 pt_memory_is_over(size_t before, size_t after, size_t limit)
 {
 	return before / PT_MEMORY_STEP != after / PT_MEMORY_STEP &&
-	    pt_os_holds_more_than(PT_MAX(limit, PT_LEAST_MEASURED));
+	    pt_process_is_over(limit);
 }
 
 #endif

@@ -22,10 +22,16 @@ struct pt_budget {
 int pt_budget_charge(struct pt_budget *, const struct pt_section *,
     size_t bytes, struct pt_error *);
 
-/* The same check, for a report that can tell how much it holds in all. */
+/*
+ * The same check, for a report that can tell how much it holds in all. It may
+ * measure the process, so call it once a batch and not once a record.
+ */
 int pt_budget_check(const struct pt_section *, size_t held, struct pt_error *);
 
-/* The same without a message, for a loop that stops and then calls that. */
+/* Say that the limit was passed, and return -1. */
+int pt_budget_fail(const struct pt_section *, struct pt_error *);
+
+/* Whether the count alone is within the limit. This is quick. */
 static inline bool
 pt_budget_allows(const struct pt_section *s, size_t held)
 {

@@ -327,7 +327,9 @@ capture_end(struct pt_sink *sink, struct pt_section *s, struct pt_error *e)
 		    sort_records(&cs->threads[i].samples) == -1)
 			return pt_nomem(e);
 	c->earlier_section_bytes += s->bytes;
-	return pt_budget_check(s, c->earlier_section_bytes, e);
+	if (!pt_budget_allows(s, c->earlier_section_bytes))
+		return pt_budget_fail(s, e);
+	return 0;
 }
 
 static void
