@@ -369,6 +369,24 @@ refuses() {
 	same_as pt-encode --to folded in.pb <<<'f 7'
 }
 
+@test "a profile whose last column is empty still goes with its fellows" {
+	local idle
+
+	for idle in 0 5; do
+		printf '%b' "$(numbers 1 1 2)$(numbers 1 3 2)" \
+			"$(message 2 "$(number 1 1 && number 2 7 && number 2 "$idle")")" \
+			"$(location 1 1)$(numbers 5 1 4)" \
+			'\x32\x00\x32\x03cpu\x32\x05count\x32\x04idle\x32\x01f' >"$idle.pb"
+	done
+	same_as pt-encode --to folded 5.pb 0.pb 5.pb <<<'f 10'
+	[[ $(pt-diff --format tsv 5.pb 0.pb | cell f delta) == -5 ]]
+	# Here cpu did not grow, but idle did.
+	run -2 pt-diff --fail-above 5 0.pb 5.pb
+	[[ $output == *"choose with -m from: cpu, idle" ]]
+	pt-encode -m cpu 5.pb -o cpu.pb
+	run -2 pt-top 5.pb cpu.pb
+}
+
 @test "strings are written as UTF-8, even if a pprof profile's were not" {
 	printf 'PT|1|format=pprof\nV|n|count\nL|1|k=\\x80\\xfe\nS|0|0|1|||1\nEND\n' | tabs >in.pts
 	pt-encode --to pprof in.pts | gzip -d >out

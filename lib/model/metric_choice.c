@@ -9,6 +9,7 @@ pt_metric_choice_begin(struct pt_metric_choice *p)
 {
 	p->column = p->calls_column = -1;
 	p->known_metrics = 0;
+	p->must_be_empty = false;
 }
 
 static int
@@ -42,6 +43,17 @@ list_choices(const struct pt_metric_choice *p, struct pt_error *e)
 }
 
 static int
+defaults_differ(const struct pt_metric_choice *p, const struct pt_section *s,
+    struct pt_error *e)
+{
+	pt_fatal(e,
+	    "%s: its default metric is %.*s, but an earlier one is %.*s",
+	    pt_section_source(s), PT_STR_ARG(pt_default_metric(s)),
+	    PT_STR_ARG(pt_buf_str(&p->name)));
+	return list_choices(p, e);
+}
+
+static int
 settle_name(
     struct pt_metric_choice *p, const struct pt_section *s, struct pt_error *e)
 {
@@ -55,11 +67,17 @@ settle_name(
 	p->named = true;
 	if (p->name.failed)
 		return pt_nomem(e);
-	if (pt_str_equal(name, pt_buf_str(&p->name)))
-		return 0;
-	pt_fatal(e, "%s: its default metric is %.*s, but an earlier one is %s",
-	    pt_section_source(s), PT_STR_ARG(name), pt_buf_cstr(&p->name));
-	return list_choices(p, e);
+	/*
+	 * A profile whose last column is empty defaults to another, but belongs
+	 * with those that have data there. Its end tells whether it is empty.
+	 */
+	p->must_be_empty = !pt_str_equal(name, pt_buf_str(&p->name));
+	if (p->must_be_empty &&
+	    (s->nmetrics == 0 ||
+		pt_find_metric(s, pt_buf_str(&p->name)) !=
+		    (int)s->nmetrics - 1))
+		return defaults_differ(p, s, e);
+	return 0;
 }
 
 static int
@@ -104,6 +122,8 @@ pt_metric_choice_end(
 	}
 	if (find_columns(p, s, e) == -1)
 		return -1;
+	if (p->must_be_empty && s->metrics[p->column].total != 0)
+		return defaults_differ(p, s, e);
 	if (pt_section_runs(s) == 0) {
 		p->filtered = true;
 		if (p->column != -1)

@@ -27,6 +27,7 @@ struct pt_metric_choice {
 
 	struct pt_strings choices, left_out;
 	size_t known_metrics;
+	bool must_be_empty; /* the section's own default is another metric */
 };
 
 void pt_metric_choice_begin(struct pt_metric_choice *);
