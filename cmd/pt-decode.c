@@ -1,3 +1,4 @@
+#include "common/ending.h"
 #include "common/tool.h"
 #include "format/registry.h"
 #include "format/stream/stream.h"
@@ -19,6 +20,7 @@ static const struct tool tool = {
 		"  pt-decode --set-label build=1042 game.prof -o game.pts\n",
     .flags = flags,
     .shared = TOOL_READS | TOOL_STREAMS,
+    .check = ending_check_stream,
 };
 
 static void

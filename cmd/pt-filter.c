@@ -1,3 +1,4 @@
+#include "common/ending.h"
 #include "common/tool.h"
 #include "format/stream/stream.h"
 #include "transform/filter.h"
@@ -14,6 +15,7 @@ static const struct tool tool = {
 	"  pt-filter -t Main --since 100ms --until 120ms game.prof | pt-tree\n"
 	"  pt-filter -E --hide '^runtime\\.' -l tenant=acme cpu.pb.gz | pt-top\n",
     .shared = TOOL_READS | TOOL_PATTERNS | TOOL_IS_FILTER | TOOL_STREAMS,
+    .check = ending_check_stream,
 };
 
 int

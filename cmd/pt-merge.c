@@ -1,4 +1,5 @@
 #include "codec/encode.h"
+#include "common/ending.h"
 #include "common/message.h"
 #include "common/tool.h"
 #include "format/registry.h"
@@ -66,6 +67,8 @@ choose_format(struct run *run)
 
 	if (to == NULL && run->output_path != NULL)
 		format = pt_format_of_path(run->output_path);
+	if (to == NULL && format == NULL)
+		ending_check_stream(run);
 	if (format == NULL)
 		format = pt_format_to_write(to != NULL ? to : "pts", &run->e);
 	if (format == NULL)

@@ -79,7 +79,31 @@ total() {
 	pt-decode "$GAME" -o m.pts.gz
 	pt-decode "$GAME" | cmp - <(gzip -dc m.pts.gz)
 	run -2 pt-merge in -o m.folded.zst
+	[[ $output == *"cannot write m.folded.zst"* && ! -e m.folded.zst ]]
+	run -2 pt-encode --to folded in -o m.folded.zst
 	[[ $output == *"cannot write .zst"* && ! -e m.folded.zst ]]
+}
+
+@test "the stream is not written under the name of another format" {
+	local tool name
+
+	echo 'main;a 1' >in
+	for tool in pt-decode pt-filter; do
+		for name in out.{pb.gz,folded,json}; do
+			run -2 "$tool" in -o "$name"
+			[[ $output == *"pt-encode takes the same options"* && ! -e $name ]]
+		done
+	done
+	for tool in pt-decode pt-filter pt-merge; do
+		for name in out.{svg,csv,html,pts.zst}; do
+			run -2 "$tool" in -o "$name"
+			[[ $output == *"end the name in .pts"* && ! -e $name ]]
+		done
+		for name in out{,.txt,.pts,.pts.gz}; do
+			"$tool" in -o "$name"
+			[[ $(zcat -f "$name") == PT* ]]
+		done
+	done
 }
 
 @test "links in a folder are followed, and each file is read once" {

@@ -1,4 +1,4 @@
-/* The form of a report, from the ending of -o. */
+/* The form of the output, from the ending of -o. */
 #ifndef CMD_COMMON_ENDING_H
 #define CMD_COMMON_ENDING_H
 
@@ -10,6 +10,9 @@
  * is.
  */
 void ending_choose_style(struct run *, const struct tool *);
+
+/* For a tool about to write the stream: fail if -o names another format. */
+void ending_check_stream(struct run *);
 
 /* Whether the path, which may be NULL, names an SVG file. */
 bool ending_is_svg(const char *path);
