@@ -9,7 +9,7 @@ $(REPORT_HASH): lib/render/html/report.js
 $(B)/obj/lib/render/html/document.o: lib/render/html/report.css $(REPORT_HASH)
 $(B)/obj/lib/render/html/document.o: PT_FLAGS += -Wa,-I$(dir $(REPORT_HASH))
 
-# The README's picture of a report. It needs Chromium, node and pngquant.
+# The README's picture of a report. "scripts/setup ci" installs what it needs.
 report-picture: $(B)/bin/pt-report
 	scripts/report-picture $< man/report.png
 
