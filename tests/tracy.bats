@@ -157,6 +157,7 @@ TRACY=$DATA/tracy/game.tracy
 	[[ $(pt-top --max-memory 1M --format tsv a.tracy | sum calls) == "${zones#*=}" ]]
 	pt-top --max-memory 1M -f Render a.tracy
 	pt-frames --max-memory 1M a.tracy
+	pt-report --max-memory 1M a.tracy -o report.html
 	run -2 pt-top --max-memory 1M --by label:text a.tracy
 	[[ $output == *"needs more than the memory limit"* ]]
 	[[ $(pt-top -l 'text=entity 2' --format tsv a.tracy | cell Input calls) == 1 ]]

@@ -394,6 +394,10 @@ pt_digest_new(const struct pt_digest_opts *opts, struct pt_error *e)
 	if (r == NULL)
 		return NULL;
 	r->digest.opts = *opts;
+	r->digest.sink.ignores_labels = true;
+	for (size_t i = 0; i < PT_COUNT(opts->runs); i++)
+		r->digest.sink.ignores_labels &=
+		    opts->runs[i] == NULL || opts->runs[i]->ignores_labels;
 	r->warn_once = (struct pt_diag){.warn = warn_once, .context = r};
 	if (start_totals(r, e) == -1 || start_frames(r, e) == -1 ||
 	    (opts->has_base && start_change(r, e) == -1)) {
