@@ -45,13 +45,68 @@ run_commands() {
 		Frames: 12 of 600 frames (2.0%) took longer than the budget of 16.7 ms. A typical frame took 7.46 ms.
 		Worst frame: Frame 437 took 30.4 ms, 22.9 ms more than usual. The largest cause is Lock assets, which added 22.6 ms. Meanwhile, the thread Streamer spent 22.5 ms in DecompressTexture.
 		Regular hitch: Autosave slows a frame every 60 frames, 10 times in all.
-		Largest cost: Waiting, as in Idle, is left aside here. Draw costs the most: 2.43 s, which is 6.9% of the time. Next are Physics (3.5%) and Submit (3.2%).
+		Largest cost: Draw costs the most: 2.43 s, which is 6.9% of the time. Next are Physics (3.5%) and Submit (3.2%). Waiting, as in Idle, is not ranked.
+		Called from: All of the cost of Draw comes through RenderFrame.
 		The metric wall, summed over all threads, comes to 35.1 s.
 		The capture lasted 10.1 s.
 	EOF
 	[[ $(grep -c '^<rect class="over"' report.html) == 12 ]]
 	[[ $(grep -c '<svg class="timeline"' report.html) == 5 ]]
 	text worst | grep -Fx 'The counter stream queue was at 14 (usually 1).'
+}
+
+@test "the findings name the callers that most of the largest cost comes through" {
+	printf '%s\n' 'main;a;b;hot 30' 'main;a;b;b;hot;hot 21' 'main;c;b;hot 9' 'main;d;hot 40' |
+		pt-report -o report.html
+	same_as text findings <<-EOF
+		Findings
+		Largest cost: hot costs the most: 100 samples, which is 100.0% of all samples.
+		Called from: Most of the cost of hot comes through main › a › b.
+		The metric samples comes to 100.
+	EOF
+	printf '%s\n' 'a;hot 50' 'b;hot 50' | pt-report -o report.html
+	run -1 grep 'Called from' report.html
+}
+
+@test "the findings say in words what has no function's name" {
+	pt-report "$DATA/firefox/orbit.json.gz" -o report.html
+	text findings | grep -F 'A name such as [orbit] stands for all the code in that file'
+	pt-report "$DATA/tracy/game.tracy" -o report.html
+	text findings | grep -Fx 'Worst frame: Frame 157 took 5.12 ms, 4.67 ms more than usual. The largest cause is time outside any measured function, such as waiting, which added 4.68 ms.'
+	text findings | grep '^Slow frame: Frame 279 took 3.65 ms, .* in LoadLevel, which added 2.56 ms.$'
+}
+
+# loop NAME STEP: a Chrome trace of a second, with ten calls of 90 to 99% of STEP us.
+loop() {
+	printf '[{"ph":"X","pid":1,"tid":1,"name":"main","ts":0,"dur":1000000}'
+	for i in {0..9}; do
+		printf ',{"ph":"X","pid":1,"tid":1,"name":"%s","ts":%d,"dur":%d}' \
+			"$1" $((i * $2)) $(($2 * (90 + i) / 100))
+	done
+	echo ']'
+}
+
+@test "a span that merely repeats for a while is not reported as the main loop" {
+	loop Optimize 1000 | pt-report -o report.html
+	[[ $(sections) == "findings functions flame" ]]
+	for loop in 'Optimize 100000' 'Tick 1000'; do
+		# shellcheck disable=SC2086
+		loop $loop | pt-report -o report.html
+		[[ $(sections) == *" frames worst" ]]
+	done
+	loop Optimize 1000 | pt-report --frame Optimize -o report.html
+	[[ $(sections) == *" frames worst" ]]
+}
+
+@test "several captures share one table, and their charts start with the worst" {
+	for i in {1..5}; do
+		loop Frame $((i * 1000)) >"run$i"
+	done
+	pt-report --budget 2ms run? -o report.html
+	[[ $(sed -n 's/^<h4 class="capture"><code>\([^<]*\).*/\1/p' report.html | xargs) == "run5 run4 run3 run2 run1" ]]
+	[[ $(sed -n '/^<section id="frames">/,/^<\/section>/p' report.html | grep -c '<table') == 1 ]]
+	text frames | grep -Fx '2 more charts'
+	run -1 grep -e █ -e '\^ *</p>' report.html
 }
 
 @test "the table has the numbers of pt-top" {
@@ -165,11 +220,23 @@ run_commands() {
 	run_commands
 }
 
+@test "the source section passes over hotter functions whose source is not there" {
+	mkdir -p src/shop
+	seq -f 'line %g' 200 >src/shop/main.go
+	pt-report --source-dir src "$DATA/pprof/go-cpu.pb.gz" -o report.html 2>stderr
+	[[ $(text source | grep -c '  main.go   self ') == 5 && ! -s stderr ]]
+	[[ $(text source) != *runtime.asyncPreempt* ]]
+	rm src/shop/main.go
+	pt-report --source-dir src "$DATA/pprof/go-cpu.pb.gz" -o report.html 2>stderr
+	text source | grep -Fx 'No source was found for any function.'
+	grep -q 'found no source for any function' stderr
+}
+
 @test "a report has no path that its own command line did not have" {
 	pt-decode "$DATA/before.prof" "$DATA/after.prof" >both
 	grep -qF "$DATA" both
 	pt-report both -o "$PWD/report.html"
-	text frames | grep -F 'In before.prof, a frame is'
+	text frames | grep -Fx before.prof
 	run -1 grep -F -e "$DATA" -e "$PWD" report.html
 }
 
@@ -182,6 +249,25 @@ run_commands() {
 	text flame | grep '^To keep this file small, the narrowest boxes are joined'
 	# It has no self, but must be there to come first by total.
 	text functions | grep '^main 0 0.0% .* 100.0%$'
+}
+
+@test "the limit of 3 MB holds for the whole file" {
+	awk 'BEGIN { name = sprintf("%240s", ""); gsub(/ /, "\\&", name)
+		printf "["
+		for (i = 0; i < 600; i++)
+			printf "%s{\"ph\":\"X\",\"pid\":1,\"tid\":1,\"name\":\"Frame\",\"ts\":%d,\"dur\":%d}," \
+				"{\"ph\":\"X\",\"pid\":1,\"tid\":1,\"name\":\"%d%s\",\"ts\":%d,\"dur\":500}",
+				i ? "," : "", i * 2000, 1000 + i, i % 280, name, i * 2000
+		print "]" }' >trace
+	mkdir runs
+	for i in {1..40}; do
+		ln trace "runs/$i"
+	done
+	pt-report runs --vs runs -o report.html
+	(($(wc -c <report.html) < 3000000 && $(grep -c '<figure class="frames"' report.html) < 32))
+	[[ $(sections) == "findings comparison change functions flame frames worst" ]]
+	text frames | grep '^To keep this file small, only [0-9]* of the 40 captures have a chart'
+	[[ $(grep -c '^<!doctype' report.html) == 1 ]]
 }
 
 @test "a misuse is refused before anything is written" {

@@ -99,7 +99,8 @@ write_loop(struct writer *w, const struct pt_frametime_loop *loop)
 	else
 		pt_table_count(w->table, (int64_t)loop->over_budget);
 	pt_table_origin(w->table, r, loop->thread_row);
-	pt_frametime_sparkline(w->table, loop, w->frames->opts.budget);
+	if (w->report->style != PT_HTML) /* a page has charts instead */
+		pt_frametime_sparkline(w->table, loop, w->frames->opts.budget);
 }
 
 static void

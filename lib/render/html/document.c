@@ -9,6 +9,10 @@ PT_EMBED("pt_page_script", "lib/render/html/report.js");
 /* The script's SHA-256 in base64, which scripts/report.mk makes. */
 PT_EMBED("pt_page_script_hash", "report.js.sha256");
 
+/* A larger page is made again, with half the limits in every section. */
+#define MOST_BYTES 3000000
+#define MOST_HALVINGS 6
+
 struct section {
 	const char *id, *title;
 	int (*write)(struct pt_page *);
@@ -58,8 +62,7 @@ put_document(struct pt_page *p)
 	    {"trends", "Trends", pt_page_trends, c->trend != NULL},
 	    {"functions", "Functions", pt_page_functions, p->by_self.nrows > 0},
 	    {"flame", "Flame graph", pt_page_flame, d->choice.seen > 0},
-	    {"frames", "Frame times", pt_page_frame_times,
-		d->frames->total > 0},
+	    {"frames", "Frame times", pt_page_frame_times, p->shows_frames},
 	    {"worst", "Worst frames", pt_page_worst_frames,
 		pt_page_slow_frames(p) > 0},
 	    {"source", "Source", pt_page_source,
@@ -82,23 +85,46 @@ put_document(struct pt_page *p)
 	    "</main>\n<footer>Made by pt-report %s. This file is complete, and loads nothing else.</footer>\n"
 	    "<script>%s</script>\n</body>\n</html>\n",
 	    c->version, pt_page_script);
-	return pt_output_check(pt_page_report(p)->out, p->e);
+	pt_output_flush(pt_page_report(p)->out);
+	return pt_output_check(p->report.out, p->e);
+}
+
+static int
+make_to_fit(struct pt_page *p, struct pt_buf *file)
+{
+	while (put_document(p) == 0) {
+		if (file->len < MOST_BYTES || p->halvings == MOST_HALVINGS)
+			return 0;
+		file->len = 0;
+		p->halvings++;
+	}
+	return -1;
 }
 
 int
 pt_document_write(struct pt_output *out, const struct pt_page_content *content,
     struct pt_error *e)
 {
+	struct pt_buf file = {0};
 	struct pt_page page = {.content = content,
 	    .digest = content->digest,
 	    .by_self = {.flat = &content->digest->functions},
-	    .report = {.out = out, .style = PT_HTML},
+	    .report = {.out = pt_output_memory(&file, e), .style = PT_HTML},
+	    .shows_calls = pt_flat_shows_calls(
+		&content->digest->functions, &content->digest->choice),
+	    .shows_frames = pt_page_has_frames(content->digest),
 	    .e = e};
-	int status = pt_flat_order_make(&page.by_self, e);
+	int status = -1;
 
-	if (status == 0)
-		status = put_document(&page);
+	if (page.report.out != NULL &&
+	    pt_flat_order_make(&page.by_self, e) == 0 &&
+	    make_to_fit(&page, &file) == 0) {
+		pt_output_drain(out, &file);
+		status = pt_output_check(out, e);
+	}
+	pt_output_close(page.report.out);
 	pt_flat_order_free(&page.by_self);
 	pt_buf_free(&page.html);
+	pt_buf_free(&file);
 	return status;
 }

@@ -1,31 +1,16 @@
 /* The first section: what the others show, in a few plain sentences. */
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 
-#include "model/loop_names.h"
 #include "render/heading.h"
 #include "render/html/sections.h"
 #include "render/runs_text.h"
 #include "render/trend_text.h"
 #include "render/verdict.h"
 
-/* The most failures, changes, causes or functions that are named. */
+/* The most failures, changes or causes that are named. */
 #define NAMED 3
-
-/* A finding, with a link to its section. The tone is a class, or "". */
-static void
-start_finding(
-    struct pt_page *p, const char *tone, const char *id, const char *topic)
-{
-	PT_PUT(
-	    p, "<li class=\"%s\"><a href=\"#%s\">%s</a><p>", tone, id, topic);
-}
-
-static void
-end_finding(struct pt_page *p)
-{
-	PT_PUT(p, "</p></li>\n");
-}
 
 static void
 put_row_name(struct pt_page *p, const struct pt_runs *runs, size_t row)
@@ -127,7 +112,7 @@ put_compared_row(
 
 	pt_compare_spread(gate->compare, row,
 	    by_total ? PT_MEASURE_TOTAL : PT_MEASURE_VALUE, sides, NULL);
-	start_finding(p, tone, "comparison", topic);
+	pt_page_start_finding(p, tone, "comparison", topic);
 	put_row_name(p, gate->compare->runs, row);
 	PT_PUT(p, "%s", by_total ? ", with all that it calls," : "");
 	put_movement(p, gate->compare->runs, sides[PT_BASE].median,
@@ -136,7 +121,7 @@ put_compared_row(
 	    gate->rows[row].outcome == PT_WITHIN_NOISE ?
 		", which is within the noise between runs" :
 		"");
-	end_finding(p);
+	pt_page_end_finding(p);
 }
 
 static int
@@ -188,7 +173,7 @@ put_trends(struct pt_page *p)
 		const struct pt_trend_change *c = &t->changes[i];
 		const bool rose = c->after > c->before;
 
-		start_finding(p,
+		pt_page_start_finding(p,
 		    !rose         ? "good" :
 			c->stands ? "bad" :
 				    "",
@@ -203,7 +188,7 @@ put_trends(struct pt_page *p)
 		    !rose         ? "" :
 			c->stands ? ", and is still up" :
 				    ", but came down again");
-		end_finding(p);
+		pt_page_end_finding(p);
 	}
 	if (!pt_trend_is_gate(t))
 		pt_trend_headline(&text, t);
@@ -220,7 +205,7 @@ put_frame_times(struct pt_page *p)
 	const struct pt_summary *times = &f->loops[1].times;
 	const bool budgeted = f->opts.budget != PT_NO_TIME;
 
-	start_finding(p,
+	pt_page_start_finding(p,
 	    !budgeted              ? "" :
 		f->over_budget > 0 ? "bad" :
 				     "good",
@@ -243,18 +228,22 @@ put_frame_times(struct pt_page *p)
 	if (f->nloops == 1)
 		PT_PUT(p, " A typical frame took %s.",
 		    pt_human_time(times->median).text);
-	end_finding(p);
+	pt_page_end_finding(p);
 }
 
 static void
-put_worst_frame(struct pt_page *p)
+put_slow_frame(struct pt_page *p, size_t index, const char *topic)
 {
 	const struct pt_frametimes *f = p->digest->frames;
-	const struct pt_frametime *frame = f->kept;
+	const struct pt_frametime *frame = &f->kept[index];
+	struct pt_short id;
 
-	start_finding(p, "", "worst-1", "Worst frame");
-	PT_PUT(p, "Frame %" PRIu64 " took <b>%s</b>, %s more than usual. ",
-	    frame->number, pt_human_time(frame->duration).text,
+	snprintf(id.text, sizeof(id.text), "worst-%zu", index + 1);
+	pt_page_start_finding(p, "", id.text, topic);
+	PT_PUT(p, "Frame %" PRIu64 " took <b>%s</b>", frame->number,
+	    pt_human_time(frame->duration).text);
+	pt_page_capture(p, " in ", frame->loop);
+	PT_PUT(p, ", %s more than usual. ",
 	    pt_human_time(pt_frametime_excess(f, frame)).text);
 	pt_page_frame_cause(p, frame);
 	if (frame->nmeanwhile > 0 &&
@@ -262,7 +251,23 @@ put_worst_frame(struct pt_page *p)
 		PT_PUT(p, " Meanwhile, the ");
 		pt_page_meanwhile(p, &f->meanwhile[frame->first_meanwhile]);
 	}
-	end_finding(p);
+	pt_page_end_finding(p);
+}
+
+/* If no function explains the worst frame, add the worst that one does. */
+static void
+put_slow_frames(struct pt_page *p)
+{
+	const size_t count = pt_page_slow_frames(p);
+	size_t i = 0;
+
+	if (count > 0)
+		put_slow_frame(p, 0, "Worst frame");
+	while (i < count &&
+	    pt_page_frame_culprit(p, &p->digest->frames->kept[i]) == 0)
+		i++;
+	if (i > 0 && i < count)
+		put_slow_frame(p, i, "Slow frame");
 }
 
 static void
@@ -277,7 +282,7 @@ put_recurrences(struct pt_page *p)
 
 		if (r->loop != f->recurrences->loop)
 			continue;
-		start_finding(p, "", "frames", "Regular hitch");
+		pt_page_start_finding(p, "", "frames", "Regular hitch");
 		pt_page_name(p,
 		    pt_thread_table_name(
 			&f->thread_table, f->paths[r->path].name));
@@ -289,72 +294,8 @@ put_recurrences(struct pt_page *p)
 		    r->frames > 0 ? " frames" : "",
 		    pt_human_count(r->count).text,
 		    f->nloops > 1 ? "one capture" : "all");
-		end_finding(p);
+		pt_page_end_finding(p);
 	}
-}
-
-/* Wall time counts idle threads too, but their waiting is no cost to cut. */
-static bool
-is_waiting(const struct pt_page *p, const struct pt_flat_row *row)
-{
-	return pt_str_is(pt_buf_str(&p->digest->choice.name), "wall") &&
-	    pt_name_hint(pt_flat_key(p->by_self.flat, row, 0)) == PT_HINT_IDLE;
-}
-
-/* Fill in the first rows by self, without waiting unless there is no other. */
-static size_t
-find_hottest(const struct pt_page *p, const struct pt_flat_row **hottest)
-{
-	const struct pt_flat_row *const *rows = p->by_self.rows;
-	size_t count = 0;
-
-	hottest[0] = rows[0];
-	for (size_t i = 0;
-	     i < p->by_self.nrows && rows[i]->self != 0 && count < NAMED; i++)
-		if (!is_waiting(p, rows[i]))
-			hottest[count++] = rows[i];
-	return PT_MAX(count, 1);
-}
-
-static void
-put_function(struct pt_page *p, const char *lead, const struct pt_flat_row *row)
-{
-	PT_PUT(p, "%s", lead);
-	pt_page_name(p, pt_flat_key(p->by_self.flat, row, 0));
-}
-
-static void
-put_hottest(struct pt_page *p)
-{
-	const struct pt_metric_choice *choice = &p->digest->choice;
-	const pt_weight base = pt_percent_base(choice, false);
-	const struct pt_flat_row *rows[NAMED];
-	const size_t count = find_hottest(p, rows);
-
-	start_finding(p, "", "functions",
-	    choice->diff_base > 0 ? "Largest change" : "Largest cost");
-	if (rows[0] != p->by_self.rows[0]) {
-		put_function(p, "Waiting, as in ", p->by_self.rows[0]);
-		PT_PUT(p, ", is left aside here. ");
-	}
-	put_function(p, "", rows[0]);
-	PT_PUT(p, " %s <b>%s</b>, which is %.1f%% of the %s",
-	    choice->diff_base > 0 ? "changed the most:" : "costs the most:",
-	    pt_human(rows[0]->self, choice->kind).text,
-	    pt_percent(rows[0]->self, base),
-	    choice->diff_base > 0 ? "base's " : "");
-	pt_page_metric(p);
-	PT_PUT(p, "%s.", p->content->gate != NULL ? " in the new runs" : "");
-	for (size_t i = 1; i < count; i++) {
-		put_function(p,
-		    i > 1         ? " and " :
-			count > 2 ? " Next are " :
-				    " Next is ",
-		    rows[i]);
-		PT_PUT(p, " (%.1f%%)%s", pt_percent(rows[i]->self, base),
-		    i + 1 == count ? "." : "");
-	}
-	end_finding(p);
 }
 
 static void
@@ -398,13 +339,13 @@ pt_page_findings(struct pt_page *p)
 		return -1;
 	if (c->trend != NULL)
 		put_trends(p);
-	if (d->frames->total > 0)
+	if (p->shows_frames) {
 		put_frame_times(p);
-	if (pt_page_slow_frames(p) > 0)
-		put_worst_frame(p);
-	put_recurrences(p);
+		put_slow_frames(p);
+		put_recurrences(p);
+	}
 	if (p->by_self.nrows > 0 && p->by_self.rows[0]->self != 0)
-		put_hottest(p);
+		pt_page_hottest(p);
 	else
 		PT_PUT(p,
 		    "<li><span>No cost</span><p>No function has any cost%s.</p></li>\n",

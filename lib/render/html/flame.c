@@ -10,6 +10,7 @@
 /* A graph has fewer boxes if these would take more bytes than this. */
 #define MOST_BOXES 4000
 #define MOST_BYTES ((size_t)600 << 10)
+#define FEW_BOXES 16
 
 #define ROW_PIXELS 21 /* as in report.css */
 
@@ -92,13 +93,14 @@ put_graph(
 	struct pt_flame flame;
 	int status;
 
-	for (size_t most = MOST_BOXES;
+	for (size_t most = pt_page_limit(p, MOST_BOXES);
 	     (status = pt_flame_init(&flame, tree, opts, most, p->e)) == 0;
 	     most = most * 2 / 3) {
 		boxes.len = 0;
 		for (size_t i = 0; i < flame.boxes.count; i++)
 			add_box(&boxes, &flame, &flame.boxes.at[i]);
-		if (boxes.len <= MOST_BYTES) {
+		if (boxes.len <= pt_page_limit(p, MOST_BYTES) ||
+		    most <= FEW_BOXES) {
 			put_figure(p, &flame, &boxes);
 			break;
 		}

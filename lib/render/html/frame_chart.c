@@ -5,11 +5,22 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 
+#include "analysis/order.h"
+#include "model/loop_names.h"
 #include "render/frametime.h"
 #include "render/html/sections.h"
 
-#define CHARTS 4
+/* Of several captures, the first charts are in sight and the rest folded away.
+ */
+#define OPEN_CHARTS 3
+#define MOST_CHARTS 32
+/* In percent of a chart: links to frames closer than this would overlap. */
+#define LINK_WIDTH 2
+#define LINK_HEIGHT 11
+/* A loop that is only guessed must fill one in so many parts of the capture. */
+#define LEAST_LOOP_PARTS 4
 #define TABLE_ROWS 20
 /* One very long frame must not flatten the rest, so the scale may end lower. */
 #define MOST_HEADROOM 4
@@ -102,22 +113,44 @@ put_lines(const struct chart *c)
 	}
 }
 
+struct point {
+	double x, y; /* in percent */
+};
+
+static struct point
+top_of_bar(const struct chart *c, const struct pt_frametime *frame)
+{
+	return (struct point){
+	    100 * ((double)frame->number + 0.5) / (double)c->loop->times.count,
+	    height_of(c, frame->duration)};
+}
+
 /* A link from each of the worst frames to its explanation. */
 static void
 put_links(const struct chart *c)
 {
 	const struct pt_frametimes *f = c->frames;
 
-	for (size_t i = pt_page_slow_frames(c->page); i-- > 0;)
-		if (&f->loops[f->kept[i].loop] == c->loop)
-			PT_PUT(c->page,
-			    "<a class=\"rank\" href=\"#worst-%zu\" style=\"left:%.2f%%;bottom:%.1f%%\" title=\"Frame %" PRIu64
-			    "\">%zu</a>\n",
-			    i + 1,
-			    100 * ((double)f->kept[i].number + 0.5) /
-				(double)c->loop->times.count,
-			    height_of(c, f->kept[i].duration),
-			    f->kept[i].number, i + 1);
+	for (size_t i = 0; i < pt_page_slow_frames(c->page); i++) {
+		const struct point at = top_of_bar(c, &f->kept[i]);
+		int steps =
+		    0; /* toward the middle, to clear the links before */
+
+		if (&f->loops[f->kept[i].loop] != c->loop)
+			continue;
+		for (size_t k = 0; k < i; k++) {
+			const struct point other = top_of_bar(c, &f->kept[k]);
+
+			steps += f->kept[k].loop == f->kept[i].loop &&
+			    fabs(at.x - other.x) < LINK_WIDTH &&
+			    fabs(at.y - other.y) < LINK_HEIGHT;
+		}
+		PT_PUT(c->page,
+		    "<a class=\"rank\" href=\"#worst-%zu\" style=\"left:%.2f%%;bottom:%.1f%%;--steps:%d\" title=\"Frame %" PRIu64
+		    "\">%zu</a>\n",
+		    i + 1, at.x, at.y, at.x < 50 ? steps : -steps,
+		    f->kept[i].number, i + 1);
+	}
 }
 
 static void
@@ -152,14 +185,7 @@ put_caption(const struct chart *c)
 	struct pt_page *p = c->page;
 
 	PT_PUT(p, "<figcaption>");
-	if (c->frames->nloops > 1) {
-		PT_PUT(p, "In ");
-		pt_page_name(p, pt_thread_table_name(names, thread->source));
-		PT_PUT(p, ", a");
-	} else {
-		PT_PUT(p, "A");
-	}
-	PT_PUT(p, " frame is %s ",
+	PT_PUT(p, "A frame is %s ",
 	    c->loop->kind == PT_LOOP_OF_SPANS ? "one call of" :
 						"the time between two marks");
 	pt_page_name(p, pt_thread_table_name(names, c->loop->name));
@@ -184,8 +210,12 @@ put_chart(struct pt_page *p, const struct pt_frametime_loop *loop)
 	const struct pt_frametimes *f = p->digest->frames;
 	const struct chart c = {p, f, loop, choose_top(loop, f->opts.budget)};
 
-	if (f->nloops == 1)
-		put_figures(&c);
+	if (f->nloops > 1) {
+		pt_page_capture(
+		    p, "<h4 class=\"capture\">", (uint32_t)(loop - f->loops));
+		PT_PUT(p, "</h4>\n");
+	}
+	put_figures(&c);
 	PT_PUT(p,
 	    "<figure class=\"frames\">\n<div class=\"plot\">\n"
 	    "<svg viewBox=\"0 0 %zu 100\" preserveAspectRatio=\"none\" role=\"img\" aria-label=\"The time of each frame\">\n",
@@ -203,6 +233,72 @@ put_chart(struct pt_page *p, const struct pt_frametime_loop *loop)
 	PT_PUT(p, "</figure>\n");
 }
 
+/* The order of the worst frames, so that each of those has a chart to link
+ * from. */
+static int
+worst_first(const void *frames, uint32_t left, uint32_t right)
+{
+	const struct pt_frametimes *f = frames;
+	const struct pt_summary *a = &f->loops[left].times,
+				*b = &f->loops[right].times;
+	const int order = PT_ORDER(b->max - b->median, a->max - a->median);
+
+	return order != 0 ? order : PT_ORDER(left, right);
+}
+
+static int
+put_charts(struct pt_page *p)
+{
+	const struct pt_frametimes *f = p->digest->frames;
+	const size_t count = PT_MIN(f->nloops, pt_page_limit(p, MOST_CHARTS));
+	uint32_t *order = pt_sorted_ids(f->nloops, worst_first, f, p->e);
+
+	if (order == NULL)
+		return -1;
+	for (size_t i = 0; i < count; i++) {
+		if (i == OPEN_CHARTS)
+			PT_PUT(p,
+			    "<details><summary>%zu more chart%s</summary>\n",
+			    count - i, pt_plural(count - i));
+		put_chart(p, &f->loops[order[i]]);
+	}
+	free(order);
+	if (count > OPEN_CHARTS)
+		PT_PUT(p, "</details>\n");
+	if (count < f->nloops)
+		PT_PUT(p,
+		    "<p class=\"dim\">To keep this file small, only %zu of the %s captures have a chart: those with the worst frames.</p>\n",
+		    count, pt_human_count(f->nloops).text);
+	return 0;
+}
+
+/*
+ * Any span that repeats can be guessed to be a frame, such as a compiler's
+ * pass. Unless it is named as one, it has to fill much of the capture.
+ */
+bool
+pt_page_has_frames(const struct pt_digest *d)
+{
+	const struct pt_frametimes *f = d->frames;
+	const struct pt_overview *capture = &d->choice.overview;
+	pt_weight in_frames = 0;
+
+	if (f->total == 0)
+		return false;
+	if (f->opts.loop.frame != NULL || f->opts.budget != PT_NO_TIME ||
+	    d->choice.filtered)
+		return true;
+	for (const struct pt_frametime_loop *loop = f->loops + 1;
+	     loop <= f->loops + f->nloops; loop++) {
+		if (loop->kind != PT_LOOP_OF_SPANS ||
+		    pt_name_hint(pt_thread_table_name(
+			&f->thread_table, loop->name)) > PT_HINT_NONE)
+			return true;
+		in_frames += loop->times.sum;
+	}
+	return in_frames * LEAST_LOOP_PARTS >= pt_weight_of(capture->duration);
+}
+
 int
 pt_page_frame_times(struct pt_page *p)
 {
@@ -210,17 +306,16 @@ pt_page_frame_times(struct pt_page *p)
 	struct pt_buf line;
 
 	PT_PUT(p,
-	    "<p class=\"lead\">How long each turn of the program's main loop took, from first to last. A tall bar is a hitch that a user may notice.</p>\n");
+	    "<p class=\"lead\">How long each turn of the program's main loop took, from first to last. A tall bar is a hitch that a user may notice.%s</p>\n",
+	    f->nloops > 1 ?
+		" The chart of the capture with the worst frame comes first." :
+		"");
 	if (f->nloops > 1 &&
 	    pt_frametimes_write_summary(
 		pt_page_report(p), f, TABLE_ROWS, p->e) == -1)
 		return -1;
-	for (uint32_t id = 1; id <= PT_MIN(f->nloops, CHARTS); id++)
-		put_chart(p, &f->loops[id]);
-	if (f->nloops > CHARTS)
-		PT_PUT(p,
-		    "<p class=\"dim\">Only the first %d of %s captures have a chart.</p>\n",
-		    CHARTS, pt_human_count(f->nloops).text);
+	if (put_charts(p) == -1)
+		return -1;
 	line = pt_page_start_command(
 	    p, "pt-frames --summary", &p->content->words->loop);
 	pt_words_add(&line, &p->content->words->inputs);

@@ -1,9 +1,8 @@
-/* The table of functions, and the source of the hottest ones. */
+/* The table of functions. */
 #include <stdlib.h>
 
 #include "render/heading.h"
 #include "render/html/sections.h"
-#include "render/listing.h"
 #include "render/table_markup.h"
 
 /* The table has this many of the first rows in each order that it sorts by. */
@@ -11,17 +10,14 @@
 /* As in report.css: the rows that show until the reader asks for all. */
 #define FIRST_ROWS 15
 
-#define LISTED_FUNCTIONS 5
-#define LISTED_LINES 250 /* that have weight; each brings its context */
-#define CONTEXT_LINES 2
-
 static int
 mark_first_rows(struct pt_page *p, enum pt_flat_sort sort, bool *shown)
 {
 	struct pt_flat_order order = {.flat = p->by_self.flat, .sort = sort};
 	const int status = pt_flat_order_make(&order, p->e);
 
-	for (size_t i = 0; i < PT_MIN(order.nrows, ROWS_OF_AN_ORDER); i++)
+	for (size_t i = 0;
+	     i < PT_MIN(order.nrows, pt_page_limit(p, ROWS_OF_AN_ORDER)); i++)
 		shown[order.rows[i] - order.flat->rows] = true;
 	pt_flat_order_free(&order);
 	return status;
@@ -51,7 +47,7 @@ put_row(struct pt_page *p, const struct pt_flat_row *row)
 	pt_page_text(p, pt_flat_key(flat, row, 0));
 	put_weight_cells(p, row->self);
 	put_weight_cells(p, row->total);
-	if (p->digest->choice.has_calls)
+	if (p->shows_calls)
 		PT_PUT(p, "<td data-value=\"%lld\">%s", (long long)row->calls,
 		    pt_human(pt_weight_of(row->calls), PT_UNIT_COUNT).text);
 	if (flat->has_modules) {
@@ -69,7 +65,7 @@ put_titles(struct pt_page *p)
 	    {"total %", NULL, 0}};
 	size_t count = 5;
 
-	if (p->digest->choice.has_calls)
+	if (p->shows_calls)
 		columns[count++] = (struct pt_column){"calls", NULL, 0};
 	if (p->by_self.flat->has_modules)
 		columns[count++] =
@@ -116,10 +112,12 @@ pt_page_functions(struct pt_page *p)
 
 	if (shown == NULL)
 		return pt_nomem(p->e);
-	for (size_t i = 0; i < PT_MIN(p->by_self.nrows, ROWS_OF_AN_ORDER); i++)
+	for (size_t i = 0;
+	     i < PT_MIN(p->by_self.nrows, pt_page_limit(p, ROWS_OF_AN_ORDER));
+	     i++)
 		shown[p->by_self.rows[i] - p->by_self.flat->rows] = true;
 	if (mark_first_rows(p, PT_SORT_TOTAL, shown) == -1 ||
-	    (p->digest->choice.has_calls &&
+	    (p->shows_calls &&
 		mark_first_rows(p, PT_SORT_CALLS, shown) == -1)) {
 		free(shown);
 		return -1;
@@ -133,52 +131,6 @@ pt_page_functions(struct pt_page *p)
 	put_table(p, shown);
 	free(shown);
 	line = pt_page_start_command(p, "pt-top -n 0", &words->filter_frame);
-	pt_words_add(&line, &words->inputs);
-	pt_page_command(p, &line);
-	return 0;
-}
-
-/* How many of the first functions fit in the report. */
-static uint64_t
-functions_to_list(const struct pt_listing *l)
-{
-	uint64_t count = 0;
-	size_t lines = 0;
-
-	for (size_t i = 0; i < l->nblocks && count < LISTED_FUNCTIONS; i++) {
-		if ((lines += l->blocks[i].nlines) > LISTED_LINES)
-			break;
-		count += i + 1 == l->nblocks ||
-		    !pt_str_equal(
-			l->blocks[i].function, l->blocks[i + 1].function);
-	}
-	return count;
-}
-
-int
-pt_page_source(struct pt_page *p)
-{
-	const struct pt_page_words *words = p->content->words;
-	const struct pt_listing *listing = p->digest->opts.listing;
-	const struct pt_listing_opts opts = {
-	    .limit = functions_to_list(listing),
-	    .context = CONTEXT_LINES,
-	    .sources = p->content->sources,
-	    .diag = p->content->diag};
-	struct pt_buf line;
-
-	PT_PUT(p,
-	    "<p class=\"lead\">The lines on which the most costly functions spend their ");
-	pt_page_metric(p);
-	PT_PUT(p, ".</p>\n");
-	if (opts.limit == 0)
-		PT_PUT(p,
-		    "<p>The first function has too many lines for this file; the command below lists them.</p>\n");
-	else if (pt_listing_write(pt_page_report(p), listing,
-		     &p->digest->choice, &opts, p->e) == -1)
-		return -1;
-	line = pt_page_start_command(p, "pt-list", &words->sources);
-	pt_words_add(&line, &words->filter_frame);
 	pt_words_add(&line, &words->inputs);
 	pt_page_command(p, &line);
 	return 0;

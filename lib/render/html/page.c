@@ -2,11 +2,14 @@
 
 #include <ctype.h>
 
+#include "base/text.h"
 #include "render/svg.h"
 #include "render/table_markup.h"
 
 /* A name in a sentence gets this many columns. */
 #define NAME_COLUMNS 100
+/* A command that names thousands of files is cut. */
+#define COMMAND_BYTES ((size_t)256 << 10)
 
 void
 pt_page_text(struct pt_page *p, struct pt_str text)
@@ -49,7 +52,7 @@ pt_page_metric(struct pt_page *p)
 	static const char *const words[][2] = {{"wall", "time"},
 	    {"cpu", "processor time"}, {"cpu-clock", "processor time"},
 	    {"samples", "samples"}, {"inuse_space", "memory in use"},
-	    {"alloc_space", "allocated memory"}};
+	    {"alloc_space", "allocated memory"}, {"Ir", "instructions"}};
 	const struct pt_str name = pt_buf_str(&p->digest->choice.name);
 
 	for (size_t i = 0; i < PT_COUNT(words); i++) {
@@ -59,6 +62,20 @@ pt_page_metric(struct pt_page *p)
 		}
 	}
 	pt_page_name(p, name);
+}
+
+void
+pt_page_start_finding(
+    struct pt_page *p, const char *tone, const char *id, const char *topic)
+{
+	PT_PUT(
+	    p, "<li class=\"%s\"><a href=\"#%s\">%s</a><p>", tone, id, topic);
+}
+
+void
+pt_page_end_finding(struct pt_page *p)
+{
+	PT_PUT(p, "</p></li>\n");
 }
 
 const struct pt_report *
@@ -92,12 +109,15 @@ pt_page_start_command(
 void
 pt_page_command(struct pt_page *p, struct pt_buf *line)
 {
-	PT_PUT(p, "<p class=\"command\"><span>%s</span> <code>",
-	    p->content->words->reads_pipe ?
-		"Command, at the end of the same pipe" :
-		"Command");
-	pt_svg_whole_text(&p->html, pt_buf_str(line));
-	PT_PUT(p, "</code></p>\n");
+	const struct pt_str kept =
+	    pt_utf8_cut(pt_buf_str(line), pt_page_limit(p, COMMAND_BYTES));
+
+	PT_PUT(p, "<p class=\"command\"><span>%s%s</span> <code>",
+	    kept.len < line->len ? "Start of a long command" : "Command",
+	    p->content->words->reads_pipe ? ", at the end of the same pipe" :
+					    "");
+	pt_svg_whole_text(&p->html, kept);
+	PT_PUT(p, "%s</code></p>\n", kept.len < line->len ? PT_ELLIPSIS : "");
 	p->html.failed |= line->failed;
 	pt_buf_free(line);
 }

@@ -43,8 +43,17 @@ struct pt_page {
 	struct pt_flat_order by_self; /* the digest's functions */
 	struct pt_buf html;           /* what is still to be written */
 	struct pt_report report;      /* see pt_page_report */
+	bool shows_calls, shows_frames;
+	unsigned halvings; /* of each limit, to make the whole file fit */
 	struct pt_error *e;
 };
+
+/* A section's limit on bytes or rows, given the one that it usually has. */
+static inline size_t
+pt_page_limit(const struct pt_page *p, size_t usual)
+{
+	return PT_MAX(usual >> p->halvings, 1);
+}
 
 #define PT_PUT(page, ...) pt_buf_printf(&(page)->html, __VA_ARGS__)
 
@@ -61,6 +70,11 @@ void pt_page_sentences(
 
 /* The metric in words, such as "wall-clock time". */
 void pt_page_metric(struct pt_page *);
+
+/* A finding, with a link to its section. The tone is a class, or "". */
+void pt_page_start_finding(
+    struct pt_page *, const char *tone, const char *id, const char *topic);
+void pt_page_end_finding(struct pt_page *);
 
 /* Write what is pending, and give the report for tables to follow it. */
 const struct pt_report *pt_page_report(struct pt_page *);

@@ -21,9 +21,24 @@ pt_page_slow_frames(const struct pt_page *p)
 	const struct pt_frametimes *f = p->digest->frames;
 	size_t count = 0;
 
-	while (count < f->nkept && pt_frametime_excess(f, &f->kept[count]) > 0)
+	while (p->shows_frames && count < f->nkept &&
+	    pt_frametime_excess(f, &f->kept[count]) > 0)
 		count++;
 	return count;
+}
+
+void
+pt_page_capture(struct pt_page *p, const char *words, uint32_t loop)
+{
+	const struct pt_frametimes *f = p->digest->frames;
+	const struct pt_thread_table *names = &f->thread_table;
+
+	if (f->nloops < 2)
+		return;
+	PT_PUT(p, "%s", words);
+	pt_page_name(p,
+	    pt_thread_table_name(
+		names, names->at[f->loops[loop].thread_row].source));
 }
 
 static void
@@ -33,6 +48,21 @@ put_function(struct pt_page *p, uint32_t path)
 
 	pt_page_name(
 	    p, pt_thread_table_name(&f->thread_table, f->paths[path].name));
+}
+
+uint32_t
+pt_page_frame_culprit(const struct pt_page *p, const struct pt_frametime *frame)
+{
+	const struct pt_frametimes *f = p->digest->frames;
+	const uint32_t name = frame->nparts == 0 ?
+	    0 :
+	    f->paths[f->parts[frame->first_part].path].name;
+
+	return name == 0 ||
+		pt_str_is(pt_thread_table_name(&f->thread_table, name),
+		    PT_OUTSIDE_SPANS) ?
+	    0 :
+	    name;
 }
 
 void
@@ -45,6 +75,13 @@ pt_page_frame_cause(struct pt_page *p, const struct pt_frametime *frame)
 	if (frame->nparts == 0)
 		return;
 	part = &f->parts[frame->first_part];
+	if (pt_page_frame_culprit(p, frame) == 0) {
+		PT_PUT(p,
+		    "The largest cause is time outside any measured function, such as waiting, which added %s.",
+		    pt_human(pt_part_excess(f, part), f->input.choice.kind)
+			.text);
+		return;
+	}
 	caller = f->paths[part->path].caller;
 	PT_PUT(p, "The largest cause is ");
 	put_function(p, part->path);
@@ -149,13 +186,14 @@ put_meanwhile(struct pt_page *p, const struct pt_frametime *frame)
 
 /* This leaves the picture empty if even one track is too large. */
 static int
-draw_timeline(struct pt_buf *svg, struct pt_timeline *t, struct pt_error *e)
+draw_timeline(struct pt_page *p, struct pt_buf *svg, struct pt_timeline *t)
 {
 	for (size_t tracks = MOST_TRACKS; tracks > 0; tracks /= 2) {
-		if (pt_timeline_trim(t, tracks, PT_MIN(tracks, 3), e) == -1 ||
-		    pt_timeline_svg(svg, t, e) == -1)
+		if (pt_timeline_trim(t, tracks, PT_MIN(tracks, 3), p->e) ==
+			-1 ||
+		    pt_timeline_svg(svg, t, p->e) == -1)
 			return -1;
-		if (svg->len <= MOST_BYTES)
+		if (svg->len <= pt_page_limit(p, MOST_BYTES))
 			break;
 		svg->len = 0;
 	}
@@ -169,7 +207,7 @@ put_timeline(struct pt_page *p, const struct pt_frametime *frame)
 	struct pt_timeline *timeline = pt_digest_timeline(p->digest, frame);
 	struct pt_buf svg = {0}, line = {0};
 
-	if (timeline != NULL && draw_timeline(&svg, timeline, p->e) == -1) {
+	if (timeline != NULL && draw_timeline(p, &svg, timeline) == -1) {
 		pt_buf_free(&svg);
 		return -1;
 	}
@@ -200,7 +238,6 @@ static int
 put_frame(struct pt_page *p, size_t rank)
 {
 	const struct pt_frametimes *f = p->digest->frames;
-	const struct pt_thread_table *names = &f->thread_table;
 	const struct pt_frametime *frame = &f->kept[rank - 1];
 
 	PT_PUT(p,
@@ -208,12 +245,7 @@ put_frame(struct pt_page *p, size_t rank)
 	    " took %s</b>",
 	    rank == 1 ? " open" : "", rank, rank, frame->number,
 	    pt_human_time(frame->duration).text);
-	if (f->nloops > 1) {
-		PT_PUT(p, " in ");
-		pt_page_name(p,
-		    pt_thread_table_name(names,
-			names->at[f->loops[frame->loop].thread_row].source));
-	}
+	pt_page_capture(p, " in ", frame->loop);
 	PT_PUT(p, ", %s more than usual. ",
 	    pt_human_time(pt_frametime_excess(f, frame)).text);
 	pt_page_frame_cause(p, frame);
