@@ -19,8 +19,8 @@ static const struct tool tool = {
     .usage = "[options] BASE NEW\n"
 	     "[options] BASE... --vs NEW...\n",
     .about =
-	"Compare two builds, largest change first. Each capture is a run; with several\n"
-	"runs a side, the gate tells a regression from noise.\n",
+	"Compare two builds, largest change first. Each capture is a run. Given several\n"
+	"runs of each build, --fail-above fails on a regression but not on noise.\n",
     .examples =
 	"  pt-diff --per frame before.prof after.prof\n"
 	"  pt-diff --stat p99 -f Request before.json after.json\n"

@@ -35,7 +35,7 @@ take_drop(const struct flag *f, const char *text, struct pt_error *e)
 
 static const struct flag flags[] = {
     {0, "by", "address|line|function", take_choice, &opts.by,
-	"merge stack frames that agree in this (address)"},
+	"what makes two stack frames the same (address)"},
     {0, "drop", "threads,labels", take_drop, &opts,
 	"sum over threads, labels or both"},
     {0, "files-from", "FILE", take_word, &lists,

@@ -46,7 +46,7 @@ static const struct tool tool = {
     .usage = "[options] [FILE...]\n",
     .about =
 	"Show how often each block was called and how long its calls took, with exact\n"
-	"medians and percentiles. The input needs spans; pt-top reports on samples.\n",
+	"percentiles. It needs timed calls (spans); for sampled profiles, use pt-top.\n",
     .examples = "  pt-stat game.prof\n"
 		"  pt-stat --per frame -s max game.prof\n"
 		"  pt-stat --histogram drawMesh game.prof\n"

@@ -31,7 +31,7 @@ static const struct flag flags[] = {
     {'n', "rows", "N", take_count, &tracks,
 	"how many threads and counters; 0 is all (24)"},
     {0, "frame", "PAT", take_text, &loop_opts.frame,
-	"the span or mark of the frames (the main loop)"},
+	"use this span or mark as the frames"},
     {0, "svg", NULL, take_switch, &svg, "write SVG, as -o FILE.svg does"},
     {0},
 };

@@ -143,7 +143,7 @@ shared_flags(struct shared *s, const struct tool *tool, struct run *run)
 	    {TOOL_READS, {0}}, /* the formats' own options go here */
 	    {TOOL_READS,
 		{0, "max-memory", "SIZE", take_size, &decode->max_memory,
-		    "the memory limit for a capture or report (2G)"}},
+		    "stop if more memory than this is needed (2G)"}},
 	    {0, {'h', "help", NULL, take_switch, &s->help, "show this help"}},
 	    {0,
 		{0, "version", NULL, take_switch, &s->version,

@@ -125,7 +125,8 @@ static void
 print_help(const struct shared *shared)
 {
 	print_usage(stdout);
-	printf("\n%s\noptions:\n", this_tool->about);
+	printf("\n%s\noptions, with their defaults in parentheses:\n",
+	    this_tool->about);
 	for (size_t i = 0; i < shared->tables_in_help; i++)
 		flags_print(stdout, shared->tables[i]);
 	if (this_tool->shared & TOOL_FILTERS)
