@@ -83,14 +83,17 @@ def draw(text: str, look: Look, x: int, y: int) -> list[str]:
     elif kind_of(text[0]) != "text":
         for left in range(x, x + width, WIDTH):
             shapes.append(rectangle(left, y, WIDTH * (16 - eighths) / 8, HEIGHT, paint))
-    elif words := text.strip():
-        x += (len(text) - len(text.lstrip())) * WIDTH
+    else:
         paint += ' font-weight="bold"' * (BOLD in look.attributes)
         paint += ' text-decoration="underline"' * (UNDERLINE in look.attributes)
-        shapes.append(
-            f'<text x="{x}" y="{y + 13}" textLength="{columns_of(words) * WIDTH}" '
-            f"{paint}>{escape(words, quote=False)}</text>"
-        )
+        # Browsers collapse runs of spaces, so each phrase is placed by itself.
+        for phrase in re.finditer(r"\S+(?: \S+)*", text):
+            left = x + columns_of(text[: phrase.start()]) * WIDTH
+            shapes.append(
+                f'<text x="{left}" y="{y + 13}" '
+                f'textLength="{columns_of(phrase[0]) * WIDTH}" '
+                f"{paint}>{escape(phrase[0], quote=False)}</text>"
+            )
     return shapes
 
 
@@ -101,7 +104,7 @@ def main() -> None:
     shapes = [
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" '
         f'viewBox="0 0 {width} {height}" shape-rendering="crispEdges" font-size="13.3" '
-        'font-family="DejaVu Sans Mono,Menlo,Consolas,monospace" xml:space="preserve">',
+        'font-family="DejaVu Sans Mono,Menlo,Consolas,monospace">',
         rectangle(0, 0, width, height, f'rx="6" fill="{PAPER}"'),
     ]
     look = Look()
