@@ -5,11 +5,14 @@
 #include "view/session.h"
 
 static struct words bases, source_dirs;
+static const char *frame;
 static struct pt_terminal *volatile terminal;
 
 static const struct flag flags[] = {
     {0, "base", "FILE", take_word, &bases,
 	"show what has changed since FILE; may repeat"},
+    {0, "frame", "PAT", take_text, &frame,
+	"the span or mark of the frames (the main loop)"},
     {0, "source-dir", "DIR", take_word, &source_dirs,
 	"look for sources here; may be repeated"},
     {0},
@@ -55,7 +58,10 @@ read_capture(struct run *run, const struct words *files)
 {
 	struct pt_capture *capture = pt_capture_new(&run->e);
 
-	tool_feed(run, (struct pt_sink *)capture, files->at, files->count);
+	if (capture == NULL)
+		tool_fail(run);
+	capture->sink.ignores_labels = true;
+	tool_feed(run, &capture->sink, files->at, files->count);
 	tool_check(run, pt_sink_finish(&capture->sink, &run->e));
 	return capture;
 }
@@ -70,7 +76,8 @@ read_view(struct run *run, struct pt_view_warnings *warnings)
 	    .read_flags = pt_buf_str(&run->read_flags),
 	    .filter = &run->filter_opts,
 	    .metric = run->metric,
-	    .source_dirs = {source_dirs.at, source_dirs.count}};
+	    .source_dirs = {source_dirs.at, source_dirs.count},
+	    .loop = {.frame = frame, .pattern_flags = run->pattern_flags}};
 	struct pt_capture *base = NULL, *now;
 	struct pt_view *view;
 
@@ -112,5 +119,6 @@ main(int argc, char *argv[])
 		pt_output_drain(tool_output(run, NULL), &view->pipeline);
 	}
 	pt_view_frames_free(&view->timeline.frames);
+	pt_tree_job_free(&view->results.job);
 	return tool_finish(run, true);
 }

@@ -20,3 +20,16 @@ load tmux
 	see '^status 0'
 	[[ $(<printed) == 'pt-timeline --since 104.996194ms --until 115.824005ms '* ]]
 }
+
+@test "a large tree is built, dropped and awaited while the user filters" {
+	awk 'BEGIN { for (i = 0; i < 100; i++) deep = deep ";f"
+		for (i = 0; i < 3200; i++) print "job" i deep (i % 4 ? ";read 1" : ";draw;blit 2") }' >large
+	start 'pt-view large'
+	see '^\$ pt-top'
+	press H u j x u
+	see '^ +1,600 +40.0%  draw'
+	press x 3
+	see '^\$ pt-flame -x blit'
+	press 1 u q
+	see '^status 0'
+}

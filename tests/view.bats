@@ -79,6 +79,21 @@ terminal_is_restored() {
 	diff <(rows <report | head -n 10) <(rows <shown | head -n 10)
 }
 
+@test "--frame chooses the frames, and only the timeline's pipeline has it" {
+	ln -s "$DATA/tracy/game.tracy" .
+	view '-i --frame network game.tracy' 100 30
+	see '^\$ pt-top game.tracy'
+	press 5 w
+	see 'frame 39: 6.82 ms, 4.99 ms over the median · worst 1 of 74' '^\$ pt-timeline --frame network --since .* -i game.tracy'
+	press 0 1 x 5
+	see '^\$ pt-filter -x DrawMesh --exact game.tracy \| pt-timeline --frame network -i '
+	print_pipeline
+	grep -q 'main loop Network' report
+	view '--frame Netwrok game.tracy'
+	press 5
+	see "warning: .*'Netwrok'"
+}
+
 @test "with a base, the table and the flame graph show the change" {
 	view '--base before.prof after.prof'
 	see '^ wall: 205 ms → 208 ms  \+1.7%' '10.5 ms +13.7 ms +\+3.13 ms +\+29.7% .* cullObjects$'
@@ -108,11 +123,11 @@ terminal_is_restored() {
 	see '^\$ pt-top -s total'
 	mouse 0 40 1
 	see '^\$ pt-timeline game.prof'
-	mouse 0 30 9 45
-	see '^\$ pt-timeline --since 74.[0-9]ms --until 14[01].?[0-9]?ms game.prof'
+	mouse 0 33 9 48
+	see '^\$ pt-timeline --since 77.[0-9]ms --until 14[67].?[0-9]?ms game.prof'
 	mouse 2 30 9
 	see '^\$ pt-timeline game.prof'
-	mouse 64 12 9
+	mouse 64 15 9
 	see '^\$ pt-timeline --since .* --until 14[0-9]ms game.prof'
 }
 
@@ -186,9 +201,18 @@ terminal_is_restored() {
 	see '! 1 warning' "^ warning: no function matches 'Rendr'"
 	press '!'
 	see '^ Warnings' "^ no function matches 'Rendr'.*Render"
+	ln -s "$DATA/tracy/game.tracy" .
+	view game.tracy
+	see '^ warning: left out 600 GPU zones, .*… +! more  \? help$'
 	start 'pt-view -m cycles game.prof' 120
 	see "^pt-view: no input has the metric 'cycles'" '^status 2'
 	terminal_is_restored
+}
+
+@test "it holds no zone text" {
+	"$BUILD/bench/make-tracy" -lt 50000 a.tracy
+	view '--max-memory 1M a.tracy'
+	see ' DrawMesh$'
 }
 
 @test "past --max-memory it keeps the sums, and says what the timeline needs" {

@@ -146,7 +146,8 @@ add_cell(struct feed *f, const struct pt_cell *cell, uint32_t thread)
 	t->stacks[t->nodes[node].stack].weight += cell->weight;
 	if (f->event.period > 0)
 		add_event(f, t->nodes[node].stack, cell);
-	f->failed |= !pt_budget_allows(f->s, held_bytes(t));
+	f->failed |= !pt_budget_allows(f->s, held_bytes(t)) ||
+	    (t->cancelled != NULL && *t->cancelled);
 }
 
 static uint32_t

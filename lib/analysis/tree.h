@@ -8,6 +8,8 @@
 #ifndef PT_ANALYSIS_TREE_H
 #define PT_ANALYSIS_TREE_H
 
+#include <stdatomic.h>
+
 #include "analysis/key.h"
 #include "analysis/sample_rate.h"
 #include "analysis/side.h"
@@ -23,6 +25,8 @@ struct pt_tree {
 	 */
 	struct pt_sample_rates *rates;
 	enum pt_side side; /* the one being fed; any base must come first */
+	/* If set, another thread can make the feeding fail soon. */
+	const atomic_bool *cancelled;
 
 	const struct pt_metric_choice *choice; /* of that side */
 	pt_weight *events; /* with rates: the sampled event, by stack */

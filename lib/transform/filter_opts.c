@@ -259,11 +259,17 @@ pt_filter_opts_spell(const struct pt_filter_opts *opts, struct pt_buf *line)
 	     f++)
 		for (size_t use = 0; use < uses_of(opts, f); use++)
 			spell_flag(opts, f, use, line);
-	if (opts->pattern_flags & PT_PATTERN_REGEX)
+	pt_pattern_flags_spell(opts->pattern_flags, line);
+}
+
+void
+pt_pattern_flags_spell(unsigned flags, struct pt_buf *line)
+{
+	if (flags & PT_PATTERN_REGEX)
 		pt_shell_word(line, "-E");
-	if (opts->pattern_flags & PT_PATTERN_IGNORE_CASE)
+	if (flags & PT_PATTERN_IGNORE_CASE)
 		pt_shell_word(line, "-i");
-	if (opts->pattern_flags & PT_PATTERN_EXACT)
+	if (flags & PT_PATTERN_EXACT)
 		pt_shell_word(line, "--exact");
 }
 

@@ -82,6 +82,8 @@ bool pt_filter_opts_empty(const struct pt_filter_opts *);
  * always spelled the same way.
  */
 void pt_filter_opts_spell(const struct pt_filter_opts *, struct pt_buf *line);
+/* The same for -E, -i and --exact alone. */
+void pt_pattern_flags_spell(unsigned flags, struct pt_buf *);
 
 /* A copy with lists of its own. Free it even if this fails. */
 int pt_filter_opts_copy(struct pt_filter_opts *to,

@@ -6,6 +6,7 @@ pt_view_say(struct pt_view *v, const char *format, ...)
 	va_list args;
 
 	v->message.len = 0;
+	v->message_is_warning = false;
 	va_start(args, format);
 	pt_buf_vprintf(&v->message, format, args);
 	va_end(args);

@@ -153,6 +153,9 @@ hints_of(const struct pt_view *v)
 		{PT_PRESS_ESC, "Esc", "back"}, {']', "[ ]", "frames"},
 		{'f', "f", "focus"}},
 	};
+	static const struct hint without_frames[] = {{'+', "+ -", "zoom"},
+	    {'d', "a d", "pan"}, {' ', "Space", "filter to this time"},
+	    {PT_PRESS_ESC, "Esc", "back"}, {'f', "f", "focus"}, {0}};
 	static const struct hint threads[] = {{' ', "Space", "check"},
 	    {'a', "a", "all or none"}, {PT_PRESS_ENTER, "Enter", "apply"},
 	    {PT_PRESS_ESC, "Esc", "cancel"}, {0}};
@@ -161,7 +164,11 @@ hints_of(const struct pt_view *v)
 
 	if (v->mode == PT_MODE_MENU)
 		return v->menu.kind == PT_QUERY_THREAD ? threads : threads + 2;
-	return v->mode == PT_MODE_VIEW ? views[v->kind] : page;
+	if (v->mode != PT_MODE_VIEW)
+		return page;
+	if (v->kind == PT_VIEW_TIMELINE && v->timeline.frames.loop.count == 0)
+		return without_frames;
+	return views[v->kind];
 }
 
 static int
@@ -224,6 +231,37 @@ draw_search(const struct pt_view *v, struct pt_pen pen)
 		write_hints(&pen, hints);
 }
 
+static struct pt_look
+message_look(void)
+{
+	return (struct pt_look){PT_INK_YELLOW, .attributes = PT_LOOK_BOLD};
+}
+
+/* A warning is often the first thing on screen, so it leaves room for help. */
+static void
+draw_message(const struct pt_view *v, struct pt_pen pen)
+{
+	static const struct hint hints[] = {
+	    {'!', "!", "more"}, {'?', "?", "help"}, {0}};
+	struct pt_str rest = pt_buf_str(&v->message);
+	struct pt_pen text;
+
+	pt_pen_take(&pen, 1);
+	text = pt_pen_take(&pen,
+	    pen.end - pen.x -
+		(v->message_is_warning ?
+			hint_width(hints) + hint_width(hints + 1) :
+			0));
+	text.look = message_look();
+	if ((int)pt_text_width(rest) > text.end - text.x) {
+		pt_pen_text(
+		    &text, pt_text_take_line(&rest, text.end - text.x - 1));
+		rest = PT_STR(PT_ELLIPSIS);
+	}
+	pt_pen_text(&text, rest);
+	write_hints(&pen, hints);
+}
+
 static void
 draw_status(const struct pt_view *v, struct pt_canvas *c)
 {
@@ -232,10 +270,7 @@ draw_status(const struct pt_view *v, struct pt_canvas *c)
 
 	pt_pen_fill(&pen, ' ');
 	if (v->message.len > 0) {
-		pt_pen_take(&pen, 1);
-		pen.look =
-		    (struct pt_look){PT_INK_YELLOW, .attributes = PT_LOOK_BOLD};
-		pt_pen_text(&pen, pt_buf_str(&v->message));
+		draw_message(v, pen);
 	} else if (v->mode == PT_MODE_SEARCH ||
 	    (v->mode == PT_MODE_VIEW && v->search.pattern != NULL)) {
 		draw_search(v, pen);
@@ -288,4 +323,14 @@ pt_view_draw(const struct pt_view *v, struct pt_canvas *c)
 		pt_draw_menu(v, c);
 	draw_status(v, c);
 	draw_pipeline(v, c);
+}
+
+void
+pt_view_draw_working(struct pt_canvas *c, int pipeline_rows)
+{
+	struct pt_pen pen =
+	    pt_pen(c, c->rows - 1 - pipeline_rows, 0, c->columns);
+
+	pt_pen_start_row(&pen, message_look(), key_target(0));
+	pt_pen_printf(&pen, " working" PT_ELLIPSIS);
 }

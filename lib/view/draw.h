@@ -6,5 +6,7 @@
 #include "view/state.h"
 
 void pt_view_draw(const struct pt_view *, struct pt_canvas *);
+/* Replace the status line of what was last drawn. */
+void pt_view_draw_working(struct pt_canvas *, int pipeline_rows);
 
 #endif

@@ -188,7 +188,8 @@ pt_draw_timeline(const struct pt_view *v, struct pt_canvas *c)
 	struct pt_error notice = t->trouble;
 
 	if (t->index == NULL) {
-		pt_fail_in(&notice, "No timeline");
+		if (strstr(notice.text, "no timeline") == NULL)
+			pt_fail_in(&notice, "No timeline");
 		pt_draw_notice(v, c, notice.text);
 		return;
 	}

@@ -11,6 +11,10 @@
 #define BAR_WIDTH 14
 #define MODULE_WIDTH 22
 
+/* A narrower list of callers or callees takes room from one that is empty. */
+#define ROOMY_CALLS 70
+#define NO_CALLS_WIDTH 15
+
 /* The widths of the columns. One that is left out has 0. */
 struct columns {
 	int amount, calls, bar, module;
@@ -53,7 +57,7 @@ measure(const struct pt_view *v)
 				table->whole.median[PT_NEW]),
 		pt_runs_unit(&table->runs)) :
 	    pt_amount_width(choice->seen, choice->kind);
-	if (choice->has_calls && !compared)
+	if (!compared && pt_results_show_calls(&v->results))
 		columns.calls = PT_MAX(
 		    (int)strlen(pt_human_count((uint64_t)most_calls).text) + 2,
 		    8);
@@ -178,14 +182,24 @@ look_of_row(const struct pt_top_view *top, enum pt_top_part part, size_t index)
 	return part == PT_TOP_FUNCTIONS ? PT_LOOK_IDLE_CURSOR : PT_LOOK_PLAIN;
 }
 
-/* The callers have the left half of the row, and the callees the right. */
+/* The callers are on the left and the callees on the right, if there are any.
+ */
 static struct pt_pen
 half_row(const struct pt_view *v, struct pt_canvas *c, int row,
     enum pt_top_part part)
 {
-	struct pt_pen right = pt_view_pen(v, c, row);
-	const struct pt_pen left = pt_pen_take(&right, (v->columns - 1) / 2);
+	const bool has_callers = v->top.lists[PT_TOP_CALLERS].count > 0,
+		   has_callees = v->top.lists[PT_TOP_CALLEES].count > 0;
+	struct pt_pen right = pt_view_pen(v, c, row), left;
+	int width = (v->columns - 1) / 2;
 
+	if (has_callers != has_callees && width < ROOMY_CALLS)
+		width = has_callers ?
+		    PT_MAX(width,
+			PT_MIN(v->columns - 1 - NO_CALLS_WIDTH, ROOMY_CALLS)) :
+		    PT_MIN(width,
+			PT_MAX(v->columns - 1 - ROOMY_CALLS, NO_CALLS_WIDTH));
+	left = pt_pen_take(&right, width);
 	pt_pen_take(&right, 1);
 	return part == PT_TOP_CALLERS ? left : right;
 }
@@ -209,7 +223,7 @@ draw_calls_title(
 	    count == 0 ? "no" : pt_human_count(count).text,
 	    part == PT_TOP_CALLERS ? "caller" : "callee", pt_plural(count));
 	pen.look = PT_LOOK_FAINT;
-	if (pt_results_have_base(&v->results))
+	if (pt_results_have_base(&v->results) && count > 0)
 		pt_pen_printf(&pen, "in the new capture ");
 }
 

@@ -17,18 +17,20 @@ longest_first(const void *loop, uint32_t a, uint32_t b)
 }
 
 int
-pt_view_frames_find(struct pt_view_frames *f, struct pt_error *e)
+pt_view_frames_find(
+    struct pt_view_frames *f, const struct pt_diag *diag, struct pt_error *e)
 {
 	static const struct pt_sink_ops ignore_all = {0};
-	const struct pt_loop_opts opts = {0};
 	struct pt_sink nowhere = {.ops = &ignore_all};
 	int status;
 
-	if ((f->finder = pt_loop_stage(&opts, &f->loop, NULL, &nowhere, e)) ==
-	    NULL)
+	if ((f->finder = pt_loop_stage(
+		 &f->opts, &f->loop, diag, &nowhere, e)) == NULL)
 		return -1;
 	status = pt_capture_replay_section(f->capture, f->section,
 	    (struct pt_replay){.kind = PT_REPLAY_ALL}, f->finder, e);
+	if (status == 0)
+		status = pt_sink_finish(f->finder, e);
 	f->loop.name = 0; /* it was a string of the replay's own section */
 	if (status == 0)
 		f->by_duration =
@@ -60,10 +62,11 @@ explain(void *frames)
 	    .samples = pass_unless_cancelled,
 	    .event = pt_stage_event,
 	    .end = pt_stage_end};
+	struct pt_view_frames *f = frames;
 	const struct pt_frametimes_opts opts = {.worst = PT_EXPLAINED_FRAMES,
 	    .explain = true,
-	    .budget = PT_NO_TIME};
-	struct pt_view_frames *f = frames;
+	    .budget = PT_NO_TIME,
+	    .loop = f->opts};
 	struct pt_frametimes *worst = pt_frametimes_new(&opts, &f->error);
 	struct stopper stopper = {
 	    {{.ops = &ops}, (struct pt_sink *)worst}, &f->cancelled};

@@ -11,10 +11,11 @@
 /* So many of the worst frames are explained. */
 #define PT_EXPLAINED_FRAMES 100
 
-/* Set the first two members; the rest starts as zeros. */
+/* Set the first three members; the rest starts as zeros. */
 struct pt_view_frames {
 	const struct pt_capture *capture;
 	size_t section;
+	struct pt_loop_opts opts;
 
 	struct pt_loop loop;    /* its name is 0 */
 	struct pt_sink *finder; /* which owns the frames */
@@ -35,7 +36,8 @@ struct pt_view_frames {
 	atomic_bool finished, cancelled;
 };
 
-int pt_view_frames_find(struct pt_view_frames *, struct pt_error *);
+int pt_view_frames_find(
+    struct pt_view_frames *, const struct pt_diag *, struct pt_error *);
 void pt_view_frames_free(struct pt_view_frames *);
 
 /* Start explaining, unless that has been started. */

@@ -117,22 +117,53 @@ spell(const struct speller *s, const char *metric,
 		pt_buf_printf(s->line, " %s", report->ending);
 }
 
+/* The report's --frame is a pattern, and shares -i, -E and --exact. */
+static int
+add_frame(struct speller *s, struct pt_buf *words, struct pt_error *e)
+{
+	const struct pt_loop_opts *loop = &s->given->loop;
+	struct pt_filter_opts *last = &s->filters.at[s->filters.count - 1];
+
+	pt_shell_word(words, "--frame");
+	pt_pipeline_word(words, loop->frame);
+	if (!pt_filter_opts_empty(last) &&
+	    last->pattern_flags == loop->pattern_flags)
+		return 0;
+	pt_pattern_flags_spell(loop->pattern_flags, words);
+	return pt_filter_opts_empty(last) ?
+	    0 :
+	    pt_query_filters_start(&s->filters, NULL, e);
+}
+
+static int
+list_filters(
+    struct speller *s, const struct pt_query *query, struct pt_error *e)
+{
+	if (pt_query_filters_start(&s->filters, s->given->filter, e) == -1)
+		return -1;
+	if (s->filters.at->frame_no == PT_NO_FRAME)
+		s->filters.at->frame = NULL;
+	if (pt_query_filters_add(&s->filters, query, e) == -1)
+		return -1;
+	/* A report may have a --frame of its own, which means something else.
+	 */
+	if (s->filters.at[s->filters.count - 1].frame != NULL)
+		return pt_query_filters_start(&s->filters, NULL, e);
+	return 0;
+}
+
 int
 pt_pipeline_spell(struct pt_buf *line, const struct pt_view_command *given,
-    const struct pt_query *query, const struct pt_pipeline_report *report,
+    const struct pt_query *query, struct pt_pipeline_report *report,
     struct pt_error *e)
 {
 	const struct pt_query_step *metric =
 	    pt_query_latest(query, PT_QUERY_METRIC);
 	struct speller s = {line, given, {0}};
-	int status = pt_query_filters_start(&s.filters, given->filter, e);
+	int status = list_filters(&s, query, e);
 
-	if (status == 0)
-		status = pt_query_filters_add(&s.filters, query, e);
-	/* A report may have a --frame of its own, which means something else.
-	 */
-	if (status == 0 && s.filters.at[s.filters.count - 1].frame != NULL)
-		status = pt_query_filters_start(&s.filters, NULL, e);
+	if (status == 0 && report->shows_frames && given->loop.frame != NULL)
+		status = add_frame(&s, &report->words, e);
 	if (status == 0)
 		spell(
 		    &s, metric == NULL ? given->metric : metric->text, report);

@@ -3,6 +3,7 @@
 #define PT_VIEW_PIPELINE_H
 
 #include "analysis/side.h"
+#include "model/loop_finder.h"
 #include "view/query.h"
 
 /* What the viewer's own command line said. It is all borrowed. */
@@ -16,6 +17,7 @@ struct pt_view_command {
 	const struct pt_filter_opts *filter; /* it was applied while reading */
 	const char *metric;                  /* or NULL */
 	struct pt_view_files source_dirs;
+	struct pt_loop_opts loop;
 };
 
 /* The report at the end of the pipeline. The caller frees the words. */
@@ -26,13 +28,13 @@ struct pt_pipeline_report {
 		PT_BASE_AS_FLAG,    /* --base BASE NEW */
 		PT_BASE_AS_OPERAND, /* BASE --vs NEW */
 	} base;
+	bool shows_frames;  /* so it needs any --frame */
 	const char *ending; /* words to go last, or NULL */
 };
 
 /* Replace the line. It holds no control character. */
 int pt_pipeline_spell(struct pt_buf *line, const struct pt_view_command *,
-    const struct pt_query *, const struct pt_pipeline_report *,
-    struct pt_error *);
+    const struct pt_query *, struct pt_pipeline_report *, struct pt_error *);
 
 /* As pt_shell_word, but a word that is not printable is spelled $'...'. */
 void pt_pipeline_word(struct pt_buf *line, const char *word);

@@ -55,7 +55,7 @@ free_tree(struct pt_results_tree *t)
 
 /* The flat table and the first tree share one pass over the capture. */
 struct first_pass {
-	struct pt_flat *flat;
+	struct pt_results *results;
 	struct pt_stack_totals_opts tree;
 };
 
@@ -64,9 +64,12 @@ feed_both(void *context, struct pt_section *s, const struct pt_cells *cells,
     struct pt_error *e)
 {
 	struct first_pass *pass = context;
+	struct pt_results *r = pass->results;
 
-	if (pt_flat_add(pass->flat, s, cells, e) == -1)
+	if (pt_flat_add(&r->flat, s, cells, e) == -1)
 		return -1;
+	if (r->captures[PT_NEW]->count == 1 && s->nnodes >= PT_MANY_NODES)
+		return pt_tree_job_take(&r->job, pass->tree, s, cells, e);
 	return pass->tree.done(pass->tree.context, s, cells, e);
 }
 
@@ -75,7 +78,7 @@ feed_tree(struct pt_results *r, struct pt_results_tree *t, enum pt_side side,
     struct pt_error *e)
 {
 	struct first_pass pass = {
-	    &r->flat, pt_tree_totals_opts(&t->tree, &t->choice[side])};
+	    r, pt_tree_totals_opts(&t->tree, &t->choice[side])};
 	struct pt_stack_totals_opts opts = pass.tree;
 
 	if (r->calls == NULL) {
@@ -99,10 +102,30 @@ fill_tree(struct pt_results *r, struct pt_results_tree *t, struct pt_error *e)
 	    feed_tree(r, t, PT_NEW, e) == -1 ||
 	    (with_base &&
 		pt_tree_match_sides(&t->tree, &t->choice[PT_BASE],
-		    &t->choice[PT_NEW], false, e) == -1) ||
-	    pt_tree_finish(&t->tree, e) == -1)
+		    &t->choice[PT_NEW], false, e) == -1))
+		return -1;
+	if (r->job.tree == &t->tree) {
+		pt_tree_job_start(&r->job);
+		return 0;
+	}
+	if (pt_tree_finish(&t->tree, e) == -1)
 		return -1;
 	return pt_outline_init(&t->outline, &t->tree, e);
+}
+
+int
+pt_results_await_calls(struct pt_results *r, bool wait, struct pt_error *e)
+{
+	int ready;
+
+	if (r->job.tree == NULL)
+		return 1;
+	if ((ready = pt_tree_job_check(&r->job, wait, e)) != 1)
+		return ready;
+	if (pt_outline_init(&r->calls->outline, &r->calls->tree, e) == -1)
+		return -1;
+	pt_tree_job_free(&r->job);
+	return 1;
 }
 
 struct pt_results_tree *
@@ -114,7 +137,10 @@ pt_results_tree(
 	struct pt_results_tree *t;
 
 	if (*kept != NULL)
-		return *kept;
+		return *kept == r->calls &&
+			pt_results_await_calls(r, true, e) == -1 ?
+		    NULL :
+		    *kept;
 	if ((t = calloc(1, sizeof(*t))) == NULL) {
 		pt_nomem(e);
 		return NULL;
@@ -312,6 +338,7 @@ pt_results_start(struct pt_results *r, struct pt_error *e)
 void
 pt_results_free(struct pt_results *r)
 {
+	pt_tree_job_free(&r->job);
 	forget_table(r);
 	forget_listing(r);
 	for (unsigned shape = 0; shape < 8; shape++) {

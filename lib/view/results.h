@@ -11,6 +11,10 @@
 #include "analysis/tree_outline.h"
 #include "model/capture.h"
 #include "view/query.h"
+#include "view/tree_job.h"
+
+/* With so many nodes, a capture's results take long enough to be noticed. */
+#define PT_MANY_NODES 300000
 
 /* A function, as pt-top gives it or, with a base, as pt-diff does. */
 struct pt_results_row {
@@ -56,7 +60,8 @@ struct pt_results {
 	/* After pt_results_start: the new side's functions and their calls. */
 	struct pt_by by;
 	struct pt_flat flat;
-	struct pt_results_tree *calls;
+	struct pt_results_tree *calls; /* see pt_results_await_calls */
+	struct pt_tree_job job;
 
 	struct pt_results_table *table;
 	struct pt_results_tree *trees[2][2][2]; /* by shape */
@@ -66,6 +71,12 @@ struct pt_results {
 /* Forget all results, as when the query has changed, and make the first. */
 int pt_results_start(struct pt_results *, struct pt_error *);
 void pt_results_free(struct pt_results *);
+
+/*
+ * The tree of calls may be built in the background, and until then only its
+ * choice can be read. Returns 1 if it is ready, 0 if not yet, or -1.
+ */
+int pt_results_await_calls(struct pt_results *, bool wait, struct pt_error *);
 
 /* Each gives NULL on failure. A table lasts until another order is asked for.
  */
@@ -79,6 +90,13 @@ const struct pt_results_listing *pt_results_listing(
 /* Fill a table whose key is the thread, from the whole of the new side. */
 int pt_results_threads(
     const struct pt_results *, struct pt_flat *, struct pt_error *);
+
+/* Whether the calls of a row are worth a column. */
+static inline bool
+pt_results_show_calls(const struct pt_results *r)
+{
+	return pt_flat_shows_calls(&r->flat, &r->calls->choice[PT_NEW]);
+}
 
 /* The metric, and what a heading says of the new side. */
 static inline const struct pt_metric_choice *

@@ -31,8 +31,11 @@ pt_search_count(struct pt_view *v)
 	int status = 0;
 
 	s->functions = 0;
-	if (s->pattern != NULL &&
-	    (status = pt_peek_match(&peek, s->pattern, &v->e)) == 0)
+	if (s->pattern == NULL)
+		return 0;
+	if (pt_results_await_calls(&v->results, true, &v->e) == -1)
+		return -1;
+	if ((status = pt_peek_match(&peek, s->pattern, &v->e)) == 0)
 		status = pt_peek_share(&peek, &s->functions, &s->size, &v->e);
 	pt_peek_free(&peek);
 	return status;

@@ -65,15 +65,36 @@ take_events(struct pt_view *v, struct pt_terminal *t, struct pt_canvas *c,
 	return 0;
 }
 
+struct screen {
+	struct pt_terminal *terminal;
+	struct pt_canvas canvas;
+	int pipeline_rows; /* that the canvas has */
+};
+
+static void
+say_working(void *context)
+{
+	struct screen *s = context;
+
+	pt_view_draw_working(&s->canvas, s->pipeline_rows);
+	pt_terminal_show(s->terminal, &s->canvas);
+}
+
 int
 pt_view_run(struct pt_view *v, struct pt_terminal *t, struct pt_error *e)
 {
-	struct pt_canvas canvas = {.color = pt_terminal_has_color(t)};
+	struct screen s = {t, {.color = pt_terminal_has_color(t)}, 0};
 	int status = 0;
 
-	while (status == 0 && v->outcome == PT_VIEW_RUNNING)
-		if ((status = show(v, t, &canvas, e)) == 0)
-			status = take_events(v, t, &canvas, e);
-	pt_canvas_free(&canvas);
+	v->screen = &s;
+	while (v->outcome == PT_VIEW_RUNNING && status == 0 &&
+	    (status = show(v, t, &s.canvas, e)) == 0) {
+		s.pipeline_rows = v->pipeline_rows;
+		v->say_working = say_working;
+		status = take_events(v, t, &s.canvas, e);
+		v->say_working = NULL;
+	}
+	v->screen = NULL;
+	pt_canvas_free(&s.canvas);
 	return status;
 }

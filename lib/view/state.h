@@ -108,6 +108,10 @@ struct pt_view_menu {
 struct pt_view {
 	struct pt_view_command given;
 	struct pt_view_warnings *warnings;
+	/* If set, it is called with the screen before work that may take long.
+	 */
+	void (*say_working)(void *screen);
+	void *screen;
 
 	struct pt_query query;
 	/* For each action of the query, what undoing it goes back to. */
@@ -147,6 +151,7 @@ struct pt_view {
 	struct pt_buf pipeline;
 	struct pt_buf message; /* it is shown until the next key */
 	uint32_t warnings_seen;
+	bool message_is_warning;
 
 	bool query_changed;   /* the results are to be made again */
 	bool selection_moved; /* the view is to find the selection again */

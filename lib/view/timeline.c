@@ -476,7 +476,7 @@ fit(struct pt_view *v)
 static int
 spell(struct pt_view *v)
 {
-	struct pt_pipeline_report report = {0};
+	struct pt_pipeline_report report = {.shows_frames = true};
 	int status;
 
 	pt_query_begin(&v->query);

@@ -12,7 +12,7 @@
 #define THREADS_IN_SIGHT 3
 #define LEAST_LANES 6
 
-#define LEAST_MARGIN 11
+#define LEAST_MARGIN 14
 #define MOST_MARGIN 20
 
 static void
@@ -92,9 +92,10 @@ make_index(struct pt_view *v, bool filtered)
 		return 0;
 	t->frames.capture = capture;
 	t->frames.section = t->section;
+	t->frames.opts = v->given.loop;
 	t->frame = PT_NO_CHOSEN_FRAME;
 	t->window = (struct pt_view_window){INT64_MIN + 1, INT64_MAX};
-	if (pt_view_frames_find(&t->frames, &v->e) == 0)
+	if (pt_view_frames_find(&t->frames, v->results.diag, &v->e) == 0)
 		return 0;
 	pt_timeline_view_free(t);
 	return -1;

@@ -67,20 +67,28 @@ list_calls(struct pt_view *v, const struct pt_peek *peek, enum pt_top_part part)
 	return 0;
 }
 
+static void
+forget_calls(struct pt_top_view *top)
+{
+	top->peeked = UINT32_MAX;
+	for (enum pt_top_part part = 0; part < PT_TOP_FUNCTIONS; part++) {
+		top->calls[part].count = 0;
+		top->lists[part] =
+		    (struct pt_view_list){.height = top->lists[part].height};
+	}
+}
+
 static int
 start_peeking(struct pt_view *v, uint32_t name)
 {
 	const struct pt_results_tree *calls = v->results.calls;
 	struct pt_top_view *top = &v->top;
 
+	forget_calls(top);
 	pt_peek_free(&top->peek);
 	top->peek = (struct pt_peek){.tree = &calls->tree};
 	top->peeked = name;
 	top->is_peeking = name != 0;
-	for (enum pt_top_part part = 0; part < PT_TOP_FUNCTIONS; part++) {
-		top->calls[part].count = 0;
-		top->lists[part] = (struct pt_view_list){0};
-	}
 	if (name == 0)
 		return 0;
 	pt_peek_start(&top->peek, calls->outline.nodes[0].side[PT_NEW]);
@@ -92,10 +100,20 @@ static int
 peek_at_row(struct pt_view *v, size_t steps)
 {
 	struct pt_top_view *top = &v->top;
-	const uint32_t name =
-	    pt_strings_find(&v->results.calls->tree.names, pt_view_selected(v));
-	int status;
+	int status =
+	    pt_results_await_calls(&v->results, steps == SIZE_MAX, &v->e);
+	uint32_t name;
 
+	if (status != 1) {
+		/* Even if there will be no tree, the table is of use. */
+		if (status == -1)
+			pt_view_say(v, "%s", v->e.text);
+		forget_calls(top);
+		top->is_peeking = true;
+		return 0;
+	}
+	name =
+	    pt_strings_find(&v->results.calls->tree.names, pt_view_selected(v));
 	if (name != top->peeked && start_peeking(v, name) == -1)
 		return -1;
 	if (!top->is_peeking)
@@ -113,8 +131,7 @@ can_sort_by(const struct pt_view *v, enum pt_flat_sort sort)
 {
 	if (pt_results_have_base(&v->results))
 		return sort == PT_SORT_SELF || sort == PT_SORT_TOTAL;
-	return sort != PT_SORT_CALLS ||
-	    pt_results_choice(&v->results)->has_calls;
+	return sort != PT_SORT_CALLS || pt_results_show_calls(&v->results);
 }
 
 /* Sorting is for seeing what comes first, so the cursor goes there. */

@@ -30,8 +30,7 @@ make_results(struct pt_view *v)
 	if (pt_results_start(&v->results, &v->e) == -1 ||
 	    pt_view_colors_add(&v->colors, &v->results.flat, &v->e) == -1)
 		return -1;
-	if (v->top.sort == PT_SORT_CALLS &&
-	    !pt_results_choice(&v->results)->has_calls)
+	if (v->top.sort == PT_SORT_CALLS && !pt_results_show_calls(&v->results))
 		v->top.sort = PT_SORT_SELF;
 	/* With a base, the heading of every view is made from the table. */
 	if (pt_results_table(&v->results, v->top.sort, &v->e) == NULL)
@@ -70,9 +69,22 @@ fit(struct pt_view *v)
 	return views[v->kind]->fit(v);
 }
 
+static bool
+is_large(const struct pt_capture *c)
+{
+	uint64_t nodes = 0;
+
+	for (size_t i = 0; i < c->count; i++)
+		nodes += c->at[i].section->nnodes;
+	return nodes >= PT_MANY_NODES;
+}
+
 static int
 update(struct pt_view *v)
 {
+	if ((v->query_changed || v->selection_moved) &&
+	    v->say_working != NULL && is_large(v->results.captures[PT_NEW]))
+		v->say_working(v->screen);
 	if (v->query_changed && make_results(v) == -1)
 		return -1;
 	if ((v->query_changed || v->selection_moved) &&
@@ -87,10 +99,19 @@ static void
 mention_warnings(struct pt_view *v)
 {
 	const struct pt_strings *texts = &v->warnings->texts;
+	const struct pt_view_files *files = &v->given.files[PT_NEW];
+	struct pt_str text;
 
 	if (v->warnings_seen == texts->count || v->message.len > 0)
 		return;
-	pt_view_say(v, "warning: %s", texts->at[v->warnings_seen + 1].p);
+	text = texts->at[v->warnings_seen + 1];
+	/* The heading names the input, and the line has little room. */
+	if (files->count == 1 && v->given.files[PT_BASE].count == 0 &&
+	    pt_str_starts(text, files->at[0]) &&
+	    pt_str_starts(pt_str_from(text, strlen(files->at[0])), ": "))
+		text = pt_str_from(text, strlen(files->at[0]) + 2);
+	pt_view_say(v, "warning: %.*s", PT_STR_ARG(text));
+	v->message_is_warning = true;
 	v->warnings_seen = texts->count;
 }
 
@@ -126,13 +147,15 @@ pt_view_resize(struct pt_view *v, int rows, int columns)
 bool
 pt_view_is_busy(const struct pt_view *v)
 {
-	return v->timeline.frames.explaining == PT_EXPLAINING_RUNS;
+	return v->timeline.frames.explaining == PT_EXPLAINING_RUNS ||
+	    (v->kind == PT_VIEW_TOP && v->results.job.running);
 }
 
 bool
 pt_view_has_work(const struct pt_view *v)
 {
-	return v->kind == PT_VIEW_TOP && v->top.is_peeking;
+	return v->kind == PT_VIEW_TOP && v->top.is_peeking &&
+	    v->results.job.tree == NULL;
 }
 
 static int

@@ -141,12 +141,13 @@ the_table_sorts_and_follows_calls(void)
 	close_view();
 }
 
+/* Each job makes about a hundred nodes. */
 static void
-a_move_does_not_wait_for_the_calls_of_a_large_tree(void)
+open_large_view(int jobs)
 {
 	struct pt_buf large = {0};
 
-	for (int i = 0; i < 2500; i++) {
+	for (int i = 0; i < jobs; i++) {
 		pt_buf_printf(&large, "job%d", i);
 		for (int depth = 0; depth < 100; depth++)
 			pt_buf_printf(&large, ";f");
@@ -154,6 +155,13 @@ a_move_does_not_wait_for_the_calls_of_a_large_tree(void)
 		    &large, i % 5 == 0 ? ";draw;blit 1\n" : ";read 1\n");
 	}
 	open_view(pt_buf_cstr(&large), NULL);
+	pt_buf_free(&large);
+}
+
+static void
+a_move_does_not_wait_for_the_calls_of_a_large_tree(void)
+{
+	open_large_view(2500);
 	press("j");
 	SELECTED("blit");
 	SHOWS("looking for callers");
@@ -163,7 +171,36 @@ a_move_does_not_wait_for_the_calls_of_a_large_tree(void)
 	press("kh" ENTER); /* typed ahead */
 	SELECTED("f");
 	close_view();
-	pt_buf_free(&large);
+}
+
+static void
+count_call(void *count)
+{
+	++*(int *)count;
+}
+
+static void
+what_needs_the_tree_of_a_new_filter_waits_for_it(void)
+{
+	int announced = 0;
+
+	open_large_view(4000);
+	the.view->say_working = count_call;
+	the.view->screen = &announced;
+	press("j");
+	CHECK(announced == 0);
+	press("H");
+	CHECK(announced == 1);
+	SHOWS("800 20.0% 800 20.0% draw");
+	press("u");
+	press("h");
+	press(ENTER);
+	SELECTED("draw");
+	press("H/blit");
+	SHOWS("1 function, 800 (20.0%)");
+	press(ENTER ESC "u3");
+	SHOWS("pt-flame new");
+	close_view();
 }
 
 static void
@@ -449,6 +486,7 @@ main(void)
 	setlocale(LC_CTYPE, "C.UTF-8");
 	RUN(the_table_sorts_and_follows_calls);
 	RUN(a_move_does_not_wait_for_the_calls_of_a_large_tree);
+	RUN(what_needs_the_tree_of_a_new_filter_waits_for_it);
 	RUN(filters_join_only_where_their_order_allows);
 	RUN(esc_undoes_a_zoom_but_no_other_filter);
 	RUN(a_search_counts_each_stack_once);
