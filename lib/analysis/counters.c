@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/real.h"
+#include "model/loss.h"
 
 /* NaN unless the text is a finite number. */
 static long double
@@ -140,7 +141,7 @@ counters_end(struct pt_sink *sink, struct pt_section *s, struct pt_error *e)
 	struct pt_counters *c = (struct pt_counters *)sink;
 
 	(void)e;
-	c->incomplete |= pt_section_get_int(s, PT_ATTR_INCOMPLETE, 0) != 0;
+	c->incomplete |= pt_section_is_incomplete(s);
 	return 0;
 }
 

@@ -114,7 +114,7 @@ static int
 check_for_gate(
     const struct pt_section *s, const struct pt_loop *loop, struct pt_error *e)
 {
-	if (pt_section_get_int(s, PT_ATTR_INCOMPLETE, 0) != 0)
+	if (pt_section_is_incomplete(s))
 		return pt_fatal(e,
 		    "%s: the capture is incomplete, so it cannot pass a gate",
 		    pt_section_source(s));

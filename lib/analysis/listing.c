@@ -220,7 +220,7 @@ by_position(const void *left, const void *right)
 
 	if (a->block != b->block)
 		return a->block < b->block ? -1 : 1;
-	return (a->number > b->number) - (a->number < b->number);
+	return PT_ORDER(a->number, b->number);
 }
 
 /* Join the two sides of each line, and give the lines to their blocks. */

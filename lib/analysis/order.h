@@ -5,10 +5,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "base/array.h"
 #include "base/error.h"
-
-/* -1, 0 or 1, as qsort wants. */
-#define PT_ORDER(a, b) (((a) > (b)) - ((a) < (b)))
 
 /* The ids from 1 to count, sorted, or NULL. The caller frees them. */
 uint32_t *pt_sorted_ids(size_t count,

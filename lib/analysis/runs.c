@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "analysis/spread.h"
+#include "model/loss.h"
 
 /* What a row costs here and in the reports that are made from the table. */
 #define ROW_BYTES 320
@@ -335,7 +336,7 @@ int
 pt_runs_add_run(struct pt_runs *r, const struct pt_section *s,
     struct pt_run run, struct pt_error *e)
 {
-	run.incomplete = pt_section_get(s, PT_ATTR_INCOMPLETE).p != NULL;
+	run.incomplete = pt_section_is_incomplete(s);
 	if (add_name(r, s, pt_cstr(pt_section_source(s)), &run.source, e) == -1)
 		return -1;
 	if (r->count == UINT32_MAX ||

@@ -334,14 +334,6 @@ pt_timeline_nest(struct pt_timeline_nest *n, const struct pt_section *s,
 	return (int64_t)n->depth++;
 }
 
-int
-pt_timeline_compare_times(const void *left, const void *right)
-{
-	const int64_t a = *(const int64_t *)left, b = *(const int64_t *)right;
-
-	return (a > b) - (a < b);
-}
-
 /* The median of some frames that are spread over the whole loop. */
 static int64_t
 usual_frame(const struct pt_loop *loop)
@@ -351,7 +343,7 @@ usual_frame(const struct pt_loop *loop)
 
 	for (size_t i = 0; i < count; i++)
 		times[i] = loop->frames[i * loop->count / count].duration;
-	qsort(times, count, sizeof(*times), pt_timeline_compare_times);
+	qsort(times, count, sizeof(*times), pt_compare_int64);
 	return times[count / 2];
 }
 
@@ -399,7 +391,7 @@ compare_threads(const struct pt_timeline_builder *b, uint32_t x, uint32_t y)
 	if (order == 0)
 		order = pt_str_compare_natural(
 		    pt_string(s, a->attrs), pt_string(s, c->attrs));
-	return order != 0 ? order : (x > y) - (x < y);
+	return order != 0 ? order : PT_ORDER(x, y);
 }
 
 static int64_t
@@ -424,7 +416,7 @@ compare_rows(const void *left, const void *right, void *builder)
 		return pt_str_compare_natural(
 		    pt_node_name(s, x->name), pt_node_name(s, y->name));
 	if (x->track == y->track)
-		return (x->lane > y->lane) - (x->lane < y->lane);
+		return PT_ORDER(x->lane, y->lane);
 	if (track_number(s, x->track) != track_number(s, y->track))
 		return track_number(s, x->track) < track_number(s, y->track) ?
 		    -1 :

@@ -95,9 +95,6 @@ void pt_timeline_add_event(
 /* The error for a section in which no record has a time. */
 int pt_timeline_fail_untimed(const struct pt_section *, struct pt_error *);
 
-/* The order of two int64_t, for qsort. */
-int pt_timeline_compare_times(const void *, const void *);
-
 /* The open spans of one track. {0} has none. */
 struct pt_timeline_nest {
 	struct pt_timeline_open {

@@ -75,7 +75,7 @@ usual_gap(const struct pt_capture_section *cs, int column)
 	}
 	if (count == 0)
 		return 0;
-	qsort(gaps, count, sizeof(*gaps), pt_timeline_compare_times);
+	qsort(gaps, count, sizeof(*gaps), pt_compare_int64);
 	return gaps[count / 3];
 }
 

@@ -22,6 +22,12 @@ pt_array_grow(void *items, size_t *cap, size_t need, size_t size, int zero)
 	return 0;
 }
 
+int
+pt_compare_int64(const void *left, const void *right)
+{
+	return PT_ORDER(*(const int64_t *)left, *(const int64_t *)right);
+}
+
 void
 pt_ids_free(struct pt_ids *ids)
 {

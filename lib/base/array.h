@@ -8,6 +8,8 @@
 #define PT_COUNT(array) (sizeof(array) / sizeof((array)[0]))
 #define PT_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define PT_MAX(a, b) ((a) > (b) ? (a) : (b))
+/* -1, 0 or 1, as qsort wants. */
+#define PT_ORDER(a, b) (((a) > (b)) - ((a) < (b)))
 
 /* The structure that holds *pointer as its member. */
 #define PT_OWNER(pointer, type, member) \
@@ -29,6 +31,9 @@
 		pt_array_grow(&(items), &(cap), need, sizeof(*(items)), 1))
 
 int pt_array_grow(void *items, size_t *cap, size_t need, size_t size, int zero);
+
+/* For qsort and bsearch on an array of int64_t. */
+int pt_compare_int64(const void *, const void *);
 
 /*
  * An array from ids to ids, 0 where unset: the usual cache for a table's rows.

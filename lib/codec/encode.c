@@ -5,6 +5,7 @@
 #include "codec/sampling.h"
 #include "model/capture_stats.h"
 #include "model/join.h"
+#include "model/loss.h"
 #include "model/metric_choice.h"
 
 struct encode {
@@ -139,7 +140,7 @@ encode_end(struct pt_sink *sink, struct pt_section *s, struct pt_error *e)
 		en->found |= features_of(&en->stats, s);
 	if (pt_section_get_int(s, PT_ATTR_RUNS, 1) > 1)
 		en->found |= PT_HOLDS_RUNS;
-	if (pt_section_get(s, PT_ATTR_INCOMPLETE).p != NULL)
+	if (pt_section_is_incomplete(s))
 		en->found |= PT_HOLDS_INCOMPLETE;
 	pt_capture_stats_free(&en->stats);
 	return pt_sink_end(en->next, s, e);

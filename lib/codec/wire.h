@@ -5,6 +5,7 @@
 #include <stdint.h>
 
 #include "base/buf.h"
+#include "base/varint.h"
 
 #define PT_VARINT_MAX 10
 
@@ -140,10 +141,7 @@ const char *pt_wire_cause(enum pt_wire_fault);
 static inline char *
 pt_wire_put_varint(char *p, uint64_t value)
 {
-	for (; value >= 0x80; value >>= 7)
-		*p++ = (char)(value | 0x80);
-	*p++ = (char)value;
-	return p;
+	return pt_varint_put(p, value);
 }
 
 /* Each appends a field. A number that is 0 is left out, which means 0. */

@@ -269,7 +269,7 @@ compare_indexes(const void *left, const void *right, void *records)
 		return a->time < b->time ? -1 : 1;
 	if (a->duration != b->duration)
 		return a->duration > b->duration ? -1 : 1;
-	return (i > j) - (i < j);
+	return PT_ORDER(i, j);
 }
 
 /* Rearrange an array of items of any size, using the scratch array. */

@@ -29,7 +29,7 @@ compare_starts(const void *left, const void *right)
 
 	if (a->start != b->start)
 		return a->start < b->start ? -1 : 1;
-	return (a->duration > b->duration) - (a->duration < b->duration);
+	return PT_ORDER(a->duration, b->duration);
 }
 
 static void

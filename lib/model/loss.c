@@ -22,5 +22,5 @@ bool
 pt_section_is_loss(const struct pt_section *s)
 {
 	return s->nmetrics == 0 && pt_section_runs(s) == 0 &&
-	    pt_section_get(s, PT_ATTR_INCOMPLETE).p != NULL;
+	    pt_section_is_incomplete(s);
 }

@@ -8,6 +8,13 @@
 
 #include "model/record.h"
 
+/* Whether part of this section's input was lost. */
+static inline bool
+pt_section_is_incomplete(const struct pt_section *s)
+{
+	return pt_section_get(s, PT_ATTR_INCOMPLETE).p != NULL;
+}
+
 int pt_send_loss(struct pt_sink *, struct pt_error *);
 bool pt_section_is_loss(const struct pt_section *);
 

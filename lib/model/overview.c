@@ -1,5 +1,7 @@
 #include "model/overview.h"
 
+#include "model/loss.h"
+
 /* Far more names than a heading shows. */
 #define MATCHED_MAX 1000
 
@@ -40,7 +42,7 @@ pt_overview_add(
 	o->lacks_duration |= duration <= 0;
 	add_time(&o->duration, PT_MAX(duration, 0));
 	add_time(&o->window, pt_section_time(s));
-	o->incomplete |= pt_section_get_int(s, PT_ATTR_INCOMPLETE, 0) != 0;
+	o->incomplete |= pt_section_is_incomplete(s);
 	o->estimated |= estimated != 0;
 	o->selects_stacks |=
 	    estimated != 0 && pt_section_get_int(s, PT_ATTR_BY_CALLERS, 0) != 0;

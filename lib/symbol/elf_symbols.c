@@ -131,29 +131,29 @@ open_mini_debug_info(
 	return false;
 }
 
-#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
-
 /* By address. Of several aliases, the one that perf would choose comes last. */
 static int
 by_address(const void *a, const void *b)
 {
 	const struct function *x = a, *y = b;
-	int order = COMPARE(x->address, y->address);
+	int order = PT_ORDER(x->address, y->address);
 
 	if (order == 0)
-		order = COMPARE(!x->is_label, !y->is_label);
+		order = PT_ORDER(!x->is_label, !y->is_label);
 	if (order == 0)
-		order = COMPARE(x->size > 0, y->size > 0);
-	if (order == 0)
-		order = COMPARE(x->binding != STB_WEAK, y->binding != STB_WEAK);
+		order = PT_ORDER(x->size > 0, y->size > 0);
 	if (order == 0)
 		order =
-		    COMPARE(x->binding == STB_GLOBAL, y->binding == STB_GLOBAL);
+		    PT_ORDER(x->binding != STB_WEAK, y->binding != STB_WEAK);
 	if (order == 0)
-		order = COMPARE(strspn(y->name.p, "_"), strspn(x->name.p, "_"));
+		order = PT_ORDER(
+		    x->binding == STB_GLOBAL, y->binding == STB_GLOBAL);
 	if (order == 0)
-		order = COMPARE(x->name.len, y->name.len);
-	return order != 0 ? order : COMPARE(y->index, x->index);
+		order =
+		    PT_ORDER(strspn(y->name.p, "_"), strspn(x->name.p, "_"));
+	if (order == 0)
+		order = PT_ORDER(x->name.len, y->name.len);
+	return order != 0 ? order : PT_ORDER(y->index, x->index);
 }
 
 /* A symbol with no size runs to the next one, within its section. */

@@ -59,7 +59,7 @@ by_low(const void *a, const void *b)
 {
 	const struct pt_range *x = a, *y = b;
 
-	return (x->low > y->low) - (x->low < y->low);
+	return PT_ORDER(x->low, y->low);
 }
 
 /* Each step starts a range or ends one, so there are at most 2n pieces. */

@@ -266,7 +266,7 @@ most_unnamed_first(const void *a, const void *b)
 
 	if (x->unnamed != y->unnamed)
 		return x->unnamed > y->unnamed ? -1 : 1;
-	return (x > y) - (x < y);
+	return PT_ORDER(x, y);
 }
 
 static void

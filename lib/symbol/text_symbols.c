@@ -49,7 +49,7 @@ by_address(const void *a, const void *b)
 		return x->address < y->address ? -1 : 1;
 	if ((x->name == 0) != (y->name == 0))
 		return x->name == 0 ? -1 : 1;
-	return (x->line > y->line) - (x->line < y->line);
+	return PT_ORDER(x->line, y->line);
 }
 
 /* A user who may not see the kernel's addresses is given zeros. */

@@ -371,14 +371,6 @@ filter_begin(struct pt_sink *sink, struct pt_section *s, struct pt_error *e)
 }
 
 static int
-filter_samples(struct pt_sink *sink, struct pt_section *s,
-    struct pt_sample *samples, size_t count, struct pt_error *e)
-{
-	return pt_sink_samples(
-	    ((struct pt_stage *)sink)->next, s, samples, count, e);
-}
-
-static int
 filter_end(struct pt_sink *sink, struct pt_section *s, struct pt_error *e)
 {
 	struct filter *f = (struct filter *)sink;
@@ -455,13 +447,13 @@ filter_free(struct pt_sink *sink)
 }
 
 static const struct pt_sink_ops with_events = {.begin = filter_begin,
-    .samples = filter_samples,
+    .samples = pt_stage_samples,
     .event = pt_stage_event,
     .end = filter_end,
     .finish = filter_finish,
     .free = filter_free};
 static const struct pt_sink_ops without_events = {.begin = filter_begin,
-    .samples = filter_samples,
+    .samples = pt_stage_samples,
     .end = filter_end,
     .finish = filter_finish,
     .free = filter_free};

@@ -28,14 +28,6 @@ is_searching(const struct pt_kept_loop *k, const struct pt_section *s)
 }
 
 static int
-pass_samples(struct pt_sink *sink, struct pt_section *s,
-    struct pt_sample *samples, size_t count, struct pt_error *e)
-{
-	return pt_sink_samples(
-	    ((struct pt_stage *)sink)->next, s, samples, count, e);
-}
-
-static int
 find_begin(struct pt_sink *sink, struct pt_section *s, struct pt_error *e)
 {
 	pt_loop_finder_begin(kept_by(sink)->finder);
@@ -54,7 +46,7 @@ find_samples(struct pt_sink *sink, struct pt_section *s,
 	    pt_loop_finder_samples(k->finder, s, samples, count, e) == -1)
 		return -1;
 	k->bytes += s->bytes - before;
-	return pass_samples(sink, s, samples, count, e);
+	return pt_stage_samples(sink, s, samples, count, e);
 }
 
 static int
@@ -120,7 +112,7 @@ pt_record_loop_stage(
     struct pt_kept_loop *kept, struct pt_sink *next, struct pt_error *e)
 {
 	static const struct pt_sink_ops ops = {.begin = pt_stage_begin,
-	    .samples = pass_samples,
+	    .samples = pt_stage_samples,
 	    .event = pt_stage_event,
 	    .end = record_end,
 	    .finish = pt_stage_finish,

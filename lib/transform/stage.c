@@ -20,6 +20,14 @@ pt_stage_begin(struct pt_sink *sink, struct pt_section *s, struct pt_error *e)
 }
 
 int
+pt_stage_samples(struct pt_sink *sink, struct pt_section *s,
+    struct pt_sample *samples, size_t count, struct pt_error *e)
+{
+	return pt_sink_samples(
+	    ((struct pt_stage *)sink)->next, s, samples, count, e);
+}
+
+int
 pt_stage_event(struct pt_sink *sink, struct pt_section *s,
     const struct pt_event *event, struct pt_error *e)
 {

@@ -15,6 +15,8 @@ void *pt_stage_new(const struct pt_sink_ops *, size_t size,
 
 /* Ops that only pass the call on. */
 int pt_stage_begin(struct pt_sink *, struct pt_section *, struct pt_error *);
+int pt_stage_samples(struct pt_sink *, struct pt_section *, struct pt_sample *,
+    size_t count, struct pt_error *);
 int pt_stage_event(struct pt_sink *, struct pt_section *,
     const struct pt_event *, struct pt_error *);
 int pt_stage_end(struct pt_sink *, struct pt_section *, struct pt_error *);

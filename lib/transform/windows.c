@@ -60,7 +60,7 @@ by_start(const void *a, const void *b)
 {
 	const struct pt_window *x = a, *y = b;
 
-	return (x->start > y->start) - (x->start < y->start);
+	return PT_ORDER(x->start, y->start);
 }
 
 static int

@@ -22,7 +22,7 @@ by_stack(const void *left, const void *right)
 	const uint64_t x = pt_pair(a->thread, a->node),
 		       y = pt_pair(b->thread, b->node);
 
-	return (x > y) - (x < y);
+	return PT_ORDER(x, y);
 }
 
 int

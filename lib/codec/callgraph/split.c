@@ -21,7 +21,7 @@ heavier_first(const void *left, const void *right)
 
 	if (a->weight != b->weight)
 		return a->weight > b->weight ? -1 : 1;
-	return (a->id > b->id) - (a->id < b->id);
+	return PT_ORDER(a->id, b->id);
 }
 
 void

@@ -2,8 +2,6 @@
 
 #include <stdlib.h>
 
-#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
-
 /* An outermost slice and all inside it, as a range of layout.slices. */
 struct tree {
 	int64_t start;
@@ -46,11 +44,11 @@ compare_keys(const struct pt_async_item *a, const struct pt_async_item *b,
     enum round round)
 {
 	if (a->id != b->id)
-		return COMPARE(a->id, b->id);
+		return PT_ORDER(a->id, b->id);
 	if ((round == SAME_PROCESS_AND_NAME || round == SAME_PROCESS) &&
 	    a->process != b->process)
-		return COMPARE(a->process, b->process);
-	return round <= SAME_NAME ? COMPARE(a->item.name, b->item.name) : 0;
+		return PT_ORDER(a->process, b->process);
+	return round <= SAME_NAME ? PT_ORDER(a->item.name, b->item.name) : 0;
 }
 
 static int
@@ -62,8 +60,8 @@ compare_for_pairing(const void *left, const void *right, void *round)
 	if (by_key != 0)
 		return by_key;
 	if (a->item.time != b->item.time)
-		return COMPARE(a->item.time, b->item.time);
-	return COMPARE(a->order, b->order);
+		return PT_ORDER(a->item.time, b->item.time);
+	return PT_ORDER(a->order, b->order);
 }
 
 /* Pair what this round can. An end that was used gets a time in its `end`. */
@@ -151,10 +149,10 @@ compare_for_nesting(const void *left, const void *right)
 	if (by_key != 0)
 		return by_key;
 	if (a->item.time != b->item.time)
-		return COMPARE(a->item.time, b->item.time);
+		return PT_ORDER(a->item.time, b->item.time);
 	if (a->item.end != b->item.end)
-		return COMPARE(b->item.end, a->item.end);
-	return COMPARE(a->order, b->order);
+		return PT_ORDER(b->item.end, a->item.end);
+	return PT_ORDER(a->order, b->order);
 }
 
 static int
@@ -163,10 +161,10 @@ compare_trees(const void *left, const void *right)
 	const struct tree *a = left, *b = right;
 
 	if (a->thread != b->thread)
-		return COMPARE(a->thread, b->thread);
+		return PT_ORDER(a->thread, b->thread);
 	if (a->start != b->start)
-		return COMPARE(a->start, b->start);
-	return COMPARE(a->from, b->from);
+		return PT_ORDER(a->start, b->start);
+	return PT_ORDER(a->from, b->from);
 }
 
 /* Make trees of the slices in this range, which all have one id. */

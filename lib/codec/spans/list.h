@@ -36,4 +36,19 @@ struct pt_span_list {
 	bool has_slices, needs_pairing;
 };
 
+/*
+ * Of slices with the same times, the builder takes the first for the parent. A
+ * producer that writes each slice as it ends has the parent last, so reverse.
+ */
+static inline void
+pt_span_list_reverse(struct pt_span_list *list)
+{
+	for (size_t i = 0; i < list->count / 2; i++) {
+		const struct pt_span_item x = list->items[i];
+
+		list->items[i] = list->items[list->count - 1 - i];
+		list->items[list->count - 1 - i] = x;
+	}
+}
+
 #endif

@@ -22,14 +22,6 @@ struct chart {
 };
 
 static int
-compare_times(const void *a, const void *b)
-{
-	const int64_t x = *(const int64_t *)a, y = *(const int64_t *)b;
-
-	return (x > y) - (x < y);
-}
-
-static int
 compare_ranks(const void *a, const void *b)
 {
 	return ((const struct stack_sum *)a)->rank <
@@ -44,8 +36,8 @@ usual_interval(struct pt_timeline_writer *t)
 {
 	int64_t median, step = 1;
 
-	qsort(
-	    t->intervals, t->nintervals, sizeof(*t->intervals), compare_times);
+	qsort(t->intervals, t->nintervals, sizeof(*t->intervals),
+	    pt_compare_int64);
 	median = t->intervals[t->nintervals / 2];
 	while (median / step >= 100)
 		step *= 10;

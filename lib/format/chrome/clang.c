@@ -52,18 +52,6 @@ adopt_headers(struct pt_chrome_reader *t)
 	return 0;
 }
 
-/* A slice is written when it ends, so of two equal ones the later is outer. */
-static void
-reverse(struct pt_span_list *list)
-{
-	for (size_t i = 0; i < list->count / 2; i++) {
-		const struct pt_span_item x = list->items[i];
-
-		list->items[i] = list->items[list->count - 1 - i];
-		list->items[list->count - 1 - i] = x;
-	}
-}
-
 /*
  * The parser reads one token ahead, so it enters or leaves a header just before
  * it finishes a declaration. End the declaration there. Otherwise the header
@@ -110,7 +98,7 @@ pt_chrome_prepare_clang(struct pt_chrome_reader *t, struct pt_span_builder *b)
 		if (is_summary(t, list))
 			list->count = 0;
 		if (!list->needs_pairing)
-			reverse(list);
+			pt_span_list_reverse(list);
 		if (pt_span_builder_order(b, list) == -1 ||
 		    end_parsing_at_headers(t, list) == -1)
 			return -1;

@@ -69,7 +69,7 @@ compare_waits(const void *left, const void *right)
 {
 	const struct pt_async_item *a = left, *b = right;
 
-	return (a->order > b->order) - (a->order < b->order);
+	return PT_ORDER(a->order, b->order);
 }
 
 /* Move the waits past the end of the async list, and return their number. */

@@ -73,8 +73,6 @@ pt_chrome_read_samples(struct pt_chrome_reader *t)
 				read_sample(t);
 }
 
-#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
-
 /* Whole profiles, then each pid and id by time. */
 static int
 compare_chunks(const void *left, const void *right)
@@ -82,14 +80,14 @@ compare_chunks(const void *left, const void *right)
 	const struct pt_chrome_chunk *a = left, *b = right;
 
 	if ((a->role == PT_CHROME_WHOLE) != (b->role == PT_CHROME_WHOLE))
-		return COMPARE(a->role, b->role);
+		return PT_ORDER(a->role, b->role);
 	if (a->key != b->key)
-		return COMPARE(a->key, b->key);
+		return PT_ORDER(a->key, b->key);
 	if (a->time != b->time)
-		return COMPARE(a->time, b->time);
+		return PT_ORDER(a->time, b->time);
 	if (a->role != b->role)
-		return COMPARE(a->role, b->role);
-	return COMPARE(a->order, b->order);
+		return PT_ORDER(a->role, b->role);
+	return PT_ORDER(a->order, b->order);
 }
 
 /*

@@ -203,18 +203,6 @@ complete(struct pairing *p, struct pt_firefox_period period)
 	return 0;
 }
 
-/* Of slices with the same times, the builder takes the first for the parent. */
-static void
-put_parents_first(struct pt_span_list *list)
-{
-	for (size_t i = 0; i < list->count / 2; i++) {
-		const struct pt_span_item x = list->items[i];
-
-		list->items[i] = list->items[list->count - 1 - i];
-		list->items[list->count - 1 - i] = x;
-	}
-}
-
 int
 pt_firefox_pair_markers(struct pt_firefox_profile *profile,
     struct pt_firefox_thread *thread, struct pt_firefox_period sampled,
@@ -240,7 +228,7 @@ pt_firefox_pair_markers(struct pt_firefox_profile *profile,
 	if (status == 0)
 		status = complete(
 		    &p, sampled.first <= sampled.last ? sampled : p.period);
-	put_parents_first(list);
+	pt_span_list_reverse(list);
 	pt_firefox_stacks_close(&p.tables);
 	free(p.starts);
 	return status;

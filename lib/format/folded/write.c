@@ -8,6 +8,7 @@
 #include "codec/lines.h"
 #include "format/folded/folded.h"
 #include "model/import.h"
+#include "model/loss.h"
 #include "model/stack_totals.h"
 
 struct writer {
@@ -303,7 +304,7 @@ writer_end(struct pt_sink *sink, struct pt_section *s, struct pt_error *e)
 {
 	struct writer *w = (struct writer *)sink;
 
-	w->incomplete |= pt_section_get(s, PT_ATTR_INCOMPLETE).p != NULL;
+	w->incomplete |= pt_section_is_incomplete(s);
 	return pt_sink_end(w->totals, s, e);
 }
 

@@ -54,7 +54,7 @@ compare_ranges(const void *left, const void *right)
 		return a->pid < b->pid ? -1 : 1;
 	if (a->start != b->start)
 		return a->start < b->start ? -1 : 1;
-	return (a->order > b->order) - (a->order < b->order);
+	return PT_ORDER(a->order, b->order);
 }
 
 static void

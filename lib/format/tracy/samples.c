@@ -17,14 +17,6 @@ struct stack {
 	uint32_t number, depth;
 };
 
-static int
-compare_times(const void *left, const void *right)
-{
-	const int64_t a = *(const int64_t *)left, b = *(const int64_t *)right;
-
-	return (a > b) - (a < b);
-}
-
 /* The stacks taken at context switches are listed first, and then again. */
 static size_t
 read_wait_times(struct pt_tracy *t)
@@ -41,7 +33,7 @@ read_wait_times(struct pt_tracy *t)
 		pt_tracy_skip(t, 3, "a wait stack");
 	}
 	if (count > 0)
-		qsort(s->wait_times, count, sizeof(time), compare_times);
+		qsort(s->wait_times, count, sizeof(time), pt_compare_int64);
 	t->left_out[PT_TRACY_WAIT_STACKS] += count;
 	return count;
 }
@@ -60,7 +52,7 @@ pt_tracy_read_thread_samples(struct pt_tracy *t, uint32_t thread)
 		    (uint32_t)pt_cursor_uint(&t->c, 3, "a sample's stack");
 		if (waits > 0 &&
 		    bsearch(&sample.time, s->wait_times, waits,
-			sizeof(sample.time), compare_times) != NULL)
+			sizeof(sample.time), pt_compare_int64) != NULL)
 			continue;
 		if (sample.stack != 0)
 			pt_tracy_ids_set(t, &s->nodes, sample.stack, 1);
