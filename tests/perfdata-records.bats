@@ -182,12 +182,12 @@ in_file() {
 		record 9 2 0 4:7 4:7 5 2 0 0x501014 0x8000 0x501000 \
 			64 0x8030 0x002a000000501018 z:32 0 0x501020 64
 		record 9 2 0 4:7 4:7 6 2 0 0x501014 0x8000 0x501000 16 0x8030 0x501018 8
-		record 9 2 0 4:7 4:7 7 2 0 0 0x8000 0x5011a0 0
+		record 9 2 0 4:7 4:7 7 2 0 0x501020 0x8000 0x501228 0
 	} >data
 	same_as folded <<-'E'
-		imported@plt 1
 		middle;leaf 1
 		start;outer;middle;leaf 1
+		start;second@plt 1
 	E
 }
 

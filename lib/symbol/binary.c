@@ -1,5 +1,6 @@
 #include "symbol/binary.h"
 
+#include "symbol/elf_symbols.h"
 #include "symbol/unwind.h"
 
 static bool
@@ -99,6 +100,11 @@ pt_binary_rule(const struct pt_binary *b, const struct pt_module_spec *m,
 	    pt_unwind_compile(pt_symbol_file_eh_frame(b->code),
 		b->code->elf.header.e_machine, address, rule))
 		return;
-	if (!rule_from_debug_frame(b->names, address, rule) && b->code != NULL)
-		rule_from_debug_frame(b->code, address, rule);
+	if (rule_from_debug_frame(b->names, address, rule) || b->code == NULL ||
+	    rule_from_debug_frame(b->code, address, rule))
+		return;
+	/* Only GNU's linkers describe the PLT, and only on x86-64. */
+	if (pt_elf_is_in_plt(&b->code->elf, address))
+		pt_buf_add(
+		    rule, pt_unwind_entry_rule(b->code->elf.header.e_machine));
 }

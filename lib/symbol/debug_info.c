@@ -9,12 +9,15 @@
 #include <stdlib.h>
 
 #include "base/array.h"
-#include "base/bytes.h"
 #include "base/limits.h"
+#include "symbol/debug_sections.h"
 #include "symbol/ranges.h"
 
 /* How deep the tree of a unit is followed. */
 #define NESTING_MAX 1024
+
+/* The bytes that a range takes while an index is built. */
+#define RANGE_COST (3 * sizeof(struct pt_range))
 
 /* A function, or an inlined call of one. */
 struct scope {
@@ -33,7 +36,9 @@ struct unit {
 };
 
 struct pt_debug_info {
-	Dwarf *dwarf;
+	struct pt_debug_sections sections;
+	Dwarf *dwarf; /* NULL if it cannot be read */
+	struct pt_buf problem;
 	struct pt_ranges ranges; /* to units, from 1 */
 	struct unit *units;
 	size_t nunits, units_cap;
@@ -41,59 +46,6 @@ struct pt_debug_info {
 	struct pt_strings paths;
 	struct pt_buf scratch;
 };
-
-/* Whether it describes variables or macros, which a profile has no use for. */
-static bool
-is_unneeded(struct pt_str kind)
-{
-	return pt_str_starts(kind, "loc") || pt_str_starts(kind, "mac") ||
-	    pt_str_starts(kind, "pub") || pt_str_is(kind, "aranges");
-}
-
-static uint64_t
-unpacked_size(Elf_Scn *section, const GElf_Shdr *header, bool gnu_style)
-{
-	const Elf_Data *data;
-	GElf_Chdr packed;
-
-	if (header->sh_flags & SHF_COMPRESSED)
-		return gelf_getchdr(section, &packed) != NULL ? packed.ch_size :
-								0;
-	if (gnu_style && (data = elf_rawdata(section, NULL)) != NULL &&
-	    data->d_buf != NULL && data->d_size >= 12)
-		return __builtin_bswap64(pt_load64((char *)data->d_buf + 4));
-	return 0;
-}
-
-/*
- * libdw unpacks every debug section when it opens a file. Hide those that are
- * not needed, and return whether the rest fit.
- */
-static bool
-choose_sections(struct pt_elf *f, size_t *budget)
-{
-	const char *name;
-	GElf_Shdr header;
-
-	for (Elf_Scn *s = NULL;
-	     (s = pt_elf_next_section(f, s, &header, &name)) != NULL;) {
-		const char *kind = strstr(name, "debug_");
-		uint64_t size;
-
-		if (kind == NULL)
-			continue;
-		if (is_unneeded(pt_cstr(kind + strlen("debug_")))) {
-			header.sh_type = SHT_NOBITS;
-			if (f->image == NULL && gelf_update_shdr(s, &header))
-				continue;
-		}
-		if ((size = unpacked_size(s, &header, name[1] == 'z')) >
-		    *budget)
-			return false;
-		*budget -= size;
-	}
-	return true;
-}
 
 /*
  * Returns whether the DIE has any code. Linkers move the code that they discard
@@ -103,12 +55,12 @@ static bool
 add_ranges(struct pt_debug_info *info, struct pt_ranges *ranges, Dwarf_Die *die,
     size_t id)
 {
-	const size_t before = ranges->nadded, cost = 3 * sizeof(*ranges->added);
+	const size_t before = ranges->nadded;
 	Dwarf_Addr base, low, high;
 
-	for (ptrdiff_t at = 0; info->budget >= cost &&
+	for (ptrdiff_t at = 0; info->budget >= RANGE_COST &&
 	     (at = dwarf_ranges(die, at, &base, &low, &high)) > 0;) {
-		info->budget -= cost;
+		info->budget -= RANGE_COST;
 		if (low > 1)
 			pt_ranges_add(ranges, low, high, (uint32_t)id);
 	}
@@ -131,22 +83,63 @@ index_units(struct pt_debug_info *info)
 	pt_ranges_finish(&info->ranges);
 }
 
-struct pt_debug_info *
-pt_debug_info_open(struct pt_elf *f, size_t max_bytes)
+/* Only the first is kept. It completes "its debug information ...". */
+static void
+note_problem(struct pt_debug_info *info, const char *what, struct pt_str file)
 {
-	struct pt_debug_info *info;
+	if (info->problem.len == 0)
+		pt_buf_printf(&info->problem, "%s%.*s", what,
+		    (int)PT_MIN(file.len, 200), file.p);
+}
 
-	if (!choose_sections(f, &max_bytes) ||
-	    (info = calloc(1, sizeof(*info))) == NULL)
+/*
+ * Without the shared part, functions have no names. libdw would also look for
+ * it by path, and take any build.
+ */
+static bool
+attach_shared(struct pt_debug_info *info, const struct pt_elf *f,
+    const struct pt_debug_info *shared)
+{
+	struct pt_shared_link link;
+
+	if (!pt_elf_shared_link(f, &link))
+		return true;
+	if (shared == NULL || shared->dwarf == NULL) {
+		note_problem(info, "needs ", pt_cstr(link.path));
+		return false;
+	}
+	dwarf_setalt(info->dwarf, shared->dwarf);
+	return true;
+}
+
+struct pt_debug_info *
+pt_debug_info_open(
+    struct pt_elf *f, const struct pt_debug_info *shared, size_t max_bytes)
+{
+	struct pt_debug_info *info = calloc(1, sizeof(*info));
+	const char *problem;
+
+	if (info == NULL)
 		return NULL;
 	info->budget = max_bytes;
-	if ((info->dwarf = dwarf_begin_elf(f->elf, DWARF_C_READ, NULL)) ==
-	    NULL) {
-		free(info);
-		return NULL;
-	}
-	index_units(info);
+	problem = pt_debug_sections_load(&info->sections, f, &info->budget);
+	if (problem != NULL)
+		note_problem(info, problem, PT_STR(""));
+	else if ((info->dwarf = dwarf_begin_elf(f->elf, DWARF_C_READ, NULL)) ==
+	    NULL)
+		note_problem(info, "is damaged", PT_STR(""));
+	else if (attach_shared(info, f, shared))
+		index_units(info);
+	pt_elf_close_descriptor(f);
 	return info;
+}
+
+const char *
+pt_debug_info_problem(struct pt_debug_info *info)
+{
+	if (info->budget < RANGE_COST)
+		note_problem(info, "needs more than --max-memory", PT_STR(""));
+	return info->problem.len > 0 ? pt_buf_cstr(&info->problem) : NULL;
 }
 
 void
@@ -162,7 +155,9 @@ pt_debug_info_close(struct pt_debug_info *info)
 	pt_ranges_free(&info->ranges);
 	pt_strings_free(&info->paths);
 	pt_buf_free(&info->scratch);
+	pt_buf_free(&info->problem);
 	dwarf_end(info->dwarf);
+	pt_debug_sections_free(&info->sections);
 	free(info);
 }
 
@@ -231,22 +226,6 @@ index_children(struct pt_debug_info *info, struct unit *u, Dwarf_Die *parent,
 	} while (dwarf_siblingof(&die, &die) == 0);
 }
 
-static void
-index_scopes(struct pt_debug_info *info, struct unit *u)
-{
-	Dwarf_Die root = u->die, split;
-	uint8_t type;
-
-	u->indexed = true;
-	if (dwarf_cu_info(
-		u->die.cu, NULL, &type, NULL, &split, NULL, NULL, NULL) == 0 &&
-	    type == DW_UT_skeleton && split.addr != NULL)
-		root = split;
-	u->owner = dwarf_cu_getdwarf(root.cu);
-	index_children(info, u, &root, 0, 0);
-	pt_ranges_finish(&u->ranges);
-}
-
 static struct pt_str
 text_of(const char *text)
 {
@@ -262,6 +241,30 @@ string_attr(Dwarf_Die *die, unsigned name)
 
 	return text_of(
 	    dwarf_formstring(dwarf_attr_integrate(die, name, &attr)));
+}
+
+static void
+index_scopes(struct pt_debug_info *info, struct unit *u)
+{
+	Dwarf_Die root = u->die, split;
+	uint8_t type;
+
+	u->indexed = true;
+	if (dwarf_cu_info(
+		u->die.cu, NULL, &type, NULL, &split, NULL, NULL, NULL) == 0 &&
+	    type == DW_UT_skeleton) {
+		if (split.addr != NULL)
+			root = split;
+		else
+			note_problem(info, "needs ",
+			    string_attr(&root,
+				dwarf_hasattr(&root, DW_AT_dwo_name) ?
+				    DW_AT_dwo_name :
+				    DW_AT_GNU_dwo_name));
+	}
+	u->owner = dwarf_cu_getdwarf(root.cu);
+	index_children(info, u, &root, 0, 0);
+	pt_ranges_finish(&u->ranges);
 }
 
 static bool

@@ -9,9 +9,16 @@
 
 struct pt_debug_info;
 
-/* NULL if the file has none, or if that unpacks to more than max_bytes. */
-struct pt_debug_info *pt_debug_info_open(struct pt_elf *, size_t max_bytes);
+/*
+ * `shared` is that of the file which pt_elf_shared_link names, or NULL. Returns
+ * NULL only if memory runs out; what cannot be read is empty.
+ */
+struct pt_debug_info *pt_debug_info_open(
+    struct pt_elf *, const struct pt_debug_info *shared, size_t max_bytes);
 void pt_debug_info_close(struct pt_debug_info *);
+
+/* Why answers so far were incomplete, such as "is damaged"; or NULL. */
+const char *pt_debug_info_problem(struct pt_debug_info *);
 
 /*
  * Fill the place for an ELF address, or leave it empty. Its strings last until

@@ -87,18 +87,40 @@ pt_elf_section(const struct pt_elf *f, const char *wanted)
 	return PT_STR("");
 }
 
+/* The room is all zeros, and stays so if the id is too long. */
+static void
+spell_build_id(char *room, struct pt_str bytes)
+{
+	struct pt_buf text = {0};
+
+	if (bytes.len > PT_BUILD_ID_MAX / 2)
+		return;
+	pt_add_hex_bytes(&text, bytes);
+	memcpy(room, pt_buf_str(&text).p, text.len);
+	pt_buf_free(&text);
+}
+
 static void
 read_build_id(struct pt_elf *f)
 {
 	const void *bytes;
 	const ssize_t len = dwelf_elf_gnu_build_id(f->elf, &bytes);
-	struct pt_buf text = {0};
 
-	if (len <= 0 || len > PT_BUILD_ID_MAX / 2)
-		return;
-	pt_add_hex_bytes(&text, pt_str(bytes, (size_t)len));
-	memcpy(f->build_id, pt_buf_str(&text).p, text.len);
-	pt_buf_free(&text);
+	if (len > 0)
+		spell_build_id(f->build_id, pt_str(bytes, (size_t)len));
+}
+
+bool
+pt_elf_shared_link(const struct pt_elf *f, struct pt_shared_link *link)
+{
+	const struct pt_str bytes = pt_elf_section(f, ".gnu_debugaltlink");
+	const size_t len = strnlen(bytes.p, bytes.len);
+
+	if (len == bytes.len)
+		return false;
+	*link = (struct pt_shared_link){.path = bytes.p};
+	spell_build_id(link->build_id, pt_str_from(bytes, len + 1));
+	return true;
 }
 
 static bool
@@ -142,29 +164,41 @@ survey_sections(struct pt_elf *f)
 static bool
 read_headers(struct pt_elf *f)
 {
-	if (f->elf == NULL || gelf_getehdr(f->elf, &f->header) == NULL ||
-	    !read_segments(f)) {
-		pt_elf_close(f);
-		return false;
+	if (f->elf != NULL && gelf_getehdr(f->elf, &f->header) != NULL) {
+		read_build_id(f);
+		survey_sections(f);
+		if (read_segments(f) ||
+		    (f->header.e_phnum == 0 && f->has_dwarf))
+			return true;
 	}
-	read_build_id(f);
-	survey_sections(f);
-	return true;
+	pt_elf_close(f);
+	return false;
 }
 
 /* The mapping is private, so that section headers can be changed in memory. */
 bool
 pt_elf_open(struct pt_elf *f, int fd)
 {
-	bool usable;
-
 	elf_version(EV_CURRENT);
-	*f = (struct pt_elf){
-	    .elf = elf_begin(fd, ELF_C_READ_MMAP_PRIVATE, NULL)};
-	if ((usable = read_headers(f)))
-		elf_cntl(f->elf, ELF_C_FDDONE);
-	close(fd);
-	return usable;
+	*f =
+	    (struct pt_elf){.elf = elf_begin(fd, ELF_C_READ_MMAP_PRIVATE, NULL),
+		.has_descriptor = true,
+		.fd = fd};
+	if (!read_headers(f))
+		return false;
+	if (!f->has_dwarf)
+		pt_elf_close_descriptor(f);
+	return true;
+}
+
+void
+pt_elf_close_descriptor(struct pt_elf *f)
+{
+	if (!f->has_descriptor)
+		return;
+	elf_cntl(f->elf, ELF_C_FDDONE);
+	close(f->fd);
+	f->has_descriptor = false;
 }
 
 bool
@@ -178,6 +212,7 @@ pt_elf_adopt(struct pt_elf *f, char *image, size_t size)
 void
 pt_elf_close(struct pt_elf *f)
 {
+	pt_elf_close_descriptor(f);
 	elf_end(f->elf);
 	free(f->image);
 	free(f->segments);

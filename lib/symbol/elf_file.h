@@ -18,13 +18,33 @@ struct pt_elf {
 	size_t nsegments;
 	bool has_code; /* false for a separate debug file */
 	bool has_symtab, has_dwarf;
+	bool has_descriptor;
+	int fd;
 };
 
-/* Both give false unless it is a program or library. The first closes fd. */
+/* Where dwz has put the DWARF that several files have in common. */
+struct pt_shared_link {
+	const char *path;
+	char build_id[PT_BUILD_ID_MAX + 1];
+};
+
+/*
+ * Both give false unless it is a program or library, or has DWARF. The first
+ * takes over fd.
+ */
 bool pt_elf_open(struct pt_elf *, int fd);
 /* Takes over the bytes, which are from malloc. */
 bool pt_elf_adopt(struct pt_elf *, char *image, size_t size);
 void pt_elf_close(struct pt_elf *);
+
+/*
+ * A file with DWARF stays open until this is called, because libdw learns from
+ * the descriptor in which folder to look for .dwo files.
+ */
+void pt_elf_close_descriptor(struct pt_elf *);
+
+/* False if the file has no .gnu_debugaltlink. */
+bool pt_elf_shared_link(const struct pt_elf *, struct pt_shared_link *);
 
 /* The section after this one (after NULL, the first), or NULL. */
 Elf_Scn *pt_elf_next_section(

@@ -6,9 +6,17 @@
 #include "base/bytes.h"
 #include "base/limits.h"
 #include "io/archive.h"
+#include "symbol/go_symbols.h"
 
 #define PLT_ENTRY 16
-#define ARM64_PLT_HEADER 32
+
+/* The instructions of an arm64 entry, with 0 for the address. */
+#define ARM64_BTI_C 0xd503245f
+#define ARM64_ADRP_X16 0x90000010
+#define ARM64_LDR_X17 0xf9400211
+#define ARM64_BR_X17 0xd61f0220
+#define ARM64_ADRP_ADDRESS 0x60ffffe0U
+#define ARM64_LDR_ADDRESS 0x003ffc00U
 
 struct function {
 	uint64_t address, size, section_end;
@@ -195,6 +203,8 @@ pt_elf_read_symbols(
 	/* A label names only the code that is in no function. */
 	add_functions(&list, true, table);
 	add_functions(&list, false, table);
+	if (!complete)
+		pt_go_add_symbols(f, list.budget, table);
 	pt_ranges_finish(&table->ranges);
 	pt_elf_close(&mini);
 	free(list.at);
@@ -228,9 +238,17 @@ struct plt_reader {
 		uint64_t address, size;
 	} * at;
 	size_t count, cap, budget;
-	uint64_t arm64_start; /* the first entry of .plt */
 	struct pt_buf name;
 };
+
+static void
+add_entry(struct plt_reader *r, struct plt_entry entry, uint64_t slot)
+{
+	if (PT_GROW(r->at, r->cap, r->count + 1) == -1)
+		return;
+	r->at[r->count++] = entry;
+	pt_map_put(&r->entries, slot, (uint32_t)r->count);
+}
 
 /*
  * An x86-64 entry jumps through its slot in the GOT, perhaps after endbr64 and
@@ -247,16 +265,54 @@ find_x86_entries(struct plt_reader *r, Elf_Scn *section, const GElf_Shdr *h)
 	for (size_t at = 0; at + size <= data->d_size; at += size) {
 		const uint8_t *code = (const uint8_t *)data->d_buf + at;
 		size_t i = memcmp(code, "\xf3\x0f\x1e\xfa", 4) == 0 ? 4 : 0;
-		uint64_t slot;
 
 		i += code[i] == 0xf2;
-		if (i + 6 > size || code[i] != 0xff || code[i + 1] != 0x25 ||
-		    PT_GROW(r->at, r->cap, r->count + 1) == -1)
-			continue;
-		slot = h->sh_addr + at + i + 6 +
-		    (uint64_t)(int32_t)pt_load32(code + i + 2);
-		r->at[r->count++] = (struct plt_entry){h->sh_addr + at, size};
-		pt_map_put(&r->entries, slot, (uint32_t)r->count);
+		if (i + 6 <= size && code[i] == 0xff && code[i + 1] == 0x25)
+			add_entry(r, (struct plt_entry){h->sh_addr + at, size},
+			    h->sh_addr + at + i + 6 +
+				(uint64_t)(int32_t)pt_load32(code + i + 2));
+	}
+}
+
+/* What "adrp x16, page; ldr x17, [x16, offset]" at this address loads from. */
+static uint64_t
+arm64_slot(uint64_t address, uint32_t adrp, uint32_t ldr)
+{
+	const uint64_t sign = 1 << 20;
+	const uint64_t pages = (adrp >> 5 & 0x7ffff) << 2 | (adrp >> 29 & 3);
+
+	return (address & ~(uint64_t)0xfff) + (((pages ^ sign) - sign) << 12) +
+	    (uint64_t)(ldr >> 10 & 0xfff) * 8;
+}
+
+/* Branch protection makes arm64's entries longer, so they are decoded too. */
+static void
+find_arm64_entries(struct plt_reader *r, Elf_Scn *section, const GElf_Shdr *h)
+{
+	const Elf_Data *data = elf_rawdata(section, NULL);
+	uint64_t start = 0, slot = 0;
+
+	for (size_t at = 0;
+	     data != NULL && data->d_buf != NULL && at + 4 <= data->d_size;
+	     at += 4) {
+		const char *code = (const char *)data->d_buf + at;
+		const uint64_t address = h->sh_addr + at;
+		const uint32_t word = pt_load32(code);
+
+		if ((word & ~ARM64_ADRP_ADDRESS) == ARM64_ADRP_X16 &&
+		    at + 8 <= data->d_size &&
+		    (pt_load32(code + 4) & ~ARM64_LDR_ADDRESS) ==
+			ARM64_LDR_X17) {
+			slot = arm64_slot(address, word, pt_load32(code + 4));
+			start = at > 0 && pt_load32(code - 4) == ARM64_BTI_C ?
+			    address - 4 :
+			    address;
+		} else if (word == ARM64_BR_X17 && slot != 0) {
+			add_entry(r,
+			    (struct plt_entry){start, address + 4 - start},
+			    slot);
+			slot = 0;
+		}
 	}
 }
 
@@ -293,20 +349,17 @@ name_entries(struct plt_reader *r, Elf_Scn *section, const GElf_Shdr *h)
 	for (int i = 0; i < INT32_MAX && gelf_getrela(data, i, &rela) != NULL;
 	     i++) {
 		const uint32_t id = pt_map_get(&r->entries, rela.r_offset);
-		const uint64_t type = GELF_R_TYPE(rela.r_info);
 
-		if (id != 0) {
+		if (id != 0)
 			name_entry(r, r->at[id - 1], &rela, h->sh_link);
-		} else if (r->arm64_start != 0 &&
-		    (type == R_AARCH64_JUMP_SLOT ||
-			type == R_AARCH64_IRELATIVE)) {
-			name_entry(r,
-			    (struct plt_entry){
-				r->arm64_start + (uint64_t)i * PLT_ENTRY,
-				PLT_ENTRY},
-			    &rela, h->sh_link);
-		}
 	}
+}
+
+static bool
+is_plt(const char *section)
+{
+	return pt_str_starts(pt_cstr(section), ".plt") ||
+	    strcmp(section, ".iplt") == 0;
 }
 
 void
@@ -315,26 +368,39 @@ pt_elf_read_plt(const struct pt_elf *f, size_t max_bytes,
 {
 	struct plt_reader r = {
 	    .f = f, .functions = functions, .plt = plt, .budget = max_bytes};
-	const bool is_x86 = f->header.e_machine == EM_X86_64;
 	const char *name;
 	GElf_Shdr h;
 
 	for (Elf_Scn *s = NULL;
-	     (s = pt_elf_next_section(f, s, &h, &name)) != NULL;)
-		if (is_x86 && pt_str_starts(pt_cstr(name), ".plt") &&
-		    spend(&r.budget, h.sh_size))
+	     (s = pt_elf_next_section(f, s, &h, &name)) != NULL;) {
+		if (!is_plt(name) || !spend(&r.budget, h.sh_size))
+			continue;
+		if (f->header.e_machine == EM_X86_64)
 			find_x86_entries(&r, s, &h);
-		else if (f->header.e_machine == EM_AARCH64 &&
-		    strcmp(name, ".plt") == 0)
-			r.arm64_start = h.sh_addr + ARM64_PLT_HEADER;
+		else if (f->header.e_machine == EM_AARCH64)
+			find_arm64_entries(&r, s, &h);
+	}
 	for (Elf_Scn *s = NULL;
 	     (s = pt_elf_next_section(f, s, &h, &name)) != NULL;)
 		if (h.sh_type == SHT_RELA && (h.sh_flags & SHF_ALLOC) &&
-		    (is_x86 || strcmp(name, ".rela.plt") == 0) &&
 		    spend(&r.budget, h.sh_size))
 			name_entries(&r, s, &h);
 	pt_ranges_finish(&plt->ranges);
 	pt_map_free(&r.entries);
 	pt_buf_free(&r.name);
 	free(r.at);
+}
+
+bool
+pt_elf_is_in_plt(const struct pt_elf *f, uint64_t address)
+{
+	const char *name;
+	GElf_Shdr h;
+
+	for (Elf_Scn *s = NULL;
+	     (s = pt_elf_next_section(f, s, &h, &name)) != NULL;)
+		if ((h.sh_flags & SHF_EXECINSTR) &&
+		    address - h.sh_addr < h.sh_size)
+			return is_plt(name);
+	return false;
 }

@@ -16,6 +16,8 @@ bool pt_elf_read_symbols(
 void pt_elf_read_plt(const struct pt_elf *, size_t max_bytes,
     const struct pt_symbols *functions, struct pt_symbols *plt);
 
+bool pt_elf_is_in_plt(const struct pt_elf *, uint64_t address);
+
 /* The address of the symbol of this name and any type, or 0. */
 uint64_t pt_elf_symbol_address(const struct pt_elf *, const char *name);
 

@@ -132,9 +132,12 @@ pt_symbol_file_plt(struct pt_symbol_file *f, const struct pt_symbols *functions)
 struct pt_debug_info *
 pt_symbol_file_debug_info(struct pt_symbol_file *f)
 {
-	if (!f->read_debug_info && f->elf.elf != NULL)
-		f->debug_info = pt_debug_info_open(&f->elf, f->max_bytes);
+	if (f->read_debug_info || f->elf.elf == NULL)
+		return f->debug_info;
 	f->read_debug_info = true;
+	f->debug_info = pt_debug_info_open(&f->elf,
+	    f->shared != NULL ? pt_symbol_file_debug_info(f->shared) : NULL,
+	    f->max_bytes);
 	return f->debug_info;
 }
 

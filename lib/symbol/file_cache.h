@@ -27,6 +27,7 @@ struct pt_symbol_file {
 	size_t max_bytes;
 	struct pt_symbols symbols, plt;
 	struct pt_debug_info *debug_info;
+	struct pt_symbol_file *shared; /* has the rest of its DWARF; or NULL */
 	Dwarf_CFI *eh_frame;
 	bool has_all_symbols; /* known once the symbols are read */
 	bool read_symbols, read_plt, read_debug_info, read_eh_frame;

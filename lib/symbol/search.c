@@ -25,6 +25,7 @@ struct search {
 	bool by_name; /* the path being tried was made from the module's name */
 	/* Following a debug link, the checksum that the file must have. */
 	const GElf_Word *crc;
+	bool wants_shared; /* the file is dwz's, and has no segments */
 	struct pt_buf path;
 };
 
@@ -39,7 +40,8 @@ richness(const struct pt_symbol_file *f)
 static bool
 is_done(const struct search *s)
 {
-	return s->found.code != NULL && richness(s->found.names) == 3;
+	return (s->found.code != NULL || s->wants_shared) &&
+	    richness(s->found.names) == 3;
 }
 
 static bool
@@ -64,7 +66,7 @@ reject(struct search *s, const struct pt_symbol_file *f, const char *reason)
 static bool
 is_same_build(struct search *s, const struct pt_symbol_file *f)
 {
-	if (!f->usable)
+	if (!f->usable || (f->elf.nsegments == 0) != s->wants_shared)
 		return reject(s, f, "cannot be read as an ELF file");
 	if (*s->id != '\0')
 		return pt_build_id_matches(s->id, f->elf.build_id) ||
@@ -144,6 +146,7 @@ try_user_paths(struct search *s)
 		const char *path = s->paths[i];
 
 		try_build_id(s, path, "");
+		try_build_id(s, path, SYSTEM_DEBUG);
 		if ((s->by_name = is_named(path, s->name)) || *s->id != '\0')
 			TRY(s, "%s", path);
 		s->by_name = true;
@@ -161,8 +164,6 @@ try_this_machine(struct search *s)
 	const char *home = getenv("HOME");
 	const bool was_deleted = s->recorded.len < strlen(s->m->path);
 
-	if (home != NULL)
-		try_build_id(s, home, "/.debug");
 	if (s->m->kind == PT_MODULE_VDSO &&
 	    (*s->id != '\0' || pt_host_has_release(s->m->kernel_release)) &&
 	    s->m->mapping_size > 0) {
@@ -176,6 +177,10 @@ try_this_machine(struct search *s)
 		TRY(s, "%.*s", WHOLE(s->recorded));
 	}
 	s->by_name = false;
+	/* The cache comes second, as it lacks the files that lie beside a
+	 * binary. */
+	if (home != NULL)
+		try_build_id(s, home, "/.debug");
 	try_build_id(s, SYSTEM_DEBUG, "");
 }
 
@@ -214,6 +219,33 @@ try_debug_link(struct search *s)
 	s->crc = NULL;
 }
 
+/* A folder of the user's may be an unpacked package, or hold just the file. */
+static void
+find_shared_dwarf(const struct search *program, struct pt_symbol_file *f)
+{
+	const struct pt_str own = pt_cstr(f->path);
+	const struct pt_str folder =
+	    pt_str(own.p, own.len - pt_str_basename(own).len);
+	struct pt_shared_link link;
+	struct search s = {.cache = program->cache,
+	    .paths = program->paths,
+	    .npaths = program->npaths,
+	    .id = link.build_id,
+	    .wants_shared = true};
+
+	if (!pt_elf_shared_link(&f->elf, &link) || *link.build_id == '\0')
+		return;
+	s.recorded = pt_cstr(link.path);
+	s.name = pt_str_basename(s.recorded);
+	try_user_paths(&s);
+	TRY(&s, "%.*s%s", *link.path == '/' ? 0 : (int)folder.len, folder.p,
+	    link.path);
+	TRY(&s, "%.*s%.*s", WHOLE(folder), WHOLE(s.name));
+	try_build_id(&s, SYSTEM_DEBUG, "");
+	f->shared = s.found.names;
+	pt_buf_free(&s.path);
+}
+
 static void
 find_elf(struct search *s)
 {
@@ -226,6 +258,8 @@ find_elf(struct search *s)
 		s->found.by_path_only = !s->found.from_user;
 	}
 	try_debug_link(s);
+	if (s->found.names != NULL && s->found.names->shared == NULL)
+		find_shared_dwarf(s, s->found.names);
 }
 
 /* The text file of this name in one of the user's folders, or given itself. */

@@ -292,17 +292,56 @@ describe(struct pt_buf *text, const struct module *m)
 	pt_buf_char(text, ')');
 }
 
+/* Whether the text in `scratch` has not been in a warning of this run. */
 static bool
-is_news(struct pt_symbolizer *n, const struct module *m)
+is_news(struct pt_symbolizer *n)
 {
 	const uint32_t before = n->run->warned.count;
 	uint32_t id;
 
-	n->scratch.len = 0;
-	describe(&n->scratch, m);
 	return pt_strings_add(&n->run->warned, pt_buf_str(&n->scratch), &id) ==
 	    -1 ||
 	    id > before;
+}
+
+static bool
+newly_lacks_names(struct pt_symbolizer *n, const struct module *m)
+{
+	n->scratch.len = 0;
+	describe(&n->scratch, m);
+	return m->unnamed > 0 && is_news(n);
+}
+
+static bool
+newly_lacks_lines(struct pt_symbolizer *n, const struct module *m)
+{
+	const struct pt_symbol_file *f = m->binary.names;
+	const char *problem;
+
+	if (f == NULL || !f->elf.has_dwarf || f->debug_info == NULL ||
+	    (problem = pt_debug_info_problem(f->debug_info)) == NULL)
+		return false;
+	n->scratch.len = 0;
+	pt_buf_printf(&n->scratch, "%.200s %s", f->path, problem);
+	return is_news(n);
+}
+
+static void
+warn_of_lines(struct pt_symbolizer *n)
+{
+	struct pt_buf first = {0};
+	size_t count = 0;
+
+	pthread_mutex_lock(&n->run->lock);
+	for (size_t i = 0; i < n->count; i++)
+		if (newly_lacks_lines(n, &n->modules[i]) && count++ == 0)
+			pt_buf_add(&first, pt_buf_str(&n->scratch));
+	pthread_mutex_unlock(&n->run->lock);
+	if (count > 0)
+		pt_decoder_warn(n->d,
+		    "inlined calls or lines are missing for %zu module%s: the debug information of %s",
+		    count, pt_plural(count), pt_buf_cstr(&first));
+	pt_buf_free(&first);
 }
 
 static const char *
@@ -326,7 +365,7 @@ pt_symbolizer_warn(struct pt_symbolizer *n)
 		return;
 	pthread_mutex_lock(&n->run->lock);
 	for (size_t i = 0; i < n->count; i++)
-		if (n->modules[i].unnamed > 0 && is_news(n, &n->modules[i]))
+		if (newly_lacks_names(n, &n->modules[i]))
 			lacking[count++] = &n->modules[i];
 	pthread_mutex_unlock(&n->run->lock);
 	qsort(lacking, count, sizeof(*lacking), most_unnamed_first);
@@ -344,4 +383,5 @@ pt_symbolizer_warn(struct pt_symbolizer *n)
 		    pt_buf_cstr(&text), what_to_pass(lacking[0]));
 	pt_buf_free(&text);
 	free(lacking);
+	warn_of_lines(n);
 }

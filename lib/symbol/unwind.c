@@ -119,6 +119,15 @@ pt_unwind_frame_pointer_rule(unsigned machine)
 	return PT_STR("\x8d\x20\1\0\x8d\0\2\x3a\x8d\x10\2\x3c\5\x3c");
 }
 
+/* On x86-64 the return address is on top of the stack; on arm64, in x30. */
+struct pt_str
+pt_unwind_entry_rule(unsigned machine)
+{
+	if (machine == EM_X86_64)
+		return PT_STR("\x77\x10\1\0\x77\0\2\x20\5\x20");
+	return machine == EM_AARCH64 ? PT_STR("\x8f\0\1\0\5\x3c") : PT_STR("");
+}
+
 struct machine {
 	const struct pt_unwinder *callee;
 	uint64_t values[VALUES_MAX], cfa;

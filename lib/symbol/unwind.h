@@ -41,6 +41,9 @@ bool pt_unwind_compile(
 /* The rule for code that keeps a frame pointer, as JIT compilers' code does. */
 struct pt_str pt_unwind_frame_pointer_rule(unsigned machine);
 
+/* The rule for code that has not touched the stack since it was called. */
+struct pt_str pt_unwind_entry_rule(unsigned machine);
+
 /*
  * Move to the caller. False at the outermost frame, at the end of the copy, and
  * for a rule that is empty or damaged.

@@ -67,7 +67,53 @@ finds_inlined() {
 	done
 }
 
-@test "Go, by frame pointers and by its .debug_frame" {
+@test "debug sections that zlib or zstd packed are read" {
+	for method in zlib zlib-gnu zstd; do
+		gcc -O2 -g -Wl,--compress-debug-sections=$method -o work work.c
+		record ./work
+		finds_inlined 'work.c.3'
+	done
+}
+
+@test "what dwz moved to a shared file is found, and missed with a warning" {
+	gcc -O2 -g -o work work.c
+	record -N ./work
+	cp work twin
+	dwz -m common.debug -M /usr/lib/debug/.dwz/work.debug work twin
+	run -0 --separate-stderr pt-top --format tsv perf.data
+	[[ $stderr == *"inlined calls or lines are missing"*"needs /usr/lib/debug/.dwz/work.debug"* ]]
+	(($(cell inner self <<<"$output") > 0))
+
+	install -D common.debug package/usr/lib/debug/.dwz/work.debug
+	(($(pt-top --symbols package --format tsv perf.data | cell stir self) > 0))
+	mv common.debug work.debug
+	finds_inlined 'work.c.3'
+}
+
+@test "a .dwo file is found beside the program, and missed with a warning" {
+	mkdir built
+	(cd built && gcc -O2 -g -gsplit-dwarf -o work ../work.c)
+	mv built moved
+	record moved/work
+	finds_inlined 'work.c.3'
+	rm moved/*.dwo
+	run -0 --separate-stderr pt-top perf.data
+	[[ $stderr == *"inlined calls or lines are missing"*"needs work.dwo"* ]]
+}
+
+@test "a PLT entry is unwound though the linker did not describe it" {
+	cat >calls.c <<-'EOF'
+		int abs(int);
+		int main(void) { int sum = 0; for (int i = 0; i < 100000000; i++) sum ^= abs(i); return sum; }
+	EOF
+	gcc -O2 -fno-builtin -Wl,--no-ld-generated-unwind-info -o calls calls.c
+	record --call-graph dwarf,1024 ./calls
+	pt-encode --to folded perf.data | grep 'abs@plt [0-9]*$' >stacks ||
+		skip "this processor never stopped in the PLT"
+	run -1 grep -v 'main;abs@plt' stacks
+}
+
+@test "Go, by frame pointers and by its .debug_frame, and when it is stripped" {
 	cat >work.go <<-'EOF'
 		package main
 		var sink uint64
@@ -85,6 +131,14 @@ finds_inlined() {
 	record --call-graph dwarf,2048 ./work
 	pt-top --format tsv perf.data >top
 	(($(cell runtime.main total <top) >= $(cell main.stir total <top)))
+
+	pt-top --no-inline --format tsv perf.data >want
+	strip work
+	rm -rf .debug
+	pt-top --symbols work --format tsv perf.data >top
+	for name in main.inner main.outer; do
+		[[ $(cell $name self <top) == $(cell $name self <want) ]]
+	done
 }
 
 @test "Rust" {

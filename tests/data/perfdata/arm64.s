@@ -1,5 +1,6 @@
 // clang --target=aarch64-linux-gnu -march=armv8.3-a -fuse-ld=lld -nostdlib \
-//     -shared -Wl,--build-id,-z,max-page-size=4096,-Ttext=0x1000 -o symbols/arm64 arm64.s
+//     -shared -Wl,--build-id,-z,max-page-size=4096,-z,pac-plt,-Ttext=0x1000 \
+//     -o symbols/arm64 arm64.s
 	.text
 	.type leaf, %function
 leaf:				// 0x1000: the return address is still in x30
@@ -38,5 +39,5 @@ start:				// 0x101c: the outermost frame, and only a label
 	.cfi_startproc
 	.cfi_undefined x30
 	bl outer		// returns to 0x1020
-	nop
+	bl second		// pac-plt makes the entries longer than usual
 	.cfi_endproc
