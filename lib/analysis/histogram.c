@@ -74,6 +74,8 @@ pt_histogram_fill(struct pt_histogram *h, const struct pt_series *s,
 	else
 		make_growing_bins(h, summary->min, summary->max);
 	h->bins[0].count = s->zeros;
+	for (size_t i = 0; i < s->nsmall; i++)
+		bin_of(h, s->small[i])->count++;
 	for (size_t i = 0; i < s->nnarrow; i++)
 		bin_of(h, s->narrow[i])->count++;
 	for (size_t i = 0; i < s->nwide; i++)

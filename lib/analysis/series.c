@@ -19,6 +19,14 @@ enum {
 };
 
 static int
+compare_small(const void *left, const void *right)
+{
+	const uint16_t *a = left, *b = right;
+
+	return PT_ORDER(*a, *b);
+}
+
+static int
 compare_narrow(const void *left, const void *right)
 {
 	const uint32_t *a = left, *b = right;
@@ -113,25 +121,51 @@ select_narrow(struct pt_series *s, uint32_t max, uint64_t *ranks, size_t nranks,
 		    select_rank(s->narrow, count, ranks[k], max);
 }
 
-/* In order, the values are: negative wide ones, zeros, narrow, other wide. */
+/* As select_rank, for two bytes. */
+static uint16_t
+select_small(const struct pt_series *s, uint64_t rank)
+{
+	size_t highs[256] = {0}, lows[256] = {0}, high = 0, low = 0;
+
+	for (size_t i = 0; i < s->nsmall; i++)
+		highs[s->small[i] >> 8]++;
+	while (rank >= highs[high])
+		rank -= highs[high++];
+	for (size_t i = 0; i < s->nsmall; i++)
+		lows[s->small[i] & 0xff] += (size_t)s->small[i] >> 8 == high;
+	while (rank >= lows[low])
+		rank -= lows[low++];
+	return (uint16_t)(high << 8 | low);
+}
+
+/* In order, the values are: negative wide, zeros, small, narrow, other wide. */
 static void
 select_ranks(struct pt_series *s, int64_t max, uint64_t *ranks, int64_t *values)
 {
+	const uint64_t low = s->zeros + s->nsmall;
 	size_t negative = 0, first = 0, count = 0;
 
 	if (s->nwide > 0)
 		qsort(s->wide, s->nwide, sizeof(*s->wide), compare_wide);
+	if (s->nsmall > 0 && s->nsmall <= FEW)
+		qsort(s->small, s->nsmall, sizeof(*s->small), compare_small);
 	while (negative < s->nwide && s->wide[negative] < 0)
 		negative++;
 	for (size_t k = 0; k < RANKS; k++) {
 		if (ranks[k] < negative + s->zeros) {
 			values[k] = ranks[k] < negative ? s->wide[ranks[k]] : 0;
 			first++;
-		} else if (ranks[k] - negative - s->zeros < s->nnarrow) {
-			ranks[k] -= negative + s->zeros;
+		} else if (ranks[k] < negative + low) {
+			const uint64_t rank = ranks[k] - negative - s->zeros;
+
+			values[k] = s->nsmall <= FEW ? s->small[rank] :
+						       select_small(s, rank);
+			first++;
+		} else if (ranks[k] - negative - low < s->nnarrow) {
+			ranks[k] -= negative + low;
 			count++;
 		} else {
-			values[k] = s->wide[ranks[k] - s->zeros - s->nnarrow];
+			values[k] = s->wide[ranks[k] - low - s->nnarrow];
 		}
 	}
 	if (count > 0)
@@ -158,6 +192,11 @@ pt_series_summarize(struct pt_series *s)
 
 	if (n == 0)
 		return (struct pt_summary){0};
+	for (size_t i = 0; i < s->nsmall; i++) {
+		min = PT_MIN(min, s->small[i]);
+		max = PT_MAX(max, s->small[i]);
+		sum += s->small[i];
+	}
 	for (size_t i = 0; i < s->nnarrow; i++) {
 		min = PT_MIN(min, s->narrow[i]);
 		max = PT_MAX(max, s->narrow[i]);
@@ -177,6 +216,7 @@ pt_series_summarize(struct pt_series *s)
 void
 pt_series_free(struct pt_series *s)
 {
+	free(s->small);
 	free(s->narrow);
 	free(s->wide);
 	*s = (struct pt_series){0};

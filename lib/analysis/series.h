@@ -7,7 +7,9 @@
 
 /* {0} is empty. The values are in no order. */
 struct pt_series {
-	uint32_t *narrow; /* nearly all: 32 bits of nanoseconds are 4 seconds */
+	uint16_t *small; /* most of a large capture's calls are under 65 us */
+	size_t nsmall, small_cap;
+	uint32_t *narrow; /* 32 bits of nanoseconds are 4 seconds */
 	size_t nnarrow, narrow_cap;
 	int64_t *wide; /* the rest, negative ones among them */
 	size_t nwide, wide_cap;
@@ -28,7 +30,11 @@ struct pt_summary {
 static inline int
 pt_series_add(struct pt_series *s, int64_t value)
 {
-	if (value == (uint32_t)value) {
+	if (value == (uint16_t)value) {
+		if (PT_GROW(s->small, s->small_cap, s->nsmall + 1) == -1)
+			return -1;
+		s->small[s->nsmall++] = (uint16_t)value;
+	} else if (value == (uint32_t)value) {
 		if (PT_GROW(s->narrow, s->narrow_cap, s->nnarrow + 1) == -1)
 			return -1;
 		s->narrow[s->nnarrow++] = (uint32_t)value;
@@ -43,7 +49,7 @@ pt_series_add(struct pt_series *s, int64_t value)
 static inline uint64_t
 pt_series_count(const struct pt_series *s)
 {
-	return s->nnarrow + s->nwide + s->zeros;
+	return s->nsmall + s->nnarrow + s->nwide + s->zeros;
 }
 
 /* This moves the values about. */

@@ -17,7 +17,9 @@ random_value(uint32_t shape)
 	case 0:
 		return 1000000;
 	case 1:
-		return (int64_t)random_below(4) * 100;
+		return random_below(2) == 0 ?
+		    (int64_t)random_below(4) * 100 :
+		    UINT16_MAX - 300 + (int64_t)random_below(400);
 	case 2:
 		return 16000000 + (int64_t)random_below(1000000);
 	case 3:
