@@ -231,6 +231,17 @@ trace() {
 	[[ $output == *"regression: B: "*"through callees too small to test"* ]]
 }
 
+@test "a wrapper may be renamed along with its small callees" {
+	side base 'other 100000' "A;a"{1..20}" 100"
+	side same 'other 100000' "B;b"{1..20}" 100"
+	side added 'other 100000' "B;b"{1..20}" 100" "other;a"{1..20}" 100"
+	run -0 gate base same
+	[[ $output == *"B takes the place of A, which is gone (0%)"* ]]
+	run -1 gate base added
+	pt-filter --rename /^/engine::/ "$GAME" >renamed
+	run -0 gate "$GAME" renamed
+}
+
 @test "the comment starts with the verdict, has no hints, and is written on trouble too" {
 	side base 'work 100' 'a 300' 'b 400'
 	side new 'work 200' 'a 301' 'b 401'

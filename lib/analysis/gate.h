@@ -39,8 +39,10 @@ struct pt_gate_row {
 	    tests[2]; /* of its value and its total: pt_measure */
 	enum pt_outcome outcome;
 	uint32_t replaces; /* for a new row, the gone one in its place, or 0 */
-	bool
-	    renamed; /* so near that one in size that it is tested against it */
+	/* Of a new or gone row: its value, or its total if only that is tested.
+	 */
+	pt_weight size;
+	bool renamed;  /* it is tested against the row that it replaces */
 	bool replaced; /* it is gone, and a new row has taken its place */
 };
 

@@ -140,6 +140,9 @@ grew_through_small_rows(const struct pt_gate *g, struct walk *w,
 	w->number++;
 	w->count = 0;
 	visit(w, suspect->row);
+	/* The small rows that went with its old name offset those that came. */
+	if (g->rows[suspect->row].replaces != 0)
+		visit(w, g->rows[suspect->row].replaces);
 	for (size_t i = 0; i < w->count; i++) {
 		const uint32_t row = w->queue[i];
 

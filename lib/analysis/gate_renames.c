@@ -3,9 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* A new row is a gone one renamed if it is within this factor of its size. */
-#define LIKE_SIZE 1.25
-/* Within this one it only replaces it, which explains a failure. */
+/* Within this factor of its size, a gone row explains a new one that fails. */
 #define LIKE_SIZE_IF_FAILED 4
 /* Smaller rows come and go by chance. The share applies outside a gate. */
 #define LEAST_PAIRED_COUNT 5
@@ -54,18 +52,44 @@ can_rename(const struct pt_gate *g)
 }
 
 static bool
+has_tested_value(const struct pt_gate *g, uint32_t row)
+{
+	return g->rows[row].tests[PT_MEASURE_VALUE].done;
+}
+
+/* A function that does little but call others is known by its total. */
+static void
+measure_rows(struct pt_gate *g)
+{
+	const struct pt_compare *c = g->compare;
+	struct pt_spread totals[PT_SIDES];
+
+	for (uint32_t i = 1; i < c->count; i++) {
+		const enum pt_side side =
+		    c->rows[i].present[PT_NEW] ? PT_NEW : PT_BASE;
+
+		if (has_tested_value(g, i)) {
+			g->rows[i].size = c->rows[i].median[side];
+		} else if (g->rows[i].tests[PT_MEASURE_TOTAL].done) {
+			pt_compare_spread(c, i, PT_MEASURE_TOTAL, totals, NULL);
+			g->rows[i].size = totals[side].median;
+		}
+	}
+}
+
+static bool
 is_only_on(const struct pt_gate *g, uint32_t row, enum pt_side side)
 {
 	const struct pt_compare_row *own = &g->compare->rows[row];
 
 	if (g->compare->per == PT_OVER_RUNS &&
 	    pt_runs_unit(g->compare->runs) == PT_UNIT_COUNT &&
-	    own->median[side] < pt_weight_of(LEAST_PAIRED_COUNT))
+	    g->rows[row].size < pt_weight_of(LEAST_PAIRED_COUNT))
 		return false;
 	if (!pt_gate_is_set(g) && own->share < LEAST_PAIRED_SHARE)
 		return false;
 	return !own->present[side == PT_NEW ? PT_BASE : PT_NEW] &&
-	    own->median[side] > 0 && g->rows[row].tests[PT_MEASURE_VALUE].done;
+	    own->present[side] && g->rows[row].size > 0;
 }
 
 /* Give the new row the nearest gone one in size, and take that off the list. */
@@ -78,11 +102,12 @@ pair(struct pt_gate *g, uint32_t row, double factor, uint32_t *gone,
 	size_t found = *count;
 
 	for (size_t i = 0; i < *count; i++) {
-		const double distance =
-		    fabs(log((double)c->rows[row].median[PT_NEW] /
-			(double)c->rows[gone[i]].median[PT_BASE]));
+		const double distance = fabs(log(
+		    (double)g->rows[row].size / (double)g->rows[gone[i]].size));
 
-		if (distance < best && have_like_callers(c, row, gone[i])) {
+		if (distance < best &&
+		    has_tested_value(g, row) == has_tested_value(g, gone[i]) &&
+		    have_like_callers(c, row, gone[i])) {
 			best = distance;
 			found = i;
 		}
@@ -124,9 +149,11 @@ pair_rows(struct pt_gate *g, bool failed, struct pt_error *e)
 		    pt_gate_row_failed(row) != failed)
 			continue;
 		nnew++;
-		pair(g, order[i], failed ? LIKE_SIZE_IF_FAILED : LIKE_SIZE,
-		    gone, &ngone);
-		row->renamed = !failed && row->replaces != 0 && can_rename(g);
+		pair(g, order[i],
+		    failed ? LIKE_SIZE_IF_FAILED : PT_RENAMED_SIZE, gone,
+		    &ngone);
+		row->renamed = !failed && row->replaces != 0 && can_rename(g) &&
+		    has_tested_value(g, order[i]);
 	}
 	free(order);
 	return 0;
@@ -135,6 +162,7 @@ pair_rows(struct pt_gate *g, bool failed, struct pt_error *e)
 int
 pt_gate_find_renamed(struct pt_gate *g, struct pt_error *e)
 {
+	measure_rows(g);
 	return pair_rows(g, false, e);
 }
 

@@ -4,6 +4,9 @@
 
 #include "analysis/gate.h"
 
+/* A new row is a gone one renamed if it is within this factor of its size. */
+#define PT_RENAMED_SIZE 1.25
+
 /*
  * Once the rows to test are marked, pair each new one with a gone one of nearly
  * its size under the same caller. No row is paired twice, so the weight that

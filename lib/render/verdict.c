@@ -105,9 +105,7 @@ add_replacement(struct pt_buf *text, const struct pt_gate *g, size_t row)
 	pt_buf_printf(text, "takes the place of ");
 	pt_sentence_name(text, c->runs, gone);
 	pt_buf_printf(text, ", which is gone (%s)",
-	    pt_human_change(
-		c->rows[gone].median[PT_BASE], c->rows[row].median[PT_NEW])
-		.text);
+	    pt_human_change(g->rows[gone].size, g->rows[row].size).text);
 }
 
 void
