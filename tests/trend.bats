@@ -82,6 +82,25 @@ suggested() {
 	[[ $(head -n 1 comment.md) == '**The gate fails: 1 rise'* ]]
 }
 
+@test "the gate follows a function through its renames" {
+	points 3 $(repeat 18 100)
+	sed -i 's/;f /;h /' p0[7-9]/* p1[0-2]/*
+	sed -i 's/;f /;i /' p1[3-8]/*
+	run -0 pt-trend --fail-above 10 p??
+	[[ $output == *"h takes the place of f"*"i takes the place of h"* ]]
+	pt-trend --fail-above 10 p?? -o chart.svg
+	run -1 grep -F '\n' chart.svg
+	[[ $(changes p0? p1[0-2]) == *'f step p07'* ]]
+	# A rise still stands under the new name.
+	sed -i 's/;f 10/;f 6/' p0[1-3]/*
+	run -1 pt-trend --fail-above 10 p??
+	[[ $output == *"regression: i: step at p04"* ]]
+	# So does one that comes with the rename.
+	sed -i 's/;i 10/;i 12/' p1[3-8]/*
+	run -1 pt-trend --fail-above 10 p0[4-9] p1?
+	[[ $output == *"regression: i: step at p13: 101.0 to 121.0"* ]]
+}
+
 @test "small rises fail together, and so does a whole that grew in small parts" {
 	points 5 $(repeat 5 500) $(repeat 5 530) $(repeat 5 560)
 	run -1 pt-trend --fail-above 10 p??

@@ -5,6 +5,7 @@
 
 #include "analysis/order.h"
 #include "analysis/trend_points.h"
+#include "analysis/trend_renames.h"
 
 /* Percentages: see is_negligible. */
 #define WANDER 2
@@ -17,27 +18,6 @@ struct work {
 	    *index; /* index gives the trend's own number of a point */
 	double *medians, *scratch;
 };
-
-/* This also leaves the values in by_point, without gaps. */
-const struct pt_spread *
-pt_trend_series(const struct pt_trend *t, size_t row, enum pt_measure measure)
-{
-	const struct pt_runs *r = t->runs;
-	pt_weight *values = t->by_point;
-
-	pt_runs_values(r, row, measure, r->opts.per, t->by_run, t->present);
-	for (size_t i = 0; i < t->npoints; i++) {
-		const uint32_t *runs = t->order + t->points[i].first;
-		size_t count = 0;
-
-		for (size_t k = 0; k < t->points[i].count; k++)
-			if (r->opts.stat == PT_STAT_NONE || t->present[runs[k]])
-				values[count++] = t->by_run[runs[k]];
-		t->series[i] = pt_spread_of(values, count);
-		values += count;
-	}
-	return t->series;
-}
 
 /* Whether a point has enough runs above the least share for its median to be.
  */
@@ -304,11 +284,20 @@ find_changes(struct pt_trend *t, struct pt_error *e)
 	return status;
 }
 
+/* Functions keep their names within a run, and statistics do not add up. */
+static bool
+follows_renames(const struct pt_trend *t)
+{
+	return pt_trend_is_gate(t) && t->runs->opts.stat == PT_STAT_NONE &&
+	    t->runs->opts.group_by != PT_GROUP_BY_FRAME;
+}
+
 int
 pt_trend_find(struct pt_trend *t, struct pt_error *e)
 {
 	if (pt_trend_order_points(t, e) == -1 ||
 	    pt_trend_check_runs(t, e) == -1 || choose_rows(t, e) == -1 ||
+	    (follows_renames(t) && pt_trend_join_renamed(t, e) == -1) ||
 	    find_changes(t, e) == -1)
 		return -1;
 	if (!pt_trend_is_gate(t))
@@ -330,6 +319,7 @@ pt_trend_free(struct pt_trend *t)
 	free(t->points);
 	free(t->order);
 	free(t->tested);
+	pt_ids_free(&t->former);
 	free(t->changes);
 	free(t->series);
 	free(t->by_run);

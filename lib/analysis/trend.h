@@ -34,6 +34,8 @@ struct pt_trend {
 	uint32_t *order;  /* the runs, point by point */
 	uint32_t *tested; /* the rows, the heaviest first and the whole last */
 	size_t ntested;
+	/* In a gate: by row, the row that it was before a rename. */
+	struct pt_ids former;
 	/* The largest first. The whole comes last, if no other row explains it.
 	 */
 	struct pt_trend_change *changes;
@@ -57,7 +59,8 @@ void pt_trend_free(struct pt_trend *);
 
 /*
  * A row's runs at each point, until the next call. The count is 0 where a row
- * has no statistic of durations because it did not occur.
+ * has no statistic of durations because it did not occur. The series includes
+ * the row's former names.
  */
 const struct pt_spread *pt_trend_series(
     const struct pt_trend *, size_t row, enum pt_measure);

@@ -127,3 +127,30 @@ pt_trend_point_name(
 	*pt_put_uint(room->text, group) = '\0';
 	return pt_cstr(room->text);
 }
+
+/* This also leaves the values in by_point, without gaps. */
+const struct pt_spread *
+pt_trend_series(const struct pt_trend *t, size_t row, enum pt_measure measure)
+{
+	const struct pt_runs *r = t->runs;
+	pt_weight *values = t->by_point;
+
+	pt_runs_values(r, row, measure, r->opts.per, t->by_run, t->present);
+	while ((row = pt_ids_get(&t->former, (uint32_t)row)) != 0) {
+		pt_runs_values(
+		    r, row, measure, r->opts.per, values, t->present);
+		for (size_t i = 0; i < r->count; i++)
+			t->by_run[i] += values[i];
+	}
+	for (size_t i = 0; i < t->npoints; i++) {
+		const uint32_t *runs = t->order + t->points[i].first;
+		size_t count = 0;
+
+		for (size_t k = 0; k < t->points[i].count; k++)
+			if (r->opts.stat == PT_STAT_NONE || t->present[runs[k]])
+				values[count++] = t->by_run[runs[k]];
+		t->series[i] = pt_spread_of(values, count);
+		values += count;
+	}
+	return t->series;
+}

@@ -377,9 +377,10 @@ draw_head(struct chart *c, size_t shown, size_t count)
 		pt_buf_printf(c->out, " Rows shown: %zu of %zu.", shown, count);
 	pt_buf_printf(c->out, "</text>\n<text x=\"%d\" y=\"65\">", MARGIN);
 	pt_trend_headline(&c->text, c->t);
-	if (c->text.len > 0)
-		c->text.p[c->text.len - 1] = ' ';
 	pt_trend_caveat(&c->text, c->t);
+	for (size_t i = 0; i + 1 < c->text.len; i++)
+		if (c->text.p[i] == '\n')
+			c->text.p[i] = ' ';
 	flush_text(c, 170);
 	pt_buf_printf(c->out, "</text>\n");
 }

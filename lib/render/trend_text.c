@@ -2,8 +2,10 @@
 
 #include "base/text.h"
 #include "render/runs_text.h"
+#include "render/verdict.h"
 
 #define NAME_BYTES 200
+#define NAMED_RENAMES 5
 
 const char *
 pt_trend_axis(const struct pt_trend *t)
@@ -89,9 +91,28 @@ pt_trend_headline(struct pt_buf *text, const struct pt_trend *t)
 		    t->ntested, pt_plural(t->ntested));
 }
 
+static void
+add_renames(struct pt_buf *text, const struct pt_trend *t)
+{
+	size_t count = 0;
+
+	for (uint32_t row = 1; row < t->former.cap; row++) {
+		if (t->former.at[row] == 0 || count++ >= NAMED_RENAMES)
+			continue;
+		pt_sentence_name(text, t->runs, row);
+		pt_buf_printf(text, " takes the place of ");
+		pt_sentence_name(text, t->runs, t->former.at[row]);
+		pt_buf_printf(text, ", so they are tested as one row.\n");
+	}
+	if (count > NAMED_RENAMES)
+		pt_buf_printf(text, "In all, %s rows seem to be renamed.\n",
+		    pt_human_count(count).text);
+}
+
 void
 pt_trend_caveat(struct pt_buf *text, const struct pt_trend *t)
 {
+	add_renames(text, t);
 	if (t->needed == 0)
 		pt_buf_printf(text,
 		    "There are too few points to tell a change from noise: %zu, with %zu run%s in all. Add points or runs.\n",
