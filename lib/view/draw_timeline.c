@@ -96,7 +96,8 @@ draw_label(const struct drawing *d, struct pt_pen pen, size_t index)
 	else
 		pt_timeline_row_label(&label, layout, row);
 	if (label.len == 0 && layout->rows[row].deeper > 0)
-		pt_buf_printf(&label, "e: +%" PRIu32, layout->rows[row].deeper);
+		pt_buf_printf(
+		    &label, "e: %" PRIu32 " more", layout->rows[row].deeper);
 	pen = pt_pen_take(&pen, d->t->margin - 1);
 	pen.look = names_thread ? PT_LOOK_STRONG : PT_LOOK_FAINT;
 	pt_pen_fill(&pen, ' ');

@@ -222,16 +222,22 @@ static uint32_t
 choose_depth(const struct pt_view *v)
 {
 	const struct pt_timeline *whole = v->timeline.whole;
+	const int room = v->rows * 3 / 4;
 	int threads = 0;
+	uint32_t depth;
 
 	for (size_t i = 0; i < whole->count; i++)
 		threads += pt_timeline_row_has_stacks(&whole->rows[i]) &&
 		    whole->rows[i].lane == 0;
 	if (threads < 2 || v->timeline.all_lanes ||
-	    count_rows(whole, 0) <= v->rows * 3 / 4)
+	    count_rows(whole, 0) <= room)
 		return 0;
-	return (uint32_t)PT_MAX(
+	depth = (uint32_t)PT_MAX(
 	    v->rows * 2 / 3 / PT_MIN(threads, THREADS_IN_SIGHT), LEAST_LANES);
+	/* Deep threads get the rows that shallow ones leave. */
+	while (count_rows(whole, depth + 1) <= room)
+		depth++;
+	return depth;
 }
 
 int

@@ -326,6 +326,27 @@ a_frame_is_explained_and_filters_the_other_views(void)
 }
 
 static void
+a_deep_thread_gets_the_rows_that_others_leave(void)
+{
+	struct pt_buf deep = {0};
+
+	pt_buf_printf(&deep,
+	    "[{\"ph\":\"X\",\"name\":\"load\",\"tid\":2,\"ts\":0,\"dur\":99}");
+	for (int i = 0; i < 30; i++)
+		pt_buf_printf(&deep,
+		    ",{\"ph\":\"X\",\"name\":\"f%d\",\"tid\":1,\"ts\":%d,\"dur\":%d}",
+		    i, i, 100 - 2 * i);
+	pt_buf_printf(&deep, "]");
+	open_view(pt_buf_cstr(&deep), NULL);
+	press("5");
+	SHOWS("e: 13 more");
+	SHOWS("f16 68.0 us");
+	SHOWS("load 99.0 us");
+	close_view();
+	pt_buf_free(&deep);
+}
+
+static void
 the_timeline_follows_the_filters(void)
 {
 	open_view(trace, NULL);
@@ -495,6 +516,7 @@ main(void)
 	RUN(a_base_keeps_what_is_gone);
 	RUN(the_menus_pick_threads_and_the_metric);
 	RUN(a_frame_is_explained_and_filters_the_other_views);
+	RUN(a_deep_thread_gets_the_rows_that_others_leave);
 	RUN(the_timeline_follows_the_filters);
 	RUN(any_window_has_the_numbers_of_the_report);
 	RUN(a_wide_character_is_never_cut_in_half);
