@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "base/limits.h"
+#include "format/perfdata/folder.h"
 #include "format/registry.h"
 #include "io/bundle_check.h"
 #include "io/gzip.h"
@@ -175,7 +176,7 @@ read_capture(const struct reading *r, struct pt_input *in, struct pt_error *e)
 	const struct pt_format *format = r->decode.from;
 	int status;
 
-	if (r->pick == UNPICKED)
+	if (r->pick == UNPICKED || (r->optional && pt_perfdata_is_part(in)))
 		return 0;
 	pt_input_skip_mark(in);
 	if (pt_input_fill(in, 1, e) == -1)

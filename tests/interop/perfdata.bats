@@ -67,6 +67,22 @@ finds_inlined() {
 	done
 }
 
+@test "the folder of --threads is one capture, which a bundle refuses" {
+	gcc -O2 -g -fno-omit-frame-pointer -o work work.c
+	for options in -g -gz; do
+		rm -rf perf.data
+		record --threads "$options" sh -c './work & ./work; wait'
+		perf script -i perf.data --no-inline --no-demangle | table '^(main|outer|inner)$' >want
+		pt-decode perf.data 2>stderr | table '^(main|outer|inner)$' | diff want -
+		[[ $(wc -l <want) == 4 && $(<stderr) != *skipped* ]]
+	done
+	run -2 pt-bundle create b.tar perf.data
+	[[ $output == *"perf inject"* && ! -e b.tar ]]
+	printf '\t\0\0' >perf.data/data.99
+	run -2 pt-top perf.data
+	[[ $output == *"perf.data/data.99: byte "*"cut short"* ]]
+}
+
 @test "debug sections that zlib or zstd packed are read" {
 	for method in zlib zlib-gnu zstd; do
 		gcc -O2 -g -Wl,--compress-debug-sections=$method -o work work.c

@@ -9,6 +9,7 @@
 #define PT_PERFDATA_MAGIC "PERFILE2"
 #define PT_PERFDATA_MAGIC_SWAPPED "2ELIFREP"
 #define PT_PERFDATA_RECORD_HEADER 8
+#define PT_PERFDATA_FEATURE_FOLDER 24
 
 /* Types of records. Those from RECORD_ATTR up are perf's, not the kernel's. */
 enum {

@@ -9,6 +9,7 @@
 #include <unistd.h>
 #include <zstd.h>
 
+#include "format/perfdata/folder.h"
 #include "format/perfdata/layout.h"
 #include "format/perfdata/queue.h"
 #include "format/perfdata/samples.h"
@@ -19,6 +20,9 @@
 /* simpleperf marks no rounds, but sorts the records as it drains its buffers.
  */
 #define SIMPLEPERF_ROUND 50000
+
+/* What the queue needs for a record, with room to grow and to sort. */
+#define QUEUED_COST 96
 
 #define UNPACK_BYTES ((size_t)128 << 10)
 
@@ -32,7 +36,9 @@ struct reader {
 	struct pt_buf
 	    unpacked; /* the start of a record whose rest is to come */
 	uint64_t lost, lost_samples;
-	bool has_hardware_trace;
+	bool has_hardware_trace, has_parts;
+	/* While a part of a folder is read: the size of the files before it. */
+	uint64_t before_part;
 
 	struct pt_perfdata_samples samples;
 };
@@ -119,6 +125,17 @@ needs_order(uint32_t type)
 	    type == RECORD_DEFERRED_CHAIN;
 }
 
+/* Parts cover the same time and mark no rounds, so all their records wait. */
+static int
+queue_from_part(struct reader *r, uint64_t time, struct pt_str bytes,
+    uint64_t offset, struct pt_error *e)
+{
+	if (!pt_section_charge(r->d->section, QUEUED_COST))
+		return pt_decoder_check(r->d, e);
+	return pt_perfdata_queue_add(
+	    &r->queue, time, bytes, r->before_part + offset, true, e);
+}
+
 /* What perf made up for a process that was running has time 0, and comes first.
  */
 static int
@@ -136,6 +153,8 @@ schedule(struct reader *r, uint32_t type, struct pt_str bytes, uint64_t offset,
 		    &r->h, type, pt_str_from(bytes, PT_PERFDATA_RECORD_HEADER));
 	if (time == 0)
 		return use_record(r, bytes, offset, e);
+	if (r->before_part > 0)
+		return queue_from_part(r, time, bytes, offset, e);
 	if (pt_perfdata_queue_add(
 		&r->queue, time, bytes, offset, unpacked, e) == -1)
 		return -1;
@@ -314,6 +333,39 @@ read_records(struct reader *r, struct pt_error *e)
 	return 0;
 }
 
+/* Each part has a zstd stream of its own. */
+static int
+read_part(void *context, struct pt_input *part, struct pt_error *e)
+{
+	struct reader *r = context;
+	struct pt_input *head = r->d->in;
+	int status;
+
+	ZSTD_freeDStream(r->zstd);
+	r->zstd = NULL;
+	r->h.data_end = UINT64_MAX;
+	r->d->in = part;
+	status = read_records(r, e);
+	r->d->in = head;
+	r->before_part += part->size;
+	return status;
+}
+
+/* A bundle would store this file alone, so then the parts are not read. */
+static int
+read_parts(struct reader *r, struct pt_error *e)
+{
+	const struct pt_decode_opts *opts = r->d->opts;
+	int count = 0;
+
+	r->before_part = r->d->in->size;
+	if (opts->names.keep == NULL)
+		count = pt_perfdata_each_part(
+		    r->d->in, read_part, r, opts->diag, e);
+	r->has_parts = count > 0;
+	return count == -1 ? -1 : 0;
+}
+
 static void
 warn_of_losses(struct reader *r)
 {
@@ -349,9 +401,12 @@ static int
 read_samples(struct reader *r, struct pt_error *e)
 {
 	struct pt_error later;
-	const int status = read_records(r, e);
-	struct pt_error *next = status == 0 ? e : &later;
+	int status = read_records(r, e);
+	struct pt_error *next;
 
+	if (status == 0 && r->h.is_folder)
+		status = read_parts(r, e);
+	next = status == 0 ? e : &later;
 	if (status == -1 && (e->fatal || !r->d->opts->keep_going))
 		return -1;
 	if (pt_perfdata_queue_drain(&r->queue, next) == -1 ||
@@ -382,9 +437,10 @@ read_all(struct reader *r, struct pt_error *e)
 	if (r->samples.start != PT_NO_TIME)
 		pt_section_set_int(
 		    d->section, PT_ATTR_DURATION, r->samples.duration);
-	if (status == 0 && r->h.is_folder && r->samples.count == 0)
+	if (status == 0 && r->h.is_folder && !r->has_parts &&
+	    r->samples.count == 0)
 		return pt_fail(e,
-		    "%s: the samples of perf record --threads are in the files beside this one; join them with: perf inject -i FOLDER -o JOINED",
+		    "%s: the samples of perf record --threads are in other files, and can be read only in their folder; join them with: perf inject -i FOLDER -o JOINED",
 		    d->in->name);
 	if (status == -1 || r->h.is_pipe)
 		return status;
