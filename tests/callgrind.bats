@@ -86,6 +86,15 @@ row() {
 	[[ $(row a) == "80 100 2" && $(row b) == "20 90 1" ]]
 }
 
+@test "totals that the file's own numbers do not allow get a warning" {
+	graph() { printf '%s\n' 'events: Ir' fn=main '1 100' cfn=f 'calls=1 1' "1 $1" fn=f '1 900'; }
+
+	run -0 --separate-stderr pt-top --format tsv < <(graph 1100)
+	[[ $(cell main total <<<"$output") == 1000 && $stderr == *"20.0% of the capture for main" ]]
+	run -0 --separate-stderr pt-top < <(graph 905)
+	[[ $stderr == "" ]]
+}
+
 @test "a graph with 2^200 paths, and a cycle of 20,000 functions, are read" {
 	awk 'BEGIN {
 		print "events: Ir"

@@ -40,9 +40,8 @@ scale_calls(
 	}
 }
 
-/* How far the function's stated total exceeds what enters it. */
-static pt_weight
-unexplained(const struct pt_flow *f, uint32_t function)
+pt_weight
+pt_flow_unexplained(const struct pt_flow *f, uint32_t function)
 {
 	return (pt_weight)pt_graph_sum(&f->metric->totals, function) -
 	    f->functions[function].inflow;
@@ -74,7 +73,7 @@ balance_group(struct pt_flow *f, struct pt_id_list members)
 		f->functions[id].inflow =
 		    (int64_t)outer_weight(f, pt_id_list(&groups->callers, id));
 		out -= f->functions[id].inflow;
-		if (unexplained(f, id) > unexplained(f, root))
+		if (pt_flow_unexplained(f, id) > pt_flow_unexplained(f, root))
 			root = id;
 	}
 	f->functions[root].root = out;

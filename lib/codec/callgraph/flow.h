@@ -29,4 +29,7 @@ struct pt_flow {
 int pt_flow_balance(struct pt_flow *, size_t metric, struct pt_error *);
 void pt_flow_free(struct pt_flow *);
 
+/* How far the function's stated total exceeds what enters it. */
+pt_weight pt_flow_unexplained(const struct pt_flow *, uint32_t function);
+
 #endif

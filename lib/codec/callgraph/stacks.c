@@ -14,6 +14,9 @@
 /* A share below this fraction of the capture is not placed in proportion. */
 #define GRAINS 10000
 
+/* A total that is off by more than this part of the capture gets a warning. */
+#define TOLERATED_PARTS 100
+
 struct context {
 	int64_t weight;
 	uint32_t node; /* the stack of the caller, or 0 */
@@ -42,6 +45,7 @@ struct estimate {
 	struct pt_split split;
 	struct pt_graph_records records;
 
+	bool is_whole; /* the file was read to its end */
 	uint32_t column;
 	int calls_column; /* -1 unless calls are placed along with this metric
 	                   */
@@ -347,11 +351,41 @@ record_the_rest(struct estimate *x)
 	return pt_decoder_check(x->d, x->e);
 }
 
+/* Outside a cycle, a function's total is what flows into it. */
+static void
+check_totals(const struct estimate *x)
+{
+	const struct pt_section *s = x->d->section;
+	uint32_t worst = 0;
+	pt_weight most = x->flow.sum / TOLERATED_PARTS;
+
+	for (uint32_t group = 1; group <= x->groups.count; group++) {
+		const struct pt_id_list members =
+		    pt_id_list(&x->groups.members, group);
+		const pt_weight error =
+		    pt_weight_abs(pt_flow_unexplained(&x->flow, members.at[0]));
+
+		if (members.count == 1 && error > most) {
+			most = error;
+			worst = members.at[0];
+		}
+	}
+	if (worst != 0 && x->flow.sum > 0)
+		pt_decoder_warn(x->d,
+		    "the file's own numbers do not add up, so some totals differ from those that it states, such as by %.1f%% of the capture for %.200s",
+		    100 * (double)most / (double)x->flow.sum,
+		    pt_string(
+			s, pt_frame(s, x->g->functions[worst].frame)->name)
+			.p);
+}
+
 static int
 estimate_metric(struct estimate *x)
 {
 	if (pt_flow_balance(&x->flow, x->column, x->e) == -1)
 		return -1;
+	if (x->column == 0 && x->is_whole)
+		check_totals(x);
 	x->split.grain = PT_MAX(x->flow.sum / GRAINS, 1);
 	x->ncontexts = 0;
 	memset(x->functions, 0,
@@ -417,6 +451,7 @@ pt_callgraph_push(
 	    .flow = {.graph = g, .groups = &x.groups},
 	    .cycle = {.flow = &x.flow},
 	    .split = {.d = g->d},
+	    .is_whole = read_status != -1,
 	    .calls_column = -1};
 	int status;
 
