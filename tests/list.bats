@@ -111,6 +111,18 @@ text_of() {
 	[[ $(cut -f 3,4,9 got | sed 1d) == $'16\t530000000\t0' ]]
 }
 
+@test "a Java method's source is found by its class, in the right package only" {
+	mkdir -p src/shop other
+	{ echo 'package shop;' && seq -f 'line%g();' 2 400; } >src/shop/Shop.java
+	sed 1s/shop/shop.old/ src/shop/Shop.java >other/Shop.java
+	pt-list -f 'shop.Shop' --source-dir src --format tsv "$DATA/jfr/shop.jfr.gz" >got
+	[[ $(cell shop.Shop.spin text <got | head -n 1) == "line$(cell shop.Shop.spin line <got | head -n 1)();" ]]
+	grep -q 'Shop[$].*line[0-9]*();' got
+	pt-list -f 'shop.Shop' --source-dir other --format tsv "$DATA/jfr/shop.jfr.gz" >got
+	grep -q shop.Shop.spin got
+	run -1 grep '();' got
+}
+
 @test "the answer is no if nothing matches, or there are no lines" {
 	run -1 pt-list -f nothing "$BEFORE"
 	[[ $output == *"no function matches"* ]]

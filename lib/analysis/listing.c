@@ -384,6 +384,61 @@ pt_listing_free(struct pt_listing *l)
 	free(l->blocks);
 }
 
+/* All before the last dot, or nothing. */
+static struct pt_str
+qualifier(struct pt_str name)
+{
+	while (name.len > 0 && name.p[--name.len] != '.')
+		continue;
+	return name;
+}
+
+/* A file that matches only by the tail of its path may be another class's. */
+static bool
+is_in_package(const struct pt_source_file *file, struct pt_str package)
+{
+	for (int64_t n = 1; (uint64_t)n <= file->nlines; n++) {
+		struct pt_str line = pt_source_line(file, n);
+
+		if (!pt_str_starts(line, "package "))
+			continue;
+		line = pt_str_from(line, strlen("package "));
+		return pt_str_equal(
+		    pt_str(line.p, strcspn(line.p, "; \r\n")), package);
+	}
+	return package.len == 0;
+}
+
+const struct pt_source_file *
+pt_listing_source(const struct pt_listing_block *b,
+    struct pt_source_files *files, struct pt_error *e)
+{
+	static const char *const endings[] = {".java", ".kt"};
+	const struct pt_str class = qualifier(b->function);
+	const struct pt_source_file *file = NULL;
+	struct pt_buf path = {0};
+	size_t stem;
+	bool found = false;
+
+	if (b->file.len > 0 || class.len == 0)
+		return pt_source_files_find(files, b->file, e);
+	/* A nested class is in the file of its outermost one. */
+	for (size_t i = 0; i < class.len && class.p[i] != '$'; i++)
+		pt_buf_char(
+		    &path, (char)(class.p[i] == '.' ? '/' : class.p[i]));
+	stem = path.len;
+	for (size_t i = 0; i < PT_COUNT(endings) && !found; i++) {
+		path.len = stem;
+		pt_buf_add(&path, pt_cstr(endings[i]));
+		file = pt_source_files_find(files, pt_buf_str(&path), e);
+		found = file == NULL ||
+		    (file->path != NULL &&
+			is_in_package(file, qualifier(class)));
+	}
+	pt_buf_free(&path);
+	return found ? file : pt_source_files_find(files, b->file, e);
+}
+
 static bool
 holds_code(struct pt_str line)
 {

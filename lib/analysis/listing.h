@@ -74,6 +74,13 @@ int pt_listing_end(struct pt_listing *, struct pt_error *);
 void pt_listing_free(struct pt_listing *);
 
 /*
+ * pt_source_files_find for a block. JFR records no file, so a method of the
+ * class a.b.C is looked for in a/b/C.java, and likewise for Kotlin.
+ */
+const struct pt_source_file *pt_listing_source(const struct pt_listing_block *,
+    struct pt_source_files *, struct pt_error *);
+
+/*
  * A line with weight that the file lacks or that holds no code, which shows
  * that the file is another version than the one recorded; else 0.
  */

@@ -226,7 +226,10 @@ where_text(struct writer *w, struct pt_str file)
 static void
 check_source(struct writer *w)
 {
-	const struct pt_str file = w->block->file;
+	const struct pt_str file =
+	    w->block->file.len == 0 && w->source->path != NULL ?
+	    pt_cstr(w->source->path) :
+	    w->block->file;
 	const int64_t stale = pt_listing_stale_line(w->block, w->source);
 	const uint32_t known = w->reported.count;
 	uint32_t id = 0;
@@ -261,7 +264,7 @@ write_block(
     struct writer *w, const struct pt_listing_block *b, struct pt_error *e)
 {
 	w->block = b;
-	w->source = pt_source_files_find(w->opts->sources, b->file, e);
+	w->source = pt_listing_source(b, w->opts->sources, e);
 	if (w->source == NULL)
 		return -1;
 	write_title(w);

@@ -62,7 +62,7 @@ static int
 add_block(struct pt_view *v, const struct pt_listing_block *b)
 {
 	const struct pt_source_file *file =
-	    pt_source_files_find(&v->source.files, b->file, &v->e);
+	    pt_listing_source(b, &v->source.files, &v->e);
 	struct pt_source_row row = {.block = b, .is_title = true};
 	int64_t stale;
 
