@@ -31,35 +31,41 @@ pt_easyprof_frame(struct pt_easyprof_reader *r, const uint8_t *p)
 	return frame;
 }
 
-/* A direct-mapped cache, because pt_add_node's branch is hard to predict. */
-static inline uint32_t
-node_of(struct pt_easyprof_reader *r, uint32_t caller, uint32_t frame)
+/*
+ * Go down to the callee, through a direct-mapped cache: pt_add_node's branch is
+ * hard to predict. The slot follows from the stack's frames and not from its
+ * caller's node, so the processor need not wait for that.
+ */
+static inline void
+descend(
+    struct pt_easyprof_reader *r, struct pt_easyprof_level *at, uint32_t frame)
 {
-	const uint64_t key = pt_pair(caller, frame);
-	struct pt_easyprof_memo *memo =
-	    &r->memo[key * 0x9e3779b97f4a7c15 >> (64 - PT_EASYPROF_MEMO_BITS)];
+	const uint64_t key = pt_pair(at->node, frame);
+	struct pt_easyprof_memo *memo;
 
+	at->hash = at->hash * 9 + frame * 0x9e3779b97f4a7c15;
+	memo = &r->memo[at->hash >> (64 - PT_EASYPROF_MEMO_BITS)];
 	if (memo->key != key)
 		*memo = (struct pt_easyprof_memo){
-		    key, pt_add_node(r->d->section, caller, frame)};
-	return memo->node;
+		    key, pt_add_node(r->d->section, at->node, frame)};
+	at->node = memo->node;
 }
 
 static int
-push_value(struct pt_easyprof_reader *r, const uint8_t *p, uint32_t thread,
-    uint32_t caller, int64_t time)
+push_value(struct pt_easyprof_reader *r, const uint8_t *p,
+    struct pt_easyprof_level at, int64_t time)
 {
 	const uint64_t series = pt_load64(p + PT_EASYPROF_VALUE_SERIES);
 	struct pt_event event = {.kind = PT_COUNTER,
-	    .thread = thread,
+	    .thread = at.thread,
 	    .time = time,
 	    .duration = PT_NO_TIME};
 	char attr[sizeof(PT_ATTR_SERIES) + PT_NUMBER_MAX], *end = attr;
 
 	if (!pt_decoder_wants_events(r->d))
 		return 0;
-	event.node =
-	    node_of(r, caller, r->sites[pt_load32(p + PT_EASYPROF_ID)].frame);
+	descend(r, &at, r->sites[pt_load32(p + PT_EASYPROF_ID)].frame);
+	event.node = at.node;
 	event.type = pt_easyprof_value_spell(p, &r->text);
 	event.text = pt_buf_str(&r->text);
 	if (series != 0)
@@ -135,19 +141,17 @@ pt_easyprof_push(struct pt_easyprof_reader *r,
 		if (frame == 0 &&
 		    r->sites[pt_load32(p + PT_EASYPROF_ID)].kind ==
 			PT_EASYPROF_VALUE) {
-			if (push_value(r, p, at.thread, at.node, x->begin) ==
-			    -1)
+			if (push_value(r, p, at, x->begin) == -1)
 				return -1;
 			continue;
 		}
 		if (__builtin_expect(x->overlaps, 0)) {
-			at.node = 0;
+			at.hash = at.node = 0;
 			if ((at.thread = find_track(r, thread, at.thread, x)) ==
 			    0)
 				return -1;
 		}
-		at.node = node_of(
-		    r, at.node, frame != 0 ? frame : pt_easyprof_frame(r, p));
+		descend(r, &at, frame != 0 ? frame : pt_easyprof_frame(r, p));
 		path[x->depth] = at;
 		span.node = at.node;
 		span.thread = at.thread;

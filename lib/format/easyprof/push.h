@@ -11,6 +11,7 @@ struct pt_easyprof_thread {
 	 */
 	struct pt_easyprof_level {
 		uint32_t node, thread;
+		uint64_t hash; /* of the frames down to it */
 	} * path;
 	size_t path_cap;
 	struct pt_track_heap tracks;
