@@ -83,6 +83,9 @@ struct pt_sink {
 	 * spans, and putting spans in order of start.
 	 */
 	bool ignores_labels, ignores_order;
+	/* It only adds up, so spans may come as untimed sums, by their stacks.
+	 */
+	bool ignores_times;
 };
 
 static inline int

@@ -332,8 +332,8 @@ pt_stack_totals_new(const struct pt_stack_totals_opts *opts, struct pt_error *e)
 	if (t == NULL)
 		return NULL;
 	t->opts = *opts;
-	/* Order matters only to what a span's labels cover. */
-	t->sink.ignores_labels = t->sink.ignores_order =
+	/* Order and times matter only to what a span's labels cover. */
+	t->sink.ignores_labels = t->sink.ignores_order = t->sink.ignores_times =
 	    !opts->by_labels && opts->nlabel_keys == 0;
 	t->cover =
 	    (struct pt_label_cover){.keys = &t->keys, .closed = add_cover};

@@ -389,6 +389,7 @@ pt_decode_and_name(const struct pt_format *format, struct pt_input *in,
 		st.ops.event = stage_event;
 	if (sink->ops->forget_nodes != NULL)
 		st.ops.forget_nodes = stage_forget_nodes;
+	st.sink = *sink; /* for what it ignores */
 	st.sink.ops = &st.ops;
 	status = pt_decode(format, in, opts, labels, &st.sink, e);
 	forget_section(&st.n);

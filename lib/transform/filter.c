@@ -475,6 +475,17 @@ pt_filter_new(
 	return &f->stage.sink;
 }
 
+static bool
+uses_times(const struct filter *f)
+{
+	const struct pt_filter_opts *o = f->opts;
+
+	return o->since != PT_NO_TIME || o->until != PT_NO_TIME ||
+	    o->slower_than != PT_NO_TIME || o->frame_no != PT_NO_FRAME ||
+	    f->matches[PT_FILTER_DURING].count > 0 || o->name_keys.count > 0 ||
+	    f->loop.finder != NULL;
+}
+
 void
 pt_filter_redirect(struct pt_sink *sink, struct pt_sink *next)
 {
@@ -484,6 +495,7 @@ pt_filter_redirect(struct pt_sink *sink, struct pt_sink *next)
 	sink->ignores_labels = next->ignores_labels &&
 	    f->opts->name_keys.count == 0 &&
 	    !has_patterns(f, PT_FILTER_LABEL, PT_FILTER_EXCLUDE_LABEL);
+	sink->ignores_times = next->ignores_times && !uses_times(f);
 	/* The main loop may be made of frame marks or bookmarks. */
 	sink->ops = next->ops->event != NULL || f->frame.number != PT_NO_FRAME ?
 	    &with_events :

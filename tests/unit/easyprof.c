@@ -27,9 +27,10 @@ put(struct pt_buf *file, uint64_t value, size_t size)
 	pt_buf_add(file, pt_str(bytes, size));
 }
 
-/* Each record has its index as its run-time name. */
+/* A record's run-time name is its index modulo `names`; one in `named` has one.
+ */
 static struct pt_buf
-make_file(void)
+make_file(int names, int named)
 {
 	const uint64_t header[] = {
 	    0, FREQUENCY, 0, 0, 0, 0, (uint64_t)1 << 32, 1};
@@ -42,11 +43,13 @@ make_file(void)
 	pt_buf_repeat(&file, 0, 14);
 	put(&file, (uint64_t)count, 4);
 	for (int i = 0; i < count; i++) {
-		put(&file, 26, 2);
+		put(&file, i % named == 0 ? 26 : 21, 2);
 		put(&file, records[i].begin, 8);
 		put(&file, records[i].end, 8);
 		put(&file, 0, 4);
-		pt_buf_printf(&file, "%05d%c", i, 0);
+		if (i % named == 0)
+			pt_buf_printf(&file, "%05d", i % names);
+		pt_buf_char(&file, 0);
 	}
 	pt_buf_add(&file, PT_STR(PT_EASYPROF_MAGIC));
 	return file;
@@ -190,7 +193,7 @@ read_and_check(bool against_model)
 {
 	static const struct pt_sink_ops ops = {.samples = check_spans};
 	static struct checker c;
-	struct pt_buf file = make_file();
+	struct pt_buf file = make_file(RECORDS, 1);
 	struct pt_error e = {0};
 
 	c.sink.ops = &ops;
@@ -215,22 +218,84 @@ sound_records_nest_as_in_easy_profiler(void)
 }
 
 static void
+shift_times(uint32_t n)
+{
+	for (; n > 0; n--) {
+		struct record *r = &records[random_below(RECORDS)];
+		uint64_t *time = random_below(2) == 0 ? &r->begin : &r->end;
+		uint32_t shift = random_below(1U << random_below(17));
+
+		*time = random_below(2) == 0 ? *time + shift :
+					       *time - PT_MIN(*time, shift);
+	}
+}
+
+static void
 any_times_keep_their_length_on_tracks_that_nest(void)
 {
 	for (uint64_t seed = 1; seed <= rounds(20); seed++) {
 		random_seed(seed);
 		make_trees();
-		for (uint32_t n = 1U << random_below(14); n > 0; n--) {
-			struct record *r = &records[random_below(RECORDS)];
-			uint64_t *time =
-			    random_below(2) == 0 ? &r->begin : &r->end;
-			uint32_t shift = random_below(1U << random_below(17));
-
-			*time = random_below(2) == 0 ?
-			    *time + shift :
-			    *time - PT_MIN(*time, shift);
-		}
+		shift_times(1U << random_below(14));
 		read_and_check(false);
+	}
+}
+
+/* Each weight times a hash of its thread and stack, added up. */
+struct fingerprint {
+	struct pt_sink sink;
+	uint64_t by_node[RECORDS + 1], wall, calls, untimed;
+	uint32_t nnodes;
+};
+
+static int
+add_to_fingerprint(struct pt_sink *sink, struct pt_section *s,
+    struct pt_sample *samples, size_t n, struct pt_error *e)
+{
+	struct fingerprint *f = (struct fingerprint *)sink;
+
+	(void)e;
+	while (f->nnodes < s->nnodes) {
+		const uint32_t id = ++f->nnodes;
+		const struct pt_str name = pt_node_name(s, id);
+		const uint64_t parts[] = {
+		    f->by_node[s->nodes[id].caller], pt_hash(name.p, name.len)};
+
+		f->by_node[id] = pt_hash(parts, sizeof(parts));
+	}
+	for (const struct pt_sample *r = samples; r < samples + n; r++) {
+		const uint64_t hash = f->by_node[r->node] + r->thread;
+
+		f->wall += hash * (uint64_t)r->values[PT_WALL];
+		f->calls += hash * (uint64_t)r->values[PT_CALLS];
+		f->untimed += r->time == PT_NO_TIME;
+	}
+	return 0;
+}
+
+static void
+sums_by_chunk_are_the_sums_of_the_spans(void)
+{
+	static const struct pt_sink_ops ops = {.samples = add_to_fingerprint};
+	static struct fingerprint spans, sums;
+
+	for (uint64_t seed = 1; seed <= rounds(20); seed++) {
+		struct pt_error e = {0};
+		struct pt_buf file;
+
+		random_seed(seed);
+		make_trees();
+		/* A chunk with an overlap is not summed. */
+		shift_times(random_below(2) * random_below(6));
+		file = make_file(3, 1 + (int)random_below(8));
+		spans = sums = (struct fingerprint){.sink.ops = &ops};
+		sums.sink.ignores_times = true;
+		feed(pt_buf_str(&file), &spans.sink, &e);
+		feed(pt_buf_str(&file), &sums.sink, &e);
+		CHECK_TEXT(pt_cstr(e.text), "");
+		CHECK(spans.untimed == 0 && sums.untimed > 0);
+		CHECK(sums.wall == spans.wall && sums.calls == spans.calls);
+		pt_buf_free(&file);
 	}
 }
 
@@ -254,6 +319,7 @@ main(void)
 {
 	RUN(sound_records_nest_as_in_easy_profiler);
 	RUN(any_times_keep_their_length_on_tracks_that_nest);
+	RUN(sums_by_chunk_are_the_sums_of_the_spans);
 	RUN(ticks_convert_exactly);
 	return 0;
 }

@@ -31,12 +31,15 @@ struct walker {
 
 struct slot {
 	struct walker walker;
+	struct pt_easyprof_sums sums;
+	bool summed;
 	struct pt_easyprof_loaded loaded;
 };
 
 struct blocks {
 	struct pt_easyprof_reader *r;
 	uint32_t thread;
+	bool may_sum;
 	struct step *steps;
 	size_t nsteps, steps_cap;
 	/* While planning: the blocks that are open between chunks. */
@@ -152,6 +155,8 @@ nest_chunk(void *blocks, size_t job, struct pt_error *e)
 	/* All that is still open closes in the first chunk. */
 	for (; job == 0 && w->height > 0; w->height--)
 		w->closed[w->nclosed++] = w->stack[w->height];
+	slot->summed = b->may_sum &&
+	    pt_easyprof_sum(&slot->sums, b->r, slot->loaded.bytes, w);
 	return 0;
 }
 
@@ -171,6 +176,9 @@ emit_chunk(void *blocks, size_t job, struct pt_error *e)
 	b->r->blocks += slot->loaded.count;
 	b->r->dropped += slot->loaded.dropped;
 	b->r->repaired += slot->loaded.misplaced + w->repaired;
+	if (slot->summed)
+		return pt_easyprof_push_sums(
+		    b->r, &b->target, slot->loaded.bytes, &slot->sums);
 	return pt_easyprof_push(
 	    b->r, &b->target, slot->loaded.bytes, w->closed, w->nclosed);
 }
@@ -202,7 +210,9 @@ blocks_new(struct pt_easyprof_reader *r, uint32_t thread)
 	 */
 	memset(b, 0, offsetof(struct blocks, slots));
 	for (size_t i = 0; i < PT_WORKERS_SLOTS; i++)
-		b->slots[i].walker = (struct walker){0};
+		memset(&b->slots[i], 0, offsetof(struct slot, loaded));
+	b->may_sum =
+	    r->d->sink->ignores_times && !pt_decoder_wants_events(r->d);
 	b->r = r;
 	b->thread = thread;
 	return b;
@@ -214,11 +224,13 @@ blocks_free(struct blocks *b)
 	for (size_t i = 0; i < PT_WORKERS_SLOTS; i++) {
 		free(b->slots[i].walker.walk.stack);
 		free(b->slots[i].walker.walk.closed);
+		pt_easyprof_sums_free(&b->slots[i].sums);
 	}
 	free(b->steps);
 	free(b->open);
 	free(b->saved);
 	free(b->target.path);
+	free(b->target.levels);
 	free(b->target.tracks.at);
 	free(b->target.first_ends);
 	free(b);

@@ -37,6 +37,15 @@ struct pt_easyprof_record {
 	bool overlaps; /* so it is outermost on a track, despite its depth */
 };
 
+static inline bool
+pt_easyprof_is_value(const struct pt_easyprof_reader *r, const uint8_t *bytes,
+    const struct pt_easyprof_record *x)
+{
+	return x->frame == 0 &&
+	    r->sites[pt_load32(bytes + x->at + PT_EASYPROF_ID)].kind ==
+	    PT_EASYPROF_VALUE;
+}
+
 /* A chunk in memory: its records are clipped, and in order of their ends. */
 struct pt_easyprof_loaded {
 	size_t count;

@@ -138,9 +138,7 @@ pt_easyprof_push(struct pt_easyprof_reader *r,
 		 */
 		__builtin_prefetch((const char *)x + 2048);
 		__builtin_prefetch(p + 1024);
-		if (frame == 0 &&
-		    r->sites[pt_load32(p + PT_EASYPROF_ID)].kind ==
-			PT_EASYPROF_VALUE) {
+		if (pt_easyprof_is_value(r, bytes, x)) {
 			if (push_value(r, p, at, x->begin) == -1)
 				return -1;
 			continue;
@@ -160,5 +158,37 @@ pt_easyprof_push(struct pt_easyprof_reader *r,
 		if (pt_decoder_span(d, span, x->self, r->e) == -1)
 			return -1;
 	}
+	return 0;
+}
+
+int
+pt_easyprof_push_sums(struct pt_easyprof_reader *r,
+    struct pt_easyprof_thread *thread, const uint8_t *bytes,
+    const struct pt_easyprof_sums *sums)
+{
+	struct pt_easyprof_level *levels;
+
+	if (PT_GROW(thread->levels, thread->levels_cap, sums->count) == -1)
+		return pt_nomem(r->e);
+	levels = thread->levels;
+	memcpy(levels, thread->path + sums->base,
+	    sums->ninherited * sizeof(*levels));
+	for (size_t i = sums->ninherited; i < sums->count; i++) {
+		const struct pt_easyprof_sum *sum = &sums->at[i];
+		struct pt_sample *sample = pt_decoder_sample(r->d);
+
+		levels[i] = levels[sum->caller];
+		descend(r, &levels[i],
+		    sum->frame != 0 ? sum->frame :
+				      pt_easyprof_frame(r, bytes + sum->at));
+		sample->node = levels[i].node;
+		sample->thread = levels[i].thread;
+		sample->values[PT_WALL] = pt_weight_of((int64_t)sum->self);
+		sample->values[PT_CALLS] = pt_weight_of(sum->calls);
+		if (pt_decoder_push(r->d, r->e) == -1)
+			return -1;
+	}
+	for (size_t i = 0; i <= sums->height; i++)
+		thread->path[sums->base + i] = levels[sums->path[i].index];
 	return 0;
 }

@@ -3,7 +3,7 @@
 #define PT_FORMAT_EASYPROF_PUSH_H
 
 #include "codec/spans/tracks.h"
-#include "format/easyprof/chunk.h"
+#include "format/easyprof/sum.h"
 
 /* Where a thread's records go. */
 struct pt_easyprof_thread {
@@ -14,6 +14,8 @@ struct pt_easyprof_thread {
 		uint64_t hash; /* of the frames down to it */
 	} * path;
 	size_t path_cap;
+	struct pt_easyprof_level *levels; /* by the index of a sum */
+	size_t levels_cap;
 	struct pt_track_heap tracks;
 	/* By track: the earliest end of its root and of the roots around that.
 	 */
@@ -30,5 +32,10 @@ uint32_t pt_easyprof_track(struct pt_easyprof_reader *, uint32_t thread);
 /* Push the records, last first. The path must have room for their depths. */
 int pt_easyprof_push(struct pt_easyprof_reader *, struct pt_easyprof_thread *,
     const uint8_t *bytes, struct pt_easyprof_record *const *, size_t count);
+
+/* The same for their sums, as samples without times. */
+int pt_easyprof_push_sums(struct pt_easyprof_reader *,
+    struct pt_easyprof_thread *, const uint8_t *bytes,
+    const struct pt_easyprof_sums *);
 
 #endif
