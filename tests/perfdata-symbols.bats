@@ -68,6 +68,16 @@ top() {
 	[[ $(top --symbols bad "$PD/tool.data" | cell '[tool]' self) == 240 ]]
 }
 
+@test "many binaries of other builds do not use up the descriptors" {
+	options=()
+	for i in {1..150}; do
+		cp "$SYMBOLS/arena" "other$i"
+		options+=(--symbols "other$i")
+	done
+	ulimit -n 100
+	[[ $(top "${options[@]}" --symbols "$SYMBOLS" "$PD/tool.data" | cell stir self) == 162 ]]
+}
+
 @test "each binary is opened once a run, and no socket is" {
 	needs_plain_build
 	mkdir runs && for i in 1 2 3 4; do cp "$PD/tool.data" "runs/$i"; done

@@ -7,6 +7,9 @@
 #include "symbol/elf_symbols.h"
 #include "symbol/host.h"
 
+/* Of the files whose DWARF has not been read, only the latest stay open. */
+#define OPEN_FILES_MAX 64
+
 struct identity {
 	uint64_t device, inode, kind;
 };
@@ -70,6 +73,9 @@ pt_file_cache_open(
 	if (f == NULL || !is_new)
 		return f;
 	f->stat = st;
+	if (c->identities.count > OPEN_FILES_MAX)
+		pt_elf_close_descriptor(
+		    &c->files[c->identities.count - OPEN_FILES_MAX - 1]->elf);
 	if ((fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK)) == -1)
 		return f;
 	f->generation = pt_host_inode_generation(fd);
