@@ -52,6 +52,7 @@ main(int argc, char *argv[])
 
 	options.opts.keep_calls = true;
 	sink = runs_start(run, &options, &runs);
+	tool_group_by(run, &options.by);
 	read_sides(run, &runs, sink);
 	runs_finish(run, &options, &runs, sink);
 	compare.per = runs.opts.per;

@@ -62,7 +62,7 @@ main(int argc, char *argv[])
 	const struct pt_flame_opts opts = {title, of_capture, per_run,
 	    {&choice, bases.count > 0 ? &base : NULL}};
 
-	run->source.decode.ignores_addresses = true;
+	tool_group_by(run, &(struct pt_by){0});
 	if (of_capture && bases.count > 0)
 		tool_misuse(run, "--of-capture does not go with --base");
 	if (per_run && bases.count == 0)

@@ -45,7 +45,7 @@ main(int argc, char *argv[])
 
 	if (pt_by_parse(&by, keys, &run->e) == -1)
 		tool_misuse(run, "--by: %s", run->e.text);
-	run->source.decode.ignores_addresses = !pt_by_has(&by, PT_KEY_ADDRESS);
+	tool_group_by(run, &by);
 	opts.limit = tool_rows(run, rows, TEXT_ROWS);
 	opts.tables = rows == TOOL_DEFAULT_ROWS ? opts.limit : 0;
 	tool_output(run, NULL);

@@ -98,7 +98,7 @@ main(int argc, char *argv[])
 	struct pt_sink *totals;
 	bool found;
 
-	run->source.decode.ignores_addresses = true;
+	tool_group_by(run, &(struct pt_by){.at[0].kind = key, .count = 1});
 	settle_options(run);
 	match_patterns(run, NULL);
 	tool_output(run, NULL);

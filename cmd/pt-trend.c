@@ -131,6 +131,7 @@ main(int argc, char *argv[])
 
 	runs_choose_points(run, &options, over);
 	sink = runs_start(run, &options, &runs);
+	tool_group_by(run, &options.by);
 	read_points(run, &runs, sink);
 	runs_finish(run, &options, &runs, sink);
 	trend.policy = options.policy;

@@ -80,3 +80,14 @@ tool_filter_matched(struct run *run)
 	return pt_filter_all_matched(run->filter) &&
 	    pt_filter_left_any(run->filter);
 }
+
+void
+tool_group_by(struct run *run, const struct pt_by *by)
+{
+	struct pt_decode_opts *decode = &run->source.decode;
+
+	decode->ignores_addresses = !pt_by_has(by, PT_KEY_ADDRESS);
+	decode->ignores_lines = !pt_by_has(by, PT_KEY_LINE) &&
+	    !pt_by_has(by, PT_KEY_FILE) &&
+	    run->filter_opts.patterns[PT_FILTER_FILE].count == 0;
+}

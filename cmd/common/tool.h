@@ -13,6 +13,7 @@
 #ifndef CMD_COMMON_TOOL_H
 #define CMD_COMMON_TOOL_H
 
+#include "analysis/key.h"
 #include "flags.h"
 #include "render/report.h"
 #include "source/source.h"
@@ -89,6 +90,9 @@ const struct pt_paths *tool_paths(
  * filter option was given. tool_feed and tool_read do this themselves.
  */
 struct pt_sink *tool_filter(struct run *, struct pt_sink *);
+
+/* Tell the readers that of a frame, only these keys and the filters matter. */
+void tool_group_by(struct run *, const struct pt_by *);
 
 /*
  * After all input is read: whether each pattern of the filter matched in some

@@ -41,11 +41,11 @@ struct pt_decode_opts {
 	size_t max_memory;
 	bool keep_going, no_demangle, no_inline;
 	/*
-	 * The tool never shows addresses, so a frame that is given a name may
-	 * have none. Stacks that differ only in them are then one, which is
-	 * much faster.
+	 * The tool has no use for addresses, or for files and lines, so a frame
+	 * that is given a name may lack them. Stacks that differ only in them
+	 * are then one, which is much faster.
 	 */
-	bool ignores_addresses;
+	bool ignores_addresses, ignores_lines;
 	/* Folders or binaries in which to look for the names of addresses. */
 	const char *const *symbol_paths;
 	size_t nsymbol_paths;

@@ -58,7 +58,7 @@ find_symbol(const struct pt_binary *b, uint64_t address)
 /* The outermost frame has the symbol's name, as it would without DWARF. */
 void
 pt_binary_find(const struct pt_binary *b, const struct pt_module_spec *m,
-    uint64_t address, struct pt_place *place)
+    uint64_t address, bool with_lines, struct pt_place *place)
 {
 	struct pt_debug_info *info;
 	struct pt_str symbol;
@@ -69,7 +69,7 @@ pt_binary_find(const struct pt_binary *b, const struct pt_module_spec *m,
 	symbol = find_symbol(b, address);
 	if (b->names->elf.has_dwarf &&
 	    (info = pt_symbol_file_debug_info(b->names)) != NULL)
-		pt_debug_info_find(info, address, place);
+		pt_debug_info_find(info, address, with_lines, place);
 	if (place->count == 0)
 		place->calls[place->count++] =
 		    (struct pt_call){PT_STR(""), PT_STR(""), 0};

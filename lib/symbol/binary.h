@@ -22,7 +22,7 @@ struct pt_binary {
 
 /* Fill the place for an address, which is as the spec says. */
 void pt_binary_find(const struct pt_binary *, const struct pt_module_spec *,
-    uint64_t address, struct pt_place *);
+    uint64_t address, bool with_lines, struct pt_place *);
 
 /* Append the rule that unwinds from an address, if there is one. */
 void pt_binary_rule(const struct pt_binary *, const struct pt_module_spec *,

@@ -317,7 +317,6 @@ find_line(struct pt_debug_info *info, struct unit *u, uint64_t address,
 	Dwarf_Line *row = dwarf_getsrc_die(&u->die, address);
 	int line;
 
-	*call = (struct pt_call){PT_STR(""), PT_STR(""), 0};
 	if (row == NULL || dwarf_lineno(row, &line) != 0)
 		return;
 	call->file = full_path(info, u, dwarf_linesrc(row, NULL, NULL));
@@ -332,7 +331,6 @@ find_call_site(struct pt_debug_info *info, struct unit *u, Dwarf_Die *inlined,
 	Dwarf_Files *files;
 	Dwarf_Word n;
 
-	*caller = (struct pt_call){PT_STR(""), PT_STR(""), 0};
 	if (number_attr(inlined, DW_AT_call_file, &n) &&
 	    dwarf_getsrcfiles(&u->die, &files, NULL) == 0)
 		caller->file =
@@ -342,8 +340,8 @@ find_call_site(struct pt_debug_info *info, struct unit *u, Dwarf_Die *inlined,
 }
 
 void
-pt_debug_info_find(
-    struct pt_debug_info *info, uint64_t address, struct pt_place *place)
+pt_debug_info_find(struct pt_debug_info *info, uint64_t address,
+    bool with_lines, struct pt_place *place)
 {
 	const uint32_t unit = pt_ranges_find(&info->ranges, address);
 	struct unit *u;
@@ -356,7 +354,10 @@ pt_debug_info_find(
 		index_scopes(info, u);
 	id = pt_ranges_find(&u->ranges, address);
 	place->count = id == 0 ? 1 : u->scopes[id - 1].depth + 1;
-	find_line(info, u, address, &place->calls[place->count - 1]);
+	for (size_t i = 0; i < place->count; i++)
+		place->calls[i] = (struct pt_call){PT_STR(""), PT_STR(""), 0};
+	if (with_lines)
+		find_line(info, u, address, &place->calls[place->count - 1]);
 	for (; id != 0; id = u->scopes[id - 1].caller) {
 		const struct scope *scope = &u->scopes[id - 1];
 		struct pt_call *call = &place->calls[scope->depth];
@@ -367,7 +368,7 @@ pt_debug_info_find(
 			return;
 		}
 		call->symbol = function_name(&die);
-		if (scope->depth > 0)
+		if (with_lines && scope->depth > 0)
 			find_call_site(info, u, &die, call - 1);
 	}
 }

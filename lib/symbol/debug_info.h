@@ -22,10 +22,10 @@ const char *pt_debug_info_problem(struct pt_debug_info *);
 
 /*
  * Fill the place for an ELF address, or leave it empty. Its strings last until
- * the debug information is closed.
+ * the debug information is closed. Files and lines take most of the time.
  */
-void pt_debug_info_find(
-    struct pt_debug_info *, uint64_t address, struct pt_place *);
+void pt_debug_info_find(struct pt_debug_info *, uint64_t address,
+    bool with_lines, struct pt_place *);
 
 /* The unwinding rules of .debug_frame, or NULL. */
 Dwarf_CFI *pt_debug_info_cfi(struct pt_debug_info *);

@@ -196,7 +196,8 @@ find_place(struct pt_symbolizer *n, struct module *m, struct pt_address a,
 	if (m->kept != 0)
 		pt_kept_find_place(n->kept, m->kept, a.lookup, place);
 	else
-		pt_binary_find(&m->binary, &m->spec, a.lookup, place);
+		pt_binary_find(&m->binary, &m->spec, a.lookup,
+		    !n->d->opts->ignores_lines, place);
 	if (m->keep_as != 0)
 		pt_kept_add_place(
 		    n->d->opts->names.keep, m->keep_as, a.lookup, place);
