@@ -21,9 +21,10 @@
 
 /* A function, or an inlined call of one. */
 struct scope {
-	void *die;       /* for dwarf_die_addr_die */
-	uint32_t caller; /* the scope that it is inlined into, or 0 */
-	uint32_t depth;  /* 0 for a function */
+	void *die;          /* for dwarf_die_addr_die */
+	uint32_t caller;    /* the scope that it is inlined into, or 0 */
+	uint32_t depth;     /* 0 for a function */
+	struct pt_str name; /* p is NULL until it is needed */
 };
 
 struct unit {
@@ -179,7 +180,8 @@ add_scope(
 	    PT_GROW(u->scopes, u->scopes_cap, u->nscopes + 1) == -1 ||
 	    !add_ranges(info, &u->ranges, die, u->nscopes + 1))
 		return 0;
-	u->scopes[u->nscopes++] = (struct scope){die->addr, caller, depth};
+	u->scopes[u->nscopes++] =
+	    (struct scope){.die = die->addr, .caller = caller, .depth = depth};
 	return (uint32_t)u->nscopes;
 }
 
@@ -359,16 +361,20 @@ pt_debug_info_find(struct pt_debug_info *info, uint64_t address,
 	if (with_lines)
 		find_line(info, u, address, &place->calls[place->count - 1]);
 	for (; id != 0; id = u->scopes[id - 1].caller) {
-		const struct scope *scope = &u->scopes[id - 1];
+		struct scope *scope = &u->scopes[id - 1];
 		struct pt_call *call = &place->calls[scope->depth];
+		const bool needs_site = with_lines && scope->depth > 0;
 		Dwarf_Die die;
 
-		if (dwarf_die_addr_die(u->owner, scope->die, &die) == NULL) {
+		if ((scope->name.p == NULL || needs_site) &&
+		    dwarf_die_addr_die(u->owner, scope->die, &die) == NULL) {
 			place->count = 0;
 			return;
 		}
-		call->symbol = function_name(&die);
-		if (with_lines && scope->depth > 0)
+		if (scope->name.p == NULL)
+			scope->name = function_name(&die);
+		call->symbol = scope->name;
+		if (needs_site)
 			find_call_site(info, u, &die, call - 1);
 	}
 }

@@ -8,6 +8,8 @@
 /* The warning names this many modules, and counts the rest. */
 #define MODULES_IN_WARNING 4
 
+#define RECENT_BITS 11
+
 struct module {
 	struct pt_module_spec spec; /* its strings are the section's */
 	uint32_t row;
@@ -25,6 +27,11 @@ struct pt_symbolizer {
 	size_t count, cap;
 	struct pt_strings rules;
 	struct pt_buf scratch;
+	/* By where their strings are, which neither move nor change. */
+	struct recent_frame {
+		struct pt_native_frame frame;
+		uint32_t id;
+	} recent[1 << RECENT_BITS];
 };
 
 struct pt_symbolizer *
@@ -38,7 +45,8 @@ pt_symbolizer_new(struct pt_decoder *d, struct pt_error *e)
 		return NULL;
 	if ((n = calloc(1, sizeof(*n))) == NULL)
 		return pt_nomem(e), NULL;
-	*n = (struct pt_symbolizer){.d = d, .run = run};
+	n->d = d;
+	n->run = run;
 	if (bundled->text.len == 0)
 		return n;
 	pthread_mutex_lock(&run->lock);
@@ -209,6 +217,32 @@ find_place(struct pt_symbolizer *n, struct module *m, struct pt_address a,
 	pthread_mutex_unlock(&n->run->lock);
 }
 
+static uint32_t
+frame_of_call(struct pt_symbolizer *n, struct pt_address a,
+    const struct pt_call *call, bool inlined)
+{
+	const struct pt_native_frame frame = {.symbol = call->symbol,
+	    .module = n->modules[a.module - 1].row,
+	    .address = n->d->opts->ignores_addresses ? 0 : a.shown,
+	    .file = call->file,
+	    .line = call->line,
+	    .inlined = inlined};
+	struct recent_frame *recent =
+	    &n->recent[((uintptr_t)call->symbol.p + call->line) *
+		    0x9e3779b97f4a7c15 >>
+		(64 - RECENT_BITS)];
+	const struct pt_native_frame *known = &recent->frame;
+
+	if (recent->id == 0 || known->symbol.p != frame.symbol.p ||
+	    known->symbol.len != frame.symbol.len ||
+	    known->file.p != frame.file.p || known->line != frame.line ||
+	    known->module != frame.module || known->address != frame.address ||
+	    known->inlined != inlined)
+		*recent = (struct recent_frame){
+		    frame, pt_add_native_frame(n->d, &frame)};
+	return recent->id;
+}
+
 size_t
 pt_symbolizer_frames(struct pt_symbolizer *n, struct pt_address a,
     uint32_t frames[PT_MAX_INLINED])
@@ -221,13 +255,7 @@ pt_symbolizer_frames(struct pt_symbolizer *n, struct pt_address a,
 	if (n->d->opts->no_inline)
 		place.count = PT_MIN(place.count, 1);
 	for (size_t i = 0; i < place.count; i++)
-		frames[i] = pt_add_native_frame(n->d,
-		    &(struct pt_native_frame){.symbol = place.calls[i].symbol,
-			.module = n->modules[a.module - 1].row,
-			.address = n->d->opts->ignores_addresses ? 0 : a.shown,
-			.file = place.calls[i].file,
-			.line = place.calls[i].line,
-			.inlined = i > 0});
+		frames[i] = frame_of_call(n, a, &place.calls[i], i > 0);
 	return place.count;
 }
 
