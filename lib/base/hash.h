@@ -76,6 +76,10 @@ pt_pair(uint32_t a, uint32_t b)
 	return (uint64_t)a << 32 | b;
 }
 
+/* gcc drops the call of a function that only prefetches, unless it is inlined.
+ */
+#define PT_PREFETCHER static inline __attribute__((always_inline))
+
 /* Where the search for a key starts. */
 static inline size_t
 pt_map_home(const struct pt_map *map, uint64_t key)
@@ -83,7 +87,7 @@ pt_map_home(const struct pt_map *map, uint64_t key)
 	return (key ^ key >> 29) * 0x9e3779b97f4a7c15 >> map->shift;
 }
 
-static inline void
+PT_PREFETCHER void
 pt_map_prefetch(const struct pt_map *map, uint64_t key)
 {
 	if (map->size > 0)

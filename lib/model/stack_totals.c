@@ -10,6 +10,9 @@
 /* The label that pprof -diff_base puts on the samples of the base. */
 #define DIFF_BASE_KEY "pprof::base"
 
+/* About how many cells stay in a core's cache. */
+#define CELLS_IN_CACHE 8192
+
 struct cell_table {
 	struct pt_cell *at; /* from 1 */
 	size_t count, cap;
@@ -184,6 +187,18 @@ add_run(struct totals *t, const struct pt_section *s,
 	return 0;
 }
 
+PT_PREFETCHER void
+prefetch_cells(const struct cell_table *table, const struct pt_sample *samples,
+    size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		if (samples[i].node < table->first.cap)
+			__builtin_prefetch(&table->first.at[samples[i].node]);
+	for (size_t i = 0; i < count; i++)
+		__builtin_prefetch(
+		    &table->at[pt_ids_get(&table->first, samples[i].node)]);
+}
+
 /* Look at the label sets that have been added to the section. */
 static int
 note_labels(struct totals *t, const struct pt_section *s, struct pt_error *e)
@@ -219,6 +234,8 @@ totals_samples(struct pt_sink *sink, struct pt_section *s,
 	t->async_column = pt_find_metric(s, PT_STR("async"));
 	t->has_async = t->opts.calls_column == NULL &&
 	    choice->column != t->calls_column && t->async_column != -1;
+	if (t->cells.count > CELLS_IN_CACHE)
+		prefetch_cells(&t->cells, samples, count);
 	for (size_t done = 0; done < count;)
 		if (add_run(t, s, samples + done, count - done, &done, e) == -1)
 			return -1;

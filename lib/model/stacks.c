@@ -1,7 +1,7 @@
 #include "model/stacks.h"
 
 /* Ask for both places where pt_add_node looks for the next frame. */
-static void
+PT_PREFETCHER void
 prefetch_step(const struct pt_section *s, const struct pt_stack *stack,
     const uint32_t *frames)
 {

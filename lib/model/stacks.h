@@ -23,14 +23,6 @@ pt_tree_is_large(const struct pt_section *s)
 	return s->nnodes >= 500000 && s->later_callees.count > 0;
 }
 
-/* Start to fetch what pt_add_node will read. */
-static inline void
-pt_prefetch_node(const struct pt_section *s, uint32_t caller, uint32_t frame)
-{
-	__builtin_prefetch(&s->nodes[caller]);
-	pt_map_prefetch(&s->later_callees, pt_pair(caller, frame));
-}
-
 /* Take up to PT_STACKS_IN_STEP stacks down a large tree, as far as it goes. */
 void pt_follow_stacks(const struct pt_section *, struct pt_stack *,
     size_t count, const uint32_t *frames);
