@@ -170,7 +170,7 @@ pt_perfdata_locate_slow(struct pt_perfdata_locations *l,
 	    !pt_section_charge(s, LOCATION_COST))
 		return id;
 	if (PT_GROW_ZERO(l->modules, l->modules_cap, key.image + 1) == -1 ||
-	    PT_GROW(l->at, l->cap, (size_t)l->keys.count + 2) == -1 ||
+	    PT_GROW_ZERO(l->at, l->cap, (size_t)l->keys.count + 2) == -1 ||
 	    PT_GROW(l->frames, l->frames_cap, l->nframes + PT_MAX_INLINED) ==
 		-1 ||
 	    pt_keys_add(&l->keys, &key, sizeof(key), &id) == -1) {

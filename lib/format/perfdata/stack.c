@@ -15,6 +15,7 @@
 #define ARM64_REGISTER_MASK 0x1ffffffff
 
 #define NEW_CALLS_MAX 8
+#define PREFETCHED_FRAMES 2048
 
 #define X86_IP_BIT 8
 #define ARM64_PC_BIT 32
@@ -42,19 +43,26 @@ enter(struct walk *w, uint64_t mark)
 }
 
 /* A return address follows its call, which may be the last of its function. */
+static inline uint32_t
+locate(struct walk *w, uint64_t address, bool is_leaf)
+{
+	const bool exact = w->exact || address == 0 ||
+	    (w->callers_are_exact && !w->context.is_kernel);
+
+	w->exact = false;
+	w->has_user_part |= !w->context.is_kernel;
+	return pt_perfdata_locate(
+	    &w->st->locations, w->context, address - !exact, is_leaf);
+}
+
 static uint32_t
 add(struct walk *w, uint64_t address)
 {
 	struct pt_perfdata_stacks *st = w->st;
-	const bool exact = w->exact || address == 0 ||
-	    (w->callers_are_exact && !w->context.is_kernel);
-	const uint32_t id = pt_perfdata_locate(
-	    &st->locations, w->context, address - !exact, st->depth == 0);
+	const uint32_t id = locate(w, address, st->depth == 0);
 
 	if (id != 0 && st->depth < PT_PERFDATA_DEPTH_MAX)
 		st->path[st->depth++] = id;
-	w->exact = false;
-	w->has_user_part |= !w->context.is_kernel;
 	return id;
 }
 
@@ -76,20 +84,26 @@ add_chain(struct walk *w, struct pt_str chain, size_t depth)
 	return chain;
 }
 
-/* The node of the path from this depth outwards, under a caller. */
-static uint32_t
-add_nodes(const struct walk *w, uint32_t node, size_t from, size_t to)
+static inline uint32_t
+add_location(const struct walk *w, uint32_t node, uint32_t location)
 {
 	const struct pt_perfdata_locations *l = &w->st->locations;
-	struct pt_section *s = w->h->d->section;
+	const struct pt_perfdata_location *at = &l->at[location];
 
-	while (to-- > from) {
-		const struct pt_perfdata_location *at = &l->at[w->st->path[to]];
+	for (uint32_t i = 0; i < at->nframes; i++)
+		node = pt_add_node(
+		    w->h->d->section, node, l->frames[at->first_frame + i]);
+	return node;
+}
 
-		for (uint32_t i = 0; i < at->nframes; i++)
-			node = pt_add_node(
-			    s, node, l->frames[at->first_frame + i]);
-	}
+/* The node of the path from this depth outwards. */
+static uint32_t
+add_path(const struct walk *w, size_t from)
+{
+	uint32_t node = 0;
+
+	for (size_t i = w->st->depth; i-- > from;)
+		node = add_location(w, node, w->st->path[i]);
 	return node;
 }
 
@@ -108,33 +122,6 @@ static struct pt_perfdata_chain *
 chain_slot(struct pt_perfdata_stacks *st, uint64_t hash)
 {
 	return &st->chains[hash % PT_PERFDATA_CHAINS];
-}
-
-/*
- * The node of the callers, which are the rest of the chain. A new chain is
- * usually a known one with a few more calls, so try without those first.
- */
-static uint32_t
-add_callers(struct walk *w, struct pt_str rest, uint64_t hash)
-{
-	struct pt_perfdata_chain *known = chain_slot(w->st, hash);
-	const size_t depth = w->st->depth;
-	uint32_t node;
-
-	if (known->hash == hash)
-		return known->node;
-	if (depth <= NEW_CALLS_MAX && rest.len > 0 &&
-	    pt_perfdata_word(w->h, rest.p) < MARK_LOWEST &&
-	    add(w, pt_perfdata_word(w->h, rest.p)) != 0) {
-		rest = pt_str_from(rest, 8);
-		node = add_nodes(w, add_callers(w, rest, hash_chain(w, rest)),
-		    depth, depth + 1);
-	} else {
-		add_chain(w, rest, PT_PERFDATA_DEPTH_MAX);
-		node = add_nodes(w, 0, depth, w->st->depth);
-	}
-	*known = (struct pt_perfdata_chain){hash, node};
-	return node;
 }
 
 static unsigned
@@ -243,27 +230,37 @@ add_all_parts(struct walk *w, const struct pt_perfdata_sample *s,
 	add_recorded_calls(w, s);
 }
 
-static struct walk
-start_walk(struct pt_perfdata_stacks *st, const struct pt_perfdata_sample *s)
+static inline void
+start_walk(struct walk *w, struct pt_perfdata_stacks *st,
+    const struct pt_perfdata_sample *s)
 {
 	const struct pt_perfdata_tasks *tasks = st->locations.tasks;
-	struct walk w = {.st = st,
+
+	*w = (struct walk){.st = st,
 	    .h = tasks->h,
 	    .callers_are_exact = tasks->h->simpleperf.is_producer &&
 		!tasks->h->simpleperf.by_frame_pointers,
 	    .user.space = pt_perfdata_process(tasks, s->pid)};
-
-	enter_mode(&w, s);
-	return w;
+	enter_mode(w, s);
 }
 
-/* The search for one plain stack, between two steps. */
+/*
+ * The search for one plain stack. A new chain is usually a known one with a few
+ * more calls, so those are taken off until the rest is found.
+ */
 struct search {
 	struct walk w;
-	uint64_t address; /* of the leaf */
 	struct pt_str rest;
-	uint32_t leaf;
-	uint64_t callers, whole; /* hashes */
+	uint64_t callers; /* the hash of the rest */
+	uint32_t node;    /* of the rest; 0 if it is unknown */
+	uint32_t *result;
+	/* What was taken off, the leaf first, and the hash of the stack it
+	 * ends. */
+	struct call {
+		uint64_t address, hash;
+		uint32_t location;
+	} calls[NEW_CALLS_MAX];
+	size_t ncalls;
 };
 
 static void
@@ -272,49 +269,124 @@ split_chain(struct search *x, const struct pt_perfdata_sample *s)
 	struct walk *w = &x->w;
 
 	for (x->rest = s->chain; x->rest.len > 0;) {
-		x->address = pt_perfdata_word(w->h, x->rest.p);
+		x->calls[0].address = pt_perfdata_word(w->h, x->rest.p);
 		x->rest = pt_str_from(x->rest, 8);
-		if (x->address < MARK_LOWEST)
+		if (x->calls[0].address < MARK_LOWEST)
 			return;
-		if (x->address == MARK_DEFERRED)
+		if (x->calls[0].address == MARK_DEFERRED)
 			break;
-		enter(w, x->address);
+		enter(w, x->calls[0].address);
 	}
 	enter_mode(w, s);
-	x->address = s->ip;
+	x->calls[0].address = s->ip;
 	x->rest = PT_STR("");
 }
 
-/* For a new stack with known callers, fetch what adding its leaf will read. */
-static void
-prefetch_callee(const struct search *x)
+/* Find the rest of the chain, or take a call off it and return true. */
+static bool
+shorten(struct search *x)
+{
+	struct pt_perfdata_stacks *st = x->w.st;
+	const struct pt_perfdata_chain *known = chain_slot(st, x->callers);
+	uint64_t address;
+
+	if (known->hash == x->callers) {
+		x->node = known->node;
+		return false;
+	}
+	if (x->ncalls == NEW_CALLS_MAX || x->rest.len == 0 ||
+	    (address = pt_perfdata_word(x->w.h, x->rest.p)) >= MARK_LOWEST)
+		return false;
+	x->calls[x->ncalls++] =
+	    (struct call){.address = address, .hash = x->callers};
+	__builtin_prefetch(
+	    pt_perfdata_recent_slot(&st->locations, x->w.context, address - 1));
+	x->rest = pt_str_from(x->rest, 8);
+	x->callers = hash_chain(&x->w, x->rest);
+	__builtin_prefetch(chain_slot(st, x->callers));
+	return true;
+}
+
+/* Append the frames of the new calls, as far as they fit. */
+static uint32_t
+list_frames(
+    const struct search *x, uint32_t frames[PREFETCHED_FRAMES], uint32_t count)
 {
 	const struct pt_perfdata_locations *l = &x->w.st->locations;
-	const struct pt_perfdata_chain *callers =
-	    chain_slot(x->w.st, x->callers);
 
-	if (callers->hash == x->callers)
-		pt_prefetch_node(x->w.h->d->section, callers->node,
-		    l->frames[l->at[x->leaf].first_frame]);
+	for (size_t i = x->ncalls; i-- > 0;) {
+		const struct pt_perfdata_location *at =
+		    &l->at[x->calls[i].location];
+
+		for (uint32_t k = 0;
+		     k < at->nframes && count < PREFETCHED_FRAMES; k++)
+			frames[count++] = l->frames[at->first_frame + k];
+	}
+	return count;
+}
+
+/* Bring into the cache the nodes that adding the new calls will pass. */
+static void
+prefetch_new_calls(
+    const struct pt_section *s, struct search *const *new, size_t count)
+{
+	struct pt_stack stacks[PT_PERFDATA_BATCH];
+	uint32_t frames[PREFETCHED_FRAMES], nframes = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		__builtin_prefetch(&s->nodes[new[i]->node]);
+		stacks[i] =
+		    (struct pt_stack){.node = new[i]->node, .next = nframes};
+		stacks[i].end = nframes = list_frames(new[i], frames, nframes);
+	}
+	for (size_t i = 0; i < count; i += PT_STACKS_IN_STEP)
+		pt_follow_stacks(s, stacks + i,
+		    PT_MIN(count - i, PT_STACKS_IN_STEP), frames);
 }
 
 static uint32_t
-finish_search(struct search *x)
+add_new_calls(struct search *x)
 {
 	struct pt_perfdata_stacks *st = x->w.st;
-	struct pt_perfdata_chain *known = chain_slot(st, x->whole);
+	uint32_t node = x->node;
 
-	if (known->hash != x->whole) {
-		uint32_t node;
-
-		st->path[0] = x->leaf;
-		st->depth = 1;
-		x->w.exact = false;
-		node = add_callers(&x->w, x->rest, x->callers);
-		*known = (struct pt_perfdata_chain){
-		    x->whole, add_nodes(&x->w, node, 0, 1)};
+	if (node == 0) {
+		st->depth = x->ncalls;
+		add_chain(&x->w, x->rest, PT_PERFDATA_DEPTH_MAX);
+		node = add_path(&x->w, x->ncalls);
+		*chain_slot(st, x->callers) =
+		    (struct pt_perfdata_chain){x->callers, node};
 	}
-	return known->node;
+	for (const struct call *call = x->calls + x->ncalls; call > x->calls;) {
+		call--;
+		node = add_location(&x->w, node, call->location);
+		*chain_slot(st, call->hash) =
+		    (struct pt_perfdata_chain){call->hash, node};
+	}
+	return node;
+}
+
+static void
+add_new_stacks(
+    struct pt_perfdata_stacks *st, struct search *const *new, size_t count)
+{
+	struct search *going[PT_PERFDATA_BATCH];
+
+	memcpy(going, new, count * sizeof(*new));
+	for (size_t left = count, before; (before = left) > 0;) {
+		left = 0;
+		for (size_t i = 0; i < before; i++)
+			if (shorten(going[i]))
+				going[left++] = going[i];
+	}
+	for (size_t i = 0; i < count; i++)
+		for (struct call *call = new[i]->calls + 1;
+		     call < new[i]->calls + new[i]->ncalls; call++)
+			call->location =
+			    locate(&new[i]->w, call->address, false);
+	prefetch_new_calls(st->locations.tasks->spaces.section, new, count);
+	for (size_t i = 0; i < count; i++)
+		*new[i]->result = add_new_calls(new[i]);
 }
 
 /*
@@ -327,44 +399,54 @@ pt_perfdata_plain_stacks(struct pt_perfdata_stacks *st,
 {
 	struct pt_perfdata_locations *l = &st->locations;
 	struct search all[PT_PERFDATA_BATCH], *const end = all + count;
+	struct search *new[PT_PERFDATA_BATCH];
+	size_t nnew = 0;
 
 	for (size_t i = 0; i < count; i++) {
 		struct search *x = &all[i];
 
-		x->w = start_walk(st, &samples[i]);
+		start_walk(&x->w, st, &samples[i]);
 		split_chain(x, &samples[i]);
 		x->callers = hash_chain(&x->w, x->rest);
-		__builtin_prefetch(
-		    pt_perfdata_recent_slot(l, x->w.context, x->address));
+		x->result = &nodes[i];
+		x->node = 0;
+		x->ncalls = 1;
+		__builtin_prefetch(pt_perfdata_recent_slot(
+		    l, x->w.context, x->calls[0].address));
 	}
 	for (struct search *x = all; x < end; x++) {
-		if ((x->leaf = pt_perfdata_locate(
-			 l, x->w.context, x->address, true)) == 0) {
+		if ((x->calls[0].location =
+			    locate(&x->w, x->calls[0].address, true)) == 0) {
 			memset(nodes, 0, count * sizeof(*nodes));
 			return;
 		}
-		__builtin_prefetch(&l->at[x->leaf]);
+		__builtin_prefetch(&l->at[x->calls[0].location]);
 	}
 	for (struct search *x = all; x < end; x++) {
-		x->whole = x->callers +
-		    (l->at[x->leaf].first_frame + 1) * 0x9e3779b97f4a7c15;
-		__builtin_prefetch(chain_slot(st, x->whole));
+		/* Neighbouring addresses often have the same frames. */
+		x->calls[0].hash = x->callers +
+		    (l->at[x->calls[0].location].first_frame + 1) *
+			0x9e3779b97f4a7c15;
+		__builtin_prefetch(chain_slot(st, x->calls[0].hash));
 	}
-	for (struct search *x = all; x < end; x++)
-		if (chain_slot(st, x->whole)->hash != x->whole)
+	for (struct search *x = all; x < end; x++) {
+		const struct pt_perfdata_chain *known =
+		    chain_slot(st, x->calls[0].hash);
+
+		*x->result = known->node;
+		if (known->hash != x->calls[0].hash) {
+			new[nnew++] = x;
 			__builtin_prefetch(chain_slot(st, x->callers));
-	for (struct search *x = all; x < end; x++)
-		if (chain_slot(st, x->whole)->hash != x->whole)
-			prefetch_callee(x);
-	for (size_t i = 0; i < count; i++)
-		nodes[i] = finish_search(&all[i]);
+		}
+	}
+	add_new_stacks(st, new, nnew);
 }
 
 uint32_t
 pt_perfdata_stack(struct pt_perfdata_stacks *st,
     const struct pt_perfdata_sample *s, struct pt_str user_chain)
 {
-	struct walk w = start_walk(st, s);
+	struct walk w;
 	struct pt_str rest;
 	uint32_t node;
 
@@ -372,6 +454,7 @@ pt_perfdata_stack(struct pt_perfdata_stacks *st,
 		pt_perfdata_plain_stacks(st, s, 1, &node);
 		return node;
 	}
+	start_walk(&w, st, s);
 	st->depth = 0;
 	rest = add_chain(&w, s->chain, 1);
 	if (st->depth == 0 && s->mode == MODE_KERNEL) {
@@ -379,7 +462,7 @@ pt_perfdata_stack(struct pt_perfdata_stacks *st,
 		add(&w, s->ip);
 	}
 	add_all_parts(&w, s, rest, user_chain);
-	return add_nodes(&w, 0, 0, st->depth);
+	return add_path(&w, 0);
 }
 
 bool

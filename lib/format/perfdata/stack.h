@@ -7,7 +7,7 @@
 #include "format/perfdata/locations.h"
 
 #define PT_PERFDATA_CHAINS (1 << 17)
-#define PT_PERFDATA_BATCH 64
+#define PT_PERFDATA_BATCH 128
 
 /* A record has under 64 KiB, and each frame takes at least 8 bytes of it. */
 #define PT_PERFDATA_DEPTH_MAX (2 * 8192)
