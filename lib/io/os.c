@@ -116,6 +116,21 @@ pt_os_widen_heap(void)
 #endif
 }
 
+/* Advice for only a part would split its mapping, which realloc then copies. */
+void
+pt_os_widen_block(void *p)
+{
+#if defined(M_MMAP_THRESHOLD) && defined(MADV_HUGEPAGE)
+	const size_t before = (uintptr_t)p % (size_t)getpagesize();
+
+	if (malloc_usable_size(p) >= 4 * HUGE_PAGE)
+		madvise((char *)p - before, before + malloc_usable_size(p),
+		    MADV_HUGEPAGE);
+#else
+	(void)p;
+#endif
+}
+
 /* Resident memory that no file backs, or 0 if that cannot be told. */
 static size_t
 private_bytes(void)

@@ -24,6 +24,9 @@ void pt_os_widen_pipe(int fd);
 /* Have the heap come in large pages. Call it once, before the first thread. */
 void pt_os_widen_heap(void);
 
+/* The same for one block from malloc, if it is large. Call it when it grows. */
+void pt_os_widen_block(void *);
+
 /* How many processors this process may use. */
 unsigned pt_os_processors(void);
 

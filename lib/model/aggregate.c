@@ -96,6 +96,7 @@ pt_aggregate_add(struct pt_aggregate *aggregate, struct pt_section *s,
     struct pt_error *e)
 {
 	const uint32_t contexts = aggregate->contexts.count;
+	const size_t nmetrics = s->nmetrics;
 	struct pt_aggregate_row row = {0};
 
 	if (widen(aggregate, s, e) == -1)
@@ -104,6 +105,7 @@ pt_aggregate_add(struct pt_aggregate *aggregate, struct pt_section *s,
 		return pt_nomem(e);
 	for (const struct pt_sample *r = samples; r < samples + count; r++) {
 		struct pt_context context = {r->thread, r->labels};
+		pt_weight *sums;
 		uint32_t id;
 
 		if ((r == samples || r->thread != r[-1].thread ||
@@ -116,9 +118,9 @@ pt_aggregate_add(struct pt_aggregate *aggregate, struct pt_section *s,
 			     find_row(aggregate, s, row);
 		if (id == 0)
 			return pt_section_check(s, e) == -1 ? -1 : pt_nomem(e);
-		for (size_t i = 0; i < s->nmetrics; i++)
-			aggregate->values[id * aggregate->width + i] +=
-			    r->values[i];
+		sums = aggregate->values + id * aggregate->width;
+		for (size_t i = 0; i < nmetrics; i++)
+			sums[i] += r->values[i];
 	}
 	pt_section_charge(
 	    s, (size_t)(aggregate->contexts.count - contexts) * INDEX_BYTES);

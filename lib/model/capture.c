@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "io/os.h"
 #include "model/budget.h"
 
 /* What a timeline's index adds for each record. The limit leaves room for it.
@@ -108,7 +109,12 @@ reserve(struct pt_capture_records *records, size_t more, size_t nvalues)
 			values[records->nvalues++] =
 			    (struct pt_capture_column){0};
 	}
-	return PT_GROW(records->at, records->cap, records->count + more);
+	if (records->count + more <= records->cap)
+		return 0;
+	if (PT_GROW(records->at, records->cap, records->count + more) == -1)
+		return -1;
+	pt_os_widen_block(records->at);
+	return 0;
 }
 
 /* Keep timed samples of one thread, which are all spans or all not. */
@@ -133,7 +139,7 @@ keep_run(struct pt_capture *c, const struct pt_section *s,
 	if (reserve(to, count, s->nmetrics) == -1)
 		return -1;
 	for (const struct pt_sample *r = samples; r < samples + count; r++) {
-		const size_t i = to->count;
+		const size_t i = to->count + (size_t)(r - samples);
 		uint32_t attrs = 0;
 
 		if ((r->attrs != NULL &&
@@ -141,14 +147,15 @@ keep_run(struct pt_capture *c, const struct pt_section *s,
 		    pt_capture_column_add(&to->attrs, i, pt_weight_of(attrs)) ==
 			-1)
 			return -1;
-		for (size_t k = 0; k < to->nvalues; k++)
-			if (pt_capture_column_add(
-				&to->values[k], i, r->values[k]) == -1)
-				return -1;
 		to->unsorted |= i > 0 && r->time < to->at[i - 1].time;
-		to->at[to->count++] =
+		to->at[i] =
 		    (struct pt_timed){r->time, r->duration, r->node, r->labels};
 	}
+	for (size_t k = 0; k < to->nvalues; k++)
+		if (pt_capture_column_add_metric(
+			&to->values[k], to->count, samples, count, k) == -1)
+			return -1;
+	to->count += count;
 	c->bytes += bytes_held(to);
 	return 0;
 }

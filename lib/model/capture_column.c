@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/array.h"
+#include "io/os.h"
 
 static inline unsigned
 width_of(pt_weight w)
@@ -57,9 +58,28 @@ pt_capture_column_store(struct pt_capture_column *c, size_t count, pt_weight w)
 	}
 	if (width > c->width && widen(c, count, width) == -1)
 		return -1;
-	if (count >= c->cap &&
-	    pt_array_grow(&c->at, &c->cap, count + 1, c->width, 0) == -1)
-		return -1;
+	if (count >= c->cap) {
+		if (pt_array_grow(&c->at, &c->cap, count + 1, c->width, 0) ==
+		    -1)
+			return -1;
+		pt_os_widen_block(c->at);
+	}
 	put(c, count, w);
+	return 0;
+}
+
+int
+pt_capture_column_add_metric(struct pt_capture_column *c, size_t count,
+    const struct pt_sample *samples, size_t nsamples, size_t metric)
+{
+	for (size_t i = 0; i < nsamples; i++, count++) {
+		const pt_weight w = samples[i].values[metric];
+
+		/* Nearly all durations go this way. */
+		if (c->width == 4 && count < c->cap && width_of(w) <= 4)
+			put(c, count, w);
+		else if (pt_capture_column_add(c, count, w) == -1)
+			return -1;
+	}
 	return 0;
 }

@@ -2,7 +2,7 @@
 #ifndef PT_MODEL_CAPTURE_COLUMN_H
 #define PT_MODEL_CAPTURE_COLUMN_H
 
-#include "base/number.h"
+#include "model/record.h"
 
 /* {0} has zeros at every index. Its owner knows how many values it holds. */
 struct pt_capture_column {
@@ -24,6 +24,10 @@ pt_capture_column_add(struct pt_capture_column *c, size_t count, pt_weight w)
 	    0 :
 	    pt_capture_column_store(c, count, w);
 }
+
+/* The same for one metric of each sample, which is faster. */
+int pt_capture_column_add_metric(struct pt_capture_column *, size_t count,
+    const struct pt_sample *, size_t nsamples, size_t metric);
 
 static inline pt_weight
 pt_capture_column_get(const struct pt_capture_column *c, size_t i)
