@@ -24,6 +24,11 @@ LLVMFuzzerInitialize(int *argc, char ***argv)
 	return 0;
 }
 
+/* Readers take shortcuts for a sink such as that of a table. */
+static const struct pt_sink_ops no_ops;
+static struct pt_sink indifferent = {&no_ops, .ignores_labels = true,
+    .ignores_order = true, .ignores_times = true};
+
 int
 LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
@@ -39,7 +44,8 @@ LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	pt_recognize(in, false, &guess, &e);
 	e.text[0] = '\0';
 	if (size > 0 &&
-	    pt_decode(format, in, &opts, PT_STR(""), writer, &e) == -1 &&
+	    pt_decode(format, in, &opts, PT_STR(""),
+		size % 3 == 0 ? &indifferent : writer, &e) == -1 &&
 	    e.text[0] == '\0')
 		abort();
 	pt_sink_free(writer);
