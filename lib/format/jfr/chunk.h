@@ -97,6 +97,8 @@ enum pt_jfr_use {
 };
 
 struct pt_jfr_constant {
+	const struct pt_jfr_type *type;
+	uint64_t key;
 	const uint8_t *at;
 	size_t size;
 	uint32_t known[PT_JFR_USES]; /* an id plus 1, or 0 */

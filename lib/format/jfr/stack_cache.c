@@ -2,16 +2,17 @@
 
 /* The cache starts afresh once it holds this much. */
 #define MAX_BYTES ((size_t)32 << 20)
-/* About what a stack or a key costs beside its own bytes. */
+/* About what a stack or a key costs. */
 #define ENTRY_BYTES 48
+
+#define STACKS_AT_ONCE 32
 
 typedef uint32_t resolver(struct pt_jfr_constants *, struct pt_jfr_value);
 
 void
 pt_jfr_empty_stack_cache(struct pt_jfr_stack_cache *cache)
 {
-	pt_strings_free(&cache->stacks);
-	pt_ids_free(&cache->nodes);
+	pt_map_free(&cache->nodes);
 	pt_map_free(&cache->methods);
 	pt_map_free(&cache->frame_types);
 	cache->bytes = 0;
@@ -43,13 +44,15 @@ static bool
 learn_keys(struct pt_jfr_stack_cache *cache, struct pt_jfr_constants *k,
     const struct pt_jfr_field *field, resolver *resolve, struct pt_map *known)
 {
-	const struct pt_map *pool = &field->type->pool;
+	const struct pt_jfr_chunk *chunk = k->chunk;
 
-	for (size_t i = 0; i < pool->size; i++) {
-		const uint64_t key = pool->slots[i].key;
+	/* In the file's order, which is much kinder to the processor's caches.
+	 */
+	for (size_t i = 1; i <= chunk->nconstants; i++) {
+		const uint64_t key = chunk->constants[i].key;
 		uint32_t now, before;
 
-		if (pool->slots[i].id == 0)
+		if (chunk->constants[i].type != field->type)
 			continue;
 		now = resolve(k, (struct pt_jfr_value){field, {key}}) + 1;
 		if ((before = pt_map_get(known, key)) == now)
@@ -78,6 +81,38 @@ learn_frames(struct pt_jfr_stack_cache *cache, struct pt_jfr_constants *k,
 	    learn_keys(cache, k, type, pt_jfr_text, &cache->frame_types);
 }
 
+static uint64_t
+hash_of(const struct pt_jfr_constant *stack)
+{
+	return pt_hash(stack->at, stack->size);
+}
+
+/* Give the chunk's stacks the nodes that the cache has, several at a time. */
+static void
+recall_stacks(
+    const struct pt_jfr_stack_cache *cache, struct pt_jfr_chunk *chunk)
+{
+	struct pt_jfr_constant *stacks[STACKS_AT_ONCE];
+	uint64_t hashes[STACKS_AT_ONCE];
+
+	for (size_t id = 1; id <= chunk->nconstants;) {
+		size_t count = 0;
+		uint32_t node;
+
+		for (; id <= chunk->nconstants && count < STACKS_AT_ONCE;
+		     id++) {
+			if (chunk->constants[id].type != cache->type)
+				continue;
+			stacks[count] = &chunk->constants[id];
+			hashes[count] = hash_of(stacks[count]);
+			pt_map_prefetch(&cache->nodes, hashes[count++]);
+		}
+		for (size_t i = 0; i < count; i++)
+			if ((node = pt_map_get(&cache->nodes, hashes[i])) != 0)
+				stacks[i]->known[PT_JFR_AS_STACK] = node + 1;
+	}
+}
+
 void
 pt_jfr_check_stack_cache(
     struct pt_jfr_stack_cache *cache, struct pt_jfr_constants *k)
@@ -96,23 +131,22 @@ pt_jfr_check_stack_cache(
 	/* Most recordings are one chunk, and would gain nothing. */
 	if (stack == NULL || !chunk->same_types)
 		return;
-	if (learn_frames(cache, k, stack))
+	if (learn_frames(cache, k, stack)) {
 		cache->type = stack;
-	else
+		recall_stacks(cache, k->chunk);
+	} else {
 		pt_jfr_empty_stack_cache(cache);
+	}
 }
 
 static void
 remember(struct pt_jfr_stack_cache *cache, struct pt_jfr_constants *k,
-    struct pt_str bytes, uint32_t node)
+    uint64_t hash, uint32_t node)
 {
-	uint32_t id;
-
-	if (cache->bytes > capacity(k) ||
-	    pt_strings_add(&cache->stacks, bytes, &id) == -1 ||
-	    pt_ids_set(&cache->nodes, id, node) == -1)
+	if (node == 0 || cache->bytes > capacity(k) ||
+	    pt_map_put(&cache->nodes, hash, node) == -1)
 		return;
-	if ((cache->bytes += bytes.len + ENTRY_BYTES) > cache->charged) {
+	if ((cache->bytes += ENTRY_BYTES) > cache->charged) {
 		pt_section_charge(
 		    k->chunk->d->section, cache->bytes - cache->charged);
 		cache->charged = cache->bytes;
@@ -124,8 +158,7 @@ pt_jfr_cached_stack(struct pt_jfr_stack_cache *cache,
     struct pt_jfr_constants *k, struct pt_jfr_value v)
 {
 	const uint64_t unknown = k->unknown_frames;
-	struct pt_jfr_constant *constant;
-	struct pt_str bytes;
+	const struct pt_jfr_constant *constant;
 	uint32_t at, node;
 
 	if (v.field == NULL || v.field->type != cache->type ||
@@ -135,16 +168,9 @@ pt_jfr_cached_stack(struct pt_jfr_stack_cache *cache,
 	constant = &k->chunk->constants[at];
 	if (constant->known[PT_JFR_AS_STACK] != 0)
 		return constant->known[PT_JFR_AS_STACK] - 1;
-	bytes = pt_str(constant->at, constant->size);
-	node =
-	    pt_ids_get(&cache->nodes, pt_strings_find(&cache->stacks, bytes));
-	if (node != 0) {
-		constant->known[PT_JFR_AS_STACK] = node + 1;
-		return node;
-	}
 	node = pt_jfr_stack(k, v);
 	/* A later chunk may define a method that this one lacks. */
 	if (k->unknown_frames == unknown)
-		remember(cache, k, bytes, node);
+		remember(cache, k, hash_of(constant), node);
 	return node;
 }

@@ -12,8 +12,7 @@
 /* {0} is empty. */
 struct pt_jfr_stack_cache {
 	const struct pt_jfr_type *type; /* of stacks; NULL if not understood */
-	struct pt_strings stacks;
-	struct pt_ids nodes;                /* by stack */
+	struct pt_map nodes; /* by a 64-bit hash of a stack's bytes */
 	struct pt_map methods, frame_types; /* from keys to ids, plus 1 */
 	bool has_c_frames;
 	size_t bytes, charged;
@@ -22,7 +21,7 @@ struct pt_jfr_stack_cache {
 /* Call this after pt_jfr_begin_constants. */
 void pt_jfr_check_stack_cache(
     struct pt_jfr_stack_cache *, struct pt_jfr_constants *);
-/* As pt_jfr_stack. */
+/* As pt_jfr_stack, and remember the answer for later chunks. */
 uint32_t pt_jfr_cached_stack(struct pt_jfr_stack_cache *,
     struct pt_jfr_constants *, struct pt_jfr_value);
 void pt_jfr_empty_stack_cache(struct pt_jfr_stack_cache *);

@@ -2,6 +2,8 @@
 #include "codec/code_units.h"
 #include "format/jfr/chunk.h"
 
+#define KEYS_AHEAD 16
+
 enum string_kind {
 	STRING_NULL,
 	STRING_EMPTY,
@@ -207,8 +209,8 @@ pt_jfr_read_record(const struct pt_jfr_chunk *chunk, struct pt_cursor *c,
 }
 
 static int
-add_constant(struct pt_jfr_chunk *chunk, struct pt_jfr_type *type, uint64_t key,
-    struct pt_str bytes)
+add_constant(struct pt_jfr_chunk *chunk, const struct pt_jfr_type *type,
+    uint64_t key, struct pt_str bytes)
 {
 	const size_t id = chunk->nconstants + 1, cap = chunk->constants_cap;
 
@@ -218,11 +220,28 @@ add_constant(struct pt_jfr_chunk *chunk, struct pt_jfr_type *type, uint64_t key,
 	if (chunk->constants_cap > cap)
 		pt_section_charge(chunk->d->section,
 		    (chunk->constants_cap - cap) * sizeof(*type->pool.slots));
-	if (id > UINT32_MAX || pt_map_put(&type->pool, key, (uint32_t)id) == -1)
+	if (id > UINT32_MAX)
 		return pt_nomem(chunk->all.e);
-	chunk->constants[id] = (struct pt_jfr_constant){
-	    .at = (const uint8_t *)bytes.p, .size = bytes.len};
+	chunk->constants[id] = (struct pt_jfr_constant){.type = type,
+	    .key = key,
+	    .at = (const uint8_t *)bytes.p,
+	    .size = bytes.len};
 	chunk->nconstants = id;
+	return 0;
+}
+
+/* Make the constants from this one on known by their keys. */
+static int
+index_constants(struct pt_jfr_chunk *chunk, struct pt_map *pool, size_t id)
+{
+	for (; id <= chunk->nconstants; id++) {
+		if (id + KEYS_AHEAD <= chunk->nconstants)
+			pt_map_prefetch(
+			    pool, chunk->constants[id + KEYS_AHEAD].key);
+		if (pt_map_put(pool, chunk->constants[id].key, (uint32_t)id) ==
+		    -1)
+			return pt_nomem(chunk->all.e);
+	}
 	return 0;
 }
 
@@ -232,6 +251,7 @@ read_pool(struct pt_jfr_chunk *chunk, struct pt_cursor *c)
 	const uint64_t id = pt_jfr_integer(c, "a constant pool's type");
 	struct pt_jfr_type *type = pt_jfr_find_type(chunk, id);
 	size_t count = pt_jfr_count(c, "a count of constants");
+	const size_t first = chunk->nconstants + 1;
 
 	if (type == NULL && count > 0) {
 		pt_cursor_fail(c, 0,
@@ -250,6 +270,8 @@ read_pool(struct pt_jfr_chunk *chunk, struct pt_cursor *c)
 			    add_constant(chunk, type, key,
 				pt_str(at, (size_t)(c->p - at))));
 	}
+	if (type != NULL && !c->failed)
+		pt_cursor_check(c, index_constants(chunk, &type->pool, first));
 }
 
 void
