@@ -97,7 +97,7 @@ pt_aggregate_add(struct pt_aggregate *aggregate, struct pt_section *s,
 {
 	const uint32_t contexts = aggregate->contexts.count;
 	const size_t nmetrics = s->nmetrics;
-	struct pt_aggregate_row row = {0};
+	uint32_t context_id = 0;
 
 	if (widen(aggregate, s, e) == -1)
 		return -1;
@@ -105,15 +105,16 @@ pt_aggregate_add(struct pt_aggregate *aggregate, struct pt_section *s,
 		return pt_nomem(e);
 	for (const struct pt_sample *r = samples; r < samples + count; r++) {
 		struct pt_context context = {r->thread, r->labels};
+		struct pt_aggregate_row row;
 		pt_weight *sums;
 		uint32_t id;
 
 		if ((r == samples || r->thread != r[-1].thread ||
 			r->labels != r[-1].labels) &&
 		    pt_keys_add(&aggregate->contexts, &context, sizeof(context),
-			&row.context) == -1)
+			&context_id) == -1)
 			return pt_nomem(e);
-		row.node = r->node;
+		row = (struct pt_aggregate_row){r->node, context_id};
 		id = apart ? new_row(aggregate, s, row) :
 			     find_row(aggregate, s, row);
 		if (id == 0)

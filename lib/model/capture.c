@@ -63,11 +63,11 @@ capture_begin(struct pt_sink *sink, struct pt_section *s, struct pt_error *e)
 }
 
 static inline void
-extend(struct pt_capture_section *cs, int64_t time, int64_t duration)
+extend(struct pt_capture_section *cs, int64_t start, int64_t end)
 {
-	if (cs->start == PT_NO_TIME || time < cs->start)
-		cs->start = time;
-	cs->end = PT_MAX(cs->end, pt_time_after(time, duration));
+	if (cs->start == PT_NO_TIME || start < cs->start)
+		cs->start = start;
+	cs->end = PT_MAX(cs->end, end);
 }
 
 static size_t
@@ -117,6 +117,46 @@ reserve(struct pt_capture_records *records, size_t more, size_t nvalues)
 	return 0;
 }
 
+static void
+keep_times(struct pt_capture_records *to, const struct pt_sample *samples,
+    size_t count)
+{
+	struct pt_timed *const at = to->at + to->count;
+	int64_t before = to->count > 0 ? at[-1].time : INT64_MIN;
+	bool unsorted = to->unsorted;
+
+	for (size_t i = 0; i < count; i++) {
+		const struct pt_sample *r = &samples[i];
+
+		unsorted |= r->time < before;
+		before = r->time;
+		at[i] =
+		    (struct pt_timed){r->time, r->duration, r->node, r->labels};
+	}
+	to->unsorted = unsorted;
+}
+
+static int
+keep_attrs(struct pt_capture *c, struct pt_capture_records *to,
+    const struct pt_sample *samples, size_t count)
+{
+	size_t i = 0;
+
+	if (pt_capture_column_is_zero(&to->attrs))
+		while (i < count && samples[i].attrs == NULL)
+			i++;
+	for (; i < count; i++) {
+		uint32_t id = 0;
+
+		if ((samples[i].attrs != NULL &&
+			add_text(c, pt_cstr(samples[i].attrs), &id) == -1) ||
+		    pt_capture_column_add(
+			&to->attrs, to->count + i, pt_weight_of(id)) == -1)
+			return -1;
+	}
+	return 0;
+}
+
 /* Keep timed samples of one thread, which are all spans or all not. */
 static int
 keep_run(struct pt_capture *c, const struct pt_section *s,
@@ -138,19 +178,9 @@ keep_run(struct pt_capture *c, const struct pt_section *s,
 	c->bytes -= bytes_held(to);
 	if (reserve(to, count, s->nmetrics) == -1)
 		return -1;
-	for (const struct pt_sample *r = samples; r < samples + count; r++) {
-		const size_t i = to->count + (size_t)(r - samples);
-		uint32_t attrs = 0;
-
-		if ((r->attrs != NULL &&
-			add_text(c, pt_cstr(r->attrs), &attrs) == -1) ||
-		    pt_capture_column_add(&to->attrs, i, pt_weight_of(attrs)) ==
-			-1)
-			return -1;
-		to->unsorted |= i > 0 && r->time < to->at[i - 1].time;
-		to->at[i] =
-		    (struct pt_timed){r->time, r->duration, r->node, r->labels};
-	}
+	keep_times(to, samples, count);
+	if (keep_attrs(c, to, samples, count) == -1)
+		return -1;
 	for (size_t k = 0; k < to->nvalues; k++)
 		if (pt_capture_column_add_metric(
 			&to->values[k], to->count, samples, count, k) == -1)
@@ -164,10 +194,11 @@ keep_run(struct pt_capture *c, const struct pt_section *s,
 static inline bool
 has_negative(const struct pt_sample *r, size_t nvalues)
 {
+	pt_weight bits = 0;
+
 	for (size_t i = 0; i < nvalues; i++)
-		if (r->values[i] < 0)
-			return true;
-	return false;
+		bits |= r->values[i];
+	return bits < 0;
 }
 
 /* Add the samples at the start that are of one kind, and count them. */
@@ -180,13 +211,17 @@ add_run(struct pt_capture *c, struct pt_section *s,
 		   is_span = pt_is_span(samples),
 		   apart = has_negative(samples, s->nmetrics);
 	const struct pt_sample *r = samples;
+	int64_t start = INT64_MAX, end = INT64_MIN;
 
 	for (; r < samples + *count && r->thread == samples->thread &&
 	     (r->time != PT_NO_TIME) == timed && pt_is_span(r) == is_span &&
 	     has_negative(r, s->nmetrics) == apart;
-	     r++)
-		if (timed)
-			extend(cs, r->time, r->duration);
+	     r++) {
+		start = PT_MIN(start, r->time);
+		end = PT_MAX(end, pt_time_after(r->time, r->duration));
+	}
+	if (timed)
+		extend(cs, start, end);
 	*count = (size_t)(r - samples);
 	if (!timed)
 		cs->nuntimed_samples += *count;
@@ -231,7 +266,8 @@ capture_event(struct pt_sink *sink, struct pt_section *s,
 
 	if (pt_event_is_timed(event))
 		extend(cs, event->time,
-		    event->kind == PT_WAIT ? event->duration : 0);
+		    pt_time_after(event->time,
+			event->kind == PT_WAIT ? event->duration : 0));
 	if (c->sums_only)
 		return 0;
 	pt_buf_add(&cs->event_text, event->text);

@@ -68,18 +68,40 @@ pt_capture_column_store(struct pt_capture_column *c, size_t count, pt_weight w)
 	return 0;
 }
 
+/* Append while values are like counts of calls or durations, and count them. */
+static size_t
+add_common(struct pt_capture_column *c, size_t count,
+    const struct pt_sample *samples, size_t nsamples, size_t metric)
+{
+	size_t i = 0;
+
+	if (c->width == 0) {
+		while (i < nsamples && samples[i].values[metric] == c->same)
+			i++;
+	} else if (c->width == 4) {
+		uint32_t *const to = (uint32_t *)c->at + count;
+
+		for (; i < PT_MIN(nsamples, c->cap - count); i++) {
+			const pt_weight w = samples[i].values[metric];
+			const uint32_t whole =
+			    (uint32_t)((uint64_t)w / PT_WEIGHT_ONE);
+
+			if (w != (int64_t)whole * PT_WEIGHT_ONE)
+				break;
+			to[i] = whole;
+		}
+	}
+	return i;
+}
+
 int
 pt_capture_column_add_metric(struct pt_capture_column *c, size_t count,
     const struct pt_sample *samples, size_t nsamples, size_t metric)
 {
-	for (size_t i = 0; i < nsamples; i++, count++) {
-		const pt_weight w = samples[i].values[metric];
-
-		/* Nearly all durations go this way. */
-		if (c->width == 4 && count < c->cap && width_of(w) <= 4)
-			put(c, count, w);
-		else if (pt_capture_column_add(c, count, w) == -1)
+	for (size_t i = add_common(c, count, samples, nsamples, metric);
+	     i < nsamples; i++)
+		if (pt_capture_column_add(
+			c, count + i, samples[i].values[metric]) == -1)
 			return -1;
-	}
 	return 0;
 }

@@ -13,6 +13,12 @@ struct pt_capture_column {
 	unsigned width;
 };
 
+static inline bool
+pt_capture_column_is_zero(const struct pt_capture_column *c)
+{
+	return c->width == 0 && c->same == 0;
+}
+
 /* Append a value to `count` others. Returns -1 if memory runs out. */
 int pt_capture_column_store(
     struct pt_capture_column *, size_t count, pt_weight);

@@ -21,7 +21,13 @@ x|a new filter in the timeline
 www|a jump to the next worst frame'
 
 peer "$blocks blocks in pt-view" pt-top 'pt-top game.prof'
-drive-view "$(cut -d '|' -f 1 <<<"$steps" | tail -n +3 | xargs)" pt-view game.prof >waits
+keys=$(cut -d '|' -f 1 <<<"$steps" | tail -n +3 | xargs)
+# Each line is the median of its runs, as the peer's time is.
+runs=${PT_BENCH_RUNS:-5}
+for ((i = 0; i < runs; i++)); do
+	drive-view "$keys" pt-view game.prof | awk '{ print NR, $0 }'
+done | sort -k1,1n -k3,3n |
+	awk -v runs="$runs" '++seen[$1] == int(runs / 2) + 1 { print $2, $3 }' >waits
 expect 'the keys that pt-view answered' "$(cut -d '|' -f 1 <<<"$steps" | xargs) memory" \
 	"$(cut -d ' ' -f 1 waits | xargs)"
 # shellcheck disable=SC2154 # peer sets peer_seconds
