@@ -25,13 +25,16 @@ struct pt_cursor
 pt_cursor_part(struct pt_cursor *c, size_t n, const char *what)
 {
 	const uint64_t offset = pt_cursor_offset(c);
-	struct pt_cursor part = pt_cursor_of_bytes(
-	    pt_cursor_bytes(c, n, what), c->name, offset, c->e);
+	const struct pt_str bytes = pt_cursor_bytes(c, n, what);
 
-	part.parent = c;
-	part.failed = c->failed;
-	part.big_endian = c->big_endian;
-	return part;
+	return (struct pt_cursor){.p = (const uint8_t *)bytes.p,
+	    .end = (const uint8_t *)bytes.p + bytes.len,
+	    .failed = c->failed,
+	    .big_endian = c->big_endian,
+	    .parent = c,
+	    .name = c->name,
+	    .end_offset = offset + bytes.len,
+	    .e = c->e};
 }
 
 bool

@@ -163,7 +163,10 @@ pt_jfr_integer(struct pt_cursor *c, const char *what)
 static inline size_t
 pt_jfr_count(struct pt_cursor *c, const char *what)
 {
-	return pt_cursor_count(c, pt_jfr_integer(c, what), 1, what);
+	const uint64_t count = pt_jfr_integer(c, what);
+
+	return count <= pt_cursor_left(c) ? count :
+					    pt_cursor_count(c, count, 1, what);
 }
 
 /* A cursor from this place in the chunk to its end. */

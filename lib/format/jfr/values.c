@@ -3,6 +3,7 @@
 #include "format/jfr/chunk.h"
 
 #define KEYS_AHEAD 16
+#define EACH_BYTE 0x0101010101010101u
 
 enum string_kind {
 	STRING_NULL,
@@ -13,12 +14,28 @@ enum string_kind {
 	STRING_LATIN1,
 };
 
+/* An integer that ends within the next eight bytes, without a branch on where.
+ */
+static inline uint64_t
+integer_in_word(struct pt_cursor *c)
+{
+	const uint64_t word = pt_load64(c->p), ends = ~word & PT_JFR_TOP_BITS;
+	uint64_t x = word & (ends ^ (ends - 1)) & ~PT_JFR_TOP_BITS;
+
+	c->p += __builtin_ctzll(ends) / 8 + 1;
+	x = (x & 0x007f007f007f007f) | (x & 0x7f007f007f007f00) >> 1;
+	x = (x & 0x00003fff00003fff) | (x & 0x3fff00003fff0000) >> 2;
+	return (x & 0x000000000fffffff) | (x & 0x0fffffff00000000) >> 4;
+}
+
 uint64_t
 pt_jfr_long_integer(struct pt_cursor *c, const char *what)
 {
 	const uint8_t *p = c->p;
 	uint64_t value = 0;
 
+	if (c->end - p >= 8 && (~pt_load64(p) & PT_JFR_TOP_BITS) != 0)
+		return integer_in_word(c);
 	for (unsigned shift = 0; p != c->end; shift += 7) {
 		const uint64_t byte = *p++;
 
@@ -44,14 +61,24 @@ skip_integers(struct pt_cursor *c, size_t count)
 		const uint8_t *p = c->p;
 		unsigned unfinished = 0; /* bytes of an integer before p */
 
-		for (; count > 8 && c->end - p >= 8; p += 8) {
+		for (; c->end - p >= 8; p += 8) {
 			const uint64_t ends = ~pt_load64(p) & PT_JFR_TOP_BITS;
+			/* Each byte has the number of ends up to it. */
+			const uint64_t sums = (ends >> 7) * EACH_BYTE;
 
 			if (ends == 0 ||
 			    unfinished + (unsigned)__builtin_ctzll(ends) / 8 >=
 				8)
 				break;
-			count -= (ends >> 7) * 0x0101010101010101 >> 56;
+			if (sums >> 56 >= count) {
+				const uint64_t enough =
+				    (sums + (0x80 - count) * EACH_BYTE) &
+				    PT_JFR_TOP_BITS;
+
+				c->p = p + __builtin_ctzll(enough) / 8 + 1;
+				return;
+			}
+			count -= sums >> 56;
 			unfinished = (unsigned)__builtin_clzll(ends) / 8;
 		}
 		c->p = p - unfinished;
@@ -176,7 +203,9 @@ skip_field(const struct pt_jfr_chunk *chunk, struct pt_cursor *c,
 {
 	size_t count = field->array ? pt_jfr_count(c, "an array's length") : 1;
 
-	if (field->pooled)
+	if (!field->array && field->pooled)
+		pt_jfr_integer(c, "a number");
+	else if (field->pooled)
 		skip_integers(c, count);
 	else if (!has_type(c, field))
 		return;
@@ -191,7 +220,11 @@ void
 pt_jfr_read_record(const struct pt_jfr_chunk *chunk, struct pt_cursor *c,
     const struct pt_jfr_type *type, struct pt_jfr_value values[PT_JFR_ROLES])
 {
-	memset(values, 0, PT_JFR_ROLES * sizeof(*values));
+	/* A memset of this size becomes an instruction that is slow to start.
+	 */
+#pragma GCC unroll 32
+	for (size_t i = 0; i < PT_JFR_ROLES; i++)
+		values[i] = (struct pt_jfr_value){0};
 	for (size_t i = 0; i < type->nfields && !c->failed; i++) {
 		const struct pt_jfr_field *field =
 		    &chunk->fields[type->first_field + i];
