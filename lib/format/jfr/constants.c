@@ -66,6 +66,19 @@ resolve(struct pt_jfr_constants *k, struct pt_jfr_value v, enum pt_jfr_use use,
 	return constant->known[use] - 1;
 }
 
+/* The id of k->text, which is emptied. */
+static uint32_t
+add_text(struct pt_jfr_constants *k)
+{
+	struct pt_section *s = k->chunk->d->section;
+
+	if (k->text.failed ||
+	    !pt_str_equal(pt_buf_str(&k->text), pt_string(s, k->likely_text)))
+		return pt_add_buf(s, &k->text);
+	k->text.len = 0;
+	return k->likely_text;
+}
+
 static uint32_t
 convert_text(struct pt_jfr_constants *k, struct pt_cursor *c,
     const struct pt_jfr_type *type, unsigned depth)
@@ -80,7 +93,7 @@ convert_text(struct pt_jfr_constants *k, struct pt_cursor *c,
 	}
 	if (type->encoding == PT_JFR_STRING) {
 		if (!pt_jfr_read_string(c, &k->text, &inner.number))
-			return pt_add_buf(k->chunk->d->section, &k->text);
+			return add_text(k);
 	} else if (type->nfields == 1) {
 		pt_jfr_read_record(k->chunk, c, type, values);
 		inner = values[k->chunk->fields[type->first_field].role];
@@ -114,14 +127,23 @@ convert_method(struct pt_jfr_constants *k, struct pt_cursor *c,
 {
 	const uint32_t before = k->methods.count;
 	struct pt_jfr_value values[PT_JFR_ROLES];
-	struct method method;
+	struct method method, likely = {0};
 	uint32_t id;
 
+	if (k->likely_method != 0)
+		likely =
+		    ((const struct method *)k->methods.at)[k->likely_method];
 	pt_jfr_read_record(k->chunk, c, type, values);
+	k->likely_text = likely.class;
 	method.class = resolve(
 	    k, values[PT_JFR_TYPE], PT_JFR_AS_CLASS, convert_class, depth);
+	k->likely_text = likely.name;
 	method.name = pt_jfr_text(k, values[PT_JFR_NAME]);
+	k->likely_text = likely.descriptor;
 	method.descriptor = pt_jfr_text(k, values[PT_JFR_DESCRIPTOR]);
+	if (method.class == likely.class && method.name == likely.name &&
+	    method.descriptor == likely.descriptor)
+		return k->likely_method;
 	if (method.name == 0 ||
 	    !pt_cursor_check(&k->chunk->all,
 		PT_DECODER_GROW(k->chunk->d, k->method_frames,
@@ -135,8 +157,10 @@ convert_method(struct pt_jfr_constants *k, struct pt_cursor *c,
 }
 
 uint32_t
-pt_jfr_method(struct pt_jfr_constants *k, struct pt_jfr_value v)
+pt_jfr_method(
+    struct pt_jfr_constants *k, struct pt_jfr_value v, uint32_t likely)
 {
+	k->likely_method = likely;
 	return resolve(k, v, PT_JFR_AS_METHOD, convert_method, 0);
 }
 
@@ -205,7 +229,7 @@ convert_frame(struct pt_jfr_constants *k, struct pt_cursor *c,
 
 	pt_jfr_read_record(k->chunk, c, type, values);
 	(void)depth;
-	if ((method = pt_jfr_method(k, values[PT_JFR_METHOD])) == 0) {
+	if ((method = pt_jfr_method(k, values[PT_JFR_METHOD], 0)) == 0) {
 		k->unknown_frames++;
 		return pt_add_function(s, PT_STR("[unknown]"));
 	}

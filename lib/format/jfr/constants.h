@@ -18,6 +18,8 @@ struct pt_jfr_constants {
 	struct pt_ids thread_rows;
 	struct pt_map label_sets; /* by state and class, plus 1 */
 	size_t method_frames_cap;
+	/* What is tried before a table is searched. */
+	uint32_t likely_method, likely_text;
 
 	/* Whether the chunk is async-profiler's, where Native means C. */
 	bool has_c_frames;
@@ -37,8 +39,12 @@ void pt_jfr_constants_free(struct pt_jfr_constants *);
 
 /* A string of the section, from a string or from a type that wraps one. */
 uint32_t pt_jfr_text(struct pt_jfr_constants *, struct pt_jfr_value);
-/* The same number for the same class, name and descriptor in any chunk. */
-uint32_t pt_jfr_method(struct pt_jfr_constants *, struct pt_jfr_value);
+/*
+ * The same number for the same class, name and descriptor in any chunk. It is
+ * found sooner if it is the likely one, which is an earlier result or 0.
+ */
+uint32_t pt_jfr_method(
+    struct pt_jfr_constants *, struct pt_jfr_value, uint32_t likely);
 uint32_t pt_jfr_stack(struct pt_jfr_constants *, struct pt_jfr_value);
 uint32_t pt_jfr_thread(struct pt_jfr_constants *, struct pt_jfr_value);
 uint32_t pt_jfr_labels(struct pt_jfr_constants *, struct pt_jfr_value state,

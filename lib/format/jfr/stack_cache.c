@@ -6,8 +6,7 @@
 #define ENTRY_BYTES 48
 
 #define STACKS_AT_ONCE 32
-
-typedef uint32_t resolver(struct pt_jfr_constants *, struct pt_jfr_value);
+#define KEYS_AHEAD 8
 
 void
 pt_jfr_empty_stack_cache(struct pt_jfr_stack_cache *cache)
@@ -42,7 +41,7 @@ find_field(const struct pt_jfr_chunk *chunk, const struct pt_jfr_type *type,
 /* Add the meanings of the field's keys. False if one had another before. */
 static bool
 learn_keys(struct pt_jfr_stack_cache *cache, struct pt_jfr_constants *k,
-    const struct pt_jfr_field *field, resolver *resolve, struct pt_map *known)
+    const struct pt_jfr_field *field, struct pt_map *known)
 {
 	const struct pt_jfr_chunk *chunk = k->chunk;
 
@@ -50,12 +49,21 @@ learn_keys(struct pt_jfr_stack_cache *cache, struct pt_jfr_constants *k,
 	 */
 	for (size_t i = 1; i <= chunk->nconstants; i++) {
 		const uint64_t key = chunk->constants[i].key;
+		const struct pt_jfr_value v = {field, {key}};
 		uint32_t now, before;
 
 		if (chunk->constants[i].type != field->type)
 			continue;
-		now = resolve(k, (struct pt_jfr_value){field, {key}}) + 1;
-		if ((before = pt_map_get(known, key)) == now)
+		if (i + KEYS_AHEAD <= chunk->nconstants)
+			pt_map_prefetch(
+			    known, chunk->constants[i + KEYS_AHEAD].key);
+		before = pt_map_get(known, key);
+		if (field->role == PT_JFR_METHOD)
+			now = pt_jfr_method(k, v, before > 0 ? before - 1 : 0) +
+			    1;
+		else
+			now = pt_jfr_text(k, v) + 1;
+		if (before == now)
 			continue;
 		if (before != 0 || pt_map_put(known, key, now) == -1)
 			return false;
@@ -77,8 +85,8 @@ learn_frames(struct pt_jfr_stack_cache *cache, struct pt_jfr_constants *k,
 	method = find_field(k->chunk, frames->type, PT_JFR_METHOD);
 	type = find_field(k->chunk, frames->type, PT_JFR_TYPE);
 	return method != NULL && type != NULL &&
-	    learn_keys(cache, k, method, pt_jfr_method, &cache->methods) &&
-	    learn_keys(cache, k, type, pt_jfr_text, &cache->frame_types);
+	    learn_keys(cache, k, method, &cache->methods) &&
+	    learn_keys(cache, k, type, &cache->frame_types);
 }
 
 static uint64_t
