@@ -5,14 +5,14 @@
 time_report() {
 	local bytes
 
-	pt-report "$2" -o report.html
+	pt-report --max-memory "$MAX_MEMORY" "$2" -o report.html
 	bytes=$(wc -c <report.html)
 	expect "the hottest function in the report" \
 		"$(pt-top -n 1 --format tsv "$2" | awk -F'\t' 'NR == 2 { print $2 }')" \
 		"$(sed -n '/^<tr><td class="name">/ { s/^[^>]*>[^>]*>[^<]*<td data-value="\([0-9]*\).*/\1/p; q }' report.html)"
 	expect "the report is under 3 MB" 1 $((bytes < 3000000))
 	peer "$1" "pt-top FILE" "pt-top $2"
-	ours "pt-report FILE" "pt-report $2"
+	ours "pt-report FILE" "pt-report --max-memory $MAX_MEMORY $2"
 	printf '  %-52s %7d KB\n' "the page" $((bytes / 1000))
 	if command -v node >/dev/null && command -v "${CHROMIUM:-chromium}" >/dev/null; then
 		printf '  %-52s %7.3f s\n' "opening it in Chromium (processor time)" "$(

@@ -25,7 +25,8 @@ keys=$(cut -d '|' -f 1 <<<"$steps" | tail -n +3 | xargs)
 # Each line is the median of its runs, as the peer's time is.
 runs=${PT_BENCH_RUNS:-5}
 for ((i = 0; i < runs; i++)); do
-	drive-view "$keys" pt-view game.prof | awk '{ print NR, $0 }'
+	drive-view "$keys" pt-view --max-memory "$MAX_MEMORY" game.prof |
+		awk '{ print NR, $0 }'
 done | sort -k1,1n -k3,3n |
 	awk -v runs="$runs" '++seen[$1] == int(runs / 2) + 1 { print $2, $3 }' >waits
 expect 'the keys that pt-view answered' "$(cut -d '|' -f 1 <<<"$steps" | xargs) memory" \
