@@ -168,6 +168,15 @@ link_used_nodes(struct pass *p, const struct pt_cells *cells, uint32_t *firsts,
 	}
 }
 
+PT_PREFETCHER void
+prefetch_node(const struct pass *p, const uint32_t *firsts,
+    const uint32_t *siblings, uint32_t id)
+{
+	__builtin_prefetch(&p->s->nodes[id]);
+	__builtin_prefetch(&firsts[id]);
+	__builtin_prefetch(&siblings[id]);
+}
+
 /*
  * Mark each node whose frame key does not also occur among its callers. Only
  * those add to a total, so recursion counts once.
@@ -189,8 +198,12 @@ mark_outermost(struct pass *p, const struct pt_cells *cells)
 	siblings = firsts + n;
 	link_used_nodes(p, cells, firsts, siblings);
 	for (id = firsts[0]; id != 0 && !p->failed;) {
-		uint32_t frame_key = frame_key_of(p, id);
+		uint32_t frame_key;
 
+		/* One of these two comes next. */
+		prefetch_node(p, firsts, siblings, firsts[id]);
+		prefetch_node(p, firsts, siblings, siblings[id]);
+		frame_key = frame_key_of(p, id);
 		p->marks[id] =
 		    pt_ids_get(&open, frame_key) == 0 ? OUTERMOST : 0;
 		if (p->marks[id] == OUTERMOST)

@@ -160,9 +160,15 @@ pt_perfdata_parse_sample(struct pt_perfdata_event *event,
 	const uint64_t fields = event->sample_type;
 	struct pt_cursor *c = &r->body;
 
-	*s = (struct pt_perfdata_sample){.event = event,
-	    .mode = r->misc & MISC_MODE,
-	    .period = event->by_frequency ? 1 : event->period};
+	/* Field by field: clearing it whole takes a slow instruction. */
+	s->event = event;
+	s->mode = r->misc & MISC_MODE;
+	s->period = event->by_frequency ? 1 : event->period;
+	s->pid = s->tid = s->cpu = 0;
+	s->ip = s->time = s->counter_size = s->id_at = 0;
+	s->counters = s->chain = s->calls = s->registers = s->stack =
+	    (struct pt_str){0};
+	s->is_32_bit = false;
 	if (fields & SAMPLE_IDENTIFIER)
 		pt_cursor_u64(c, "a sample's id");
 	if (fields & SAMPLE_IP)

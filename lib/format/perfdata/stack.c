@@ -34,7 +34,7 @@ enter(struct walk *w, uint64_t mark)
 {
 	w->exact = true;
 	if (mark == MARK_USER)
-		w->context = w->user;
+		w->context = (struct pt_perfdata_context){w->user.space, false};
 	else if (mark == MARK_KERNEL)
 		w->context = (struct pt_perfdata_context){
 		    w->st->locations.tasks->kernel, true};
