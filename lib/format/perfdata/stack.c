@@ -24,7 +24,8 @@
 struct walk {
 	struct pt_perfdata_stacks *st;
 	const struct pt_perfdata_header *h;
-	struct pt_perfdata_context user, context;
+	const struct pt_perfdata_space *user_space;
+	struct pt_perfdata_context context;
 	bool exact; /* the next address is not a return address */
 	bool callers_are_exact, has_user_part;
 };
@@ -34,7 +35,7 @@ enter(struct walk *w, uint64_t mark)
 {
 	w->exact = true;
 	if (mark == MARK_USER)
-		w->context = (struct pt_perfdata_context){w->user.space, false};
+		w->context = (struct pt_perfdata_context){w->user_space, false};
 	else if (mark == MARK_KERNEL)
 		w->context = (struct pt_perfdata_context){
 		    w->st->locations.tasks->kernel, true};
@@ -112,7 +113,7 @@ static uint64_t
 hash_chain(const struct walk *w, struct pt_str chain)
 {
 	const uint64_t state[] = {pt_hash(chain.p, chain.len),
-	    pt_perfdata_space_version(w->user.space),
+	    pt_perfdata_space_version(w->user_space),
 	    pt_perfdata_context_version(w->context)};
 
 	return pt_hash(state, sizeof(state));
@@ -189,7 +190,7 @@ unwind(struct walk *w, const struct pt_perfdata_sample *s)
 		id = add(w, u.pc);
 	} while (w->st->depth < PT_PERFDATA_DEPTH_MAX &&
 	    pt_unwind_step(&u, pt_perfdata_rule(l, id, u.machine)) &&
-	    pt_perfdata_space_find(w->user.space, u.pc - !u.exact) != NULL);
+	    pt_perfdata_space_find(w->user_space, u.pc - !u.exact) != NULL);
 }
 
 /* With --call-graph lbr, each branch starts at a call that has not returned. */
@@ -240,7 +241,7 @@ start_walk(struct walk *w, struct pt_perfdata_stacks *st,
 	    .h = tasks->h,
 	    .callers_are_exact = tasks->h->simpleperf.is_producer &&
 		!tasks->h->simpleperf.by_frame_pointers,
-	    .user.space = pt_perfdata_process(tasks, s->pid)};
+	    .user_space = pt_perfdata_process(tasks, s->pid)};
 	enter_mode(w, s);
 }
 
