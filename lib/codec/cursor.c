@@ -108,16 +108,3 @@ pt_cursor_varint_slow(struct pt_cursor *c, const char *what)
 	    c, 10, "damaged: %s is a number of more than ten bytes", what);
 	return 0;
 }
-
-size_t
-pt_cursor_count(
-    struct pt_cursor *c, uint64_t count, size_t item_size, const char *what)
-{
-	if (c->in == NULL && count > pt_cursor_left(c) / item_size)
-		pt_cursor_fail(c, 0,
-		    "damaged: %s is %" PRIu64
-		    ", too many for the %zu byte%s left",
-		    what, count, pt_cursor_left(c),
-		    pt_plural(pt_cursor_left(c)));
-	return c->failed ? 0 : count;
-}

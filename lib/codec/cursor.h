@@ -115,19 +115,29 @@ pt_cursor_varint(struct pt_cursor *c, const char *what)
 	return pt_cursor_varint_slow(c, what);
 }
 
-/*
- * Return the length of a list whose items take at least item_size bytes each,
- * or fail if the bytes in memory cannot hold that many. An input's size is not
- * known, so there a loop must also stop at `failed`.
- */
-size_t pt_cursor_count(
-    struct pt_cursor *, uint64_t count, size_t item_size, const char *what);
-
 /* How many bytes are unread, for a cursor in memory. */
 static inline size_t
 pt_cursor_left(const struct pt_cursor *c)
 {
 	return (size_t)(c->end - c->p);
+}
+
+/*
+ * Return the length of a list whose items take at least item_size bytes each,
+ * or fail if the bytes in memory cannot hold that many. An input's size is not
+ * known, so there a loop must also stop at `failed`.
+ */
+static inline size_t
+pt_cursor_count(
+    struct pt_cursor *c, uint64_t count, size_t item_size, const char *what)
+{
+	if (c->in == NULL && count > pt_cursor_left(c) / item_size)
+		pt_cursor_fail(c, 0,
+		    "damaged: %s is %" PRIu64
+		    ", too many for the %zu byte%s left",
+		    what, count, pt_cursor_left(c),
+		    pt_plural(pt_cursor_left(c)));
+	return c->failed ? 0 : count;
 }
 
 static inline uint64_t

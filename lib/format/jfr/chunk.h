@@ -18,6 +18,9 @@
  */
 #define PT_JFR_MAX_NESTING 32
 
+/* How many constants ahead a loop over them prefetches a key. */
+#define PT_JFR_KEYS_AHEAD 16
+
 /* The ids of the two types of event that the metadata does not describe. */
 enum {
 	PT_JFR_METADATA,
@@ -163,10 +166,7 @@ pt_jfr_integer(struct pt_cursor *c, const char *what)
 static inline size_t
 pt_jfr_count(struct pt_cursor *c, const char *what)
 {
-	const uint64_t count = pt_jfr_integer(c, what);
-
-	return count <= pt_cursor_left(c) ? count :
-					    pt_cursor_count(c, count, 1, what);
+	return pt_cursor_count(c, pt_jfr_integer(c, what), 1, what);
 }
 
 /* A cursor from this place in the chunk to its end. */

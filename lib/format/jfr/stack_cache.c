@@ -6,7 +6,6 @@
 #define ENTRY_BYTES 48
 
 #define STACKS_AT_ONCE 32
-#define KEYS_AHEAD 8
 
 void
 pt_jfr_empty_stack_cache(struct pt_jfr_stack_cache *cache)
@@ -54,9 +53,9 @@ learn_keys(struct pt_jfr_stack_cache *cache, struct pt_jfr_constants *k,
 
 		if (chunk->constants[i].type != field->type)
 			continue;
-		if (i + KEYS_AHEAD <= chunk->nconstants)
+		if (i + PT_JFR_KEYS_AHEAD <= chunk->nconstants)
 			pt_map_prefetch(
-			    known, chunk->constants[i + KEYS_AHEAD].key);
+			    known, chunk->constants[i + PT_JFR_KEYS_AHEAD].key);
 		before = pt_map_get(known, key);
 		if (field->role == PT_JFR_METHOD)
 			now = pt_jfr_method(k, v, before > 0 ? before - 1 : 0) +

@@ -2,7 +2,6 @@
 #include "codec/code_units.h"
 #include "format/jfr/chunk.h"
 
-#define KEYS_AHEAD 16
 #define EACH_BYTE 0x0101010101010101u
 
 enum string_kind {
@@ -268,9 +267,9 @@ static int
 index_constants(struct pt_jfr_chunk *chunk, struct pt_map *pool, size_t id)
 {
 	for (; id <= chunk->nconstants; id++) {
-		if (id + KEYS_AHEAD <= chunk->nconstants)
+		if (id + PT_JFR_KEYS_AHEAD <= chunk->nconstants)
 			pt_map_prefetch(
-			    pool, chunk->constants[id + KEYS_AHEAD].key);
+			    pool, chunk->constants[id + PT_JFR_KEYS_AHEAD].key);
 		if (pt_map_put(pool, chunk->constants[id].key, (uint32_t)id) ==
 		    -1)
 			return pt_nomem(chunk->all.e);
