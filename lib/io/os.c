@@ -11,6 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
 #define HUGE_PAGE ((size_t)2 << 20)
@@ -92,6 +93,56 @@ pt_os_widen_pipe(int fd)
 #else
 	(void)fd;
 #endif
+}
+
+char *
+pt_os_pages_take(struct pt_os_pages *pages, size_t size)
+{
+	if (pages->left < size) {
+		char *p = mmap(NULL, 2 * HUGE_PAGE, PROT_READ | PROT_WRITE,
+		    MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+		pt_os_pages_free(pages);
+		if (p == MAP_FAILED)
+			return NULL;
+		*pages = (struct pt_os_pages){
+		    p, p + -(uintptr_t)p % HUGE_PAGE, HUGE_PAGE};
+#ifdef MADV_HUGEPAGE
+		madvise(pages->next, HUGE_PAGE, MADV_HUGEPAGE);
+#endif
+	}
+	pages->next += size;
+	pages->left -= size;
+	return pages->next - size;
+}
+
+void
+pt_os_pages_free(struct pt_os_pages *pages)
+{
+	if (pages->mapping != NULL)
+		munmap(pages->mapping, 2 * HUGE_PAGE);
+	*pages = (struct pt_os_pages){0};
+}
+
+size_t
+pt_os_pages_give(int fd, char *p, size_t len)
+{
+	size_t done = 0;
+
+#ifdef SPLICE_F_GIFT
+	while (done < len) {
+		const ssize_t n =
+		    vmsplice(fd, &(struct iovec){p + done, len - done}, 1, 0);
+
+		if (n > 0)
+			done += (size_t)n;
+		else if (n == 0 || !should_retry(fd, POLLOUT))
+			break;
+	}
+#else
+	(void)fd, (void)p, (void)len;
+#endif
+	return done;
 }
 
 /*

@@ -21,6 +21,23 @@ ssize_t pt_os_read_at(int fd, void *, size_t, uint64_t offset);
  */
 void pt_os_widen_pipe(int fd);
 
+/* Memory that is used only once, so that a pipe may keep it. Empty as {0}. */
+struct pt_os_pages {
+	char *mapping, *next;
+	size_t left;
+};
+
+/* Room for up to 2 MiB that lasts until the next call, or NULL. */
+char *pt_os_pages_take(struct pt_os_pages *, size_t);
+void pt_os_pages_free(struct pt_os_pages *);
+
+/*
+ * Give such memory to a pipe without copying it. It must never change again:
+ * the reader may pass the same pages on. Returns how many bytes were given,
+ * which is too few if the system refuses.
+ */
+size_t pt_os_pages_give(int fd, char *, size_t);
+
 /* Have the heap come in large pages. Call it once, before the first thread. */
 void pt_os_widen_heap(void);
 

@@ -11,7 +11,6 @@
 #include <zlib.h>
 
 #include "base/array.h"
-#include "io/os.h"
 
 #define BUFFER_SIZE ((size_t)256 << 10)
 
@@ -133,7 +132,7 @@ output_new(const char *name, struct pt_error *e)
 	if (out != NULL) {
 		out->fd = -1;
 		out->name = strdup(name);
-		out->buffer = out->p = malloc(BUFFER_SIZE);
+		out->own_buffer = out->buffer = out->p = malloc(BUFFER_SIZE);
 	}
 	if (out == NULL || out->name == NULL || out->buffer == NULL) {
 		pt_output_close(out);
@@ -150,6 +149,7 @@ pt_output_open(const char *path, struct pt_error *e)
 	bool is_stdout = path == NULL || strcmp(path, "-") == 0;
 	struct pt_output *out =
 	    output_new(is_stdout ? "standard output" : path, e);
+	struct stat st;
 
 	if (out == NULL)
 		return NULL;
@@ -162,6 +162,7 @@ pt_output_open(const char *path, struct pt_error *e)
 	out->terminal = isatty(out->fd);
 	out->gzip = !is_stdout && strlen(path) > 3 &&
 	    strcasecmp(path + strlen(path) - 3, ".gz") == 0;
+	out->gives_pages = fstat(out->fd, &st) == 0 && S_ISFIFO(st.st_mode);
 	pt_os_widen_pipe(out->fd);
 	return out;
 }
@@ -274,7 +275,8 @@ pt_output_close(struct pt_output *out)
 	free(out->deflater);
 	free(out->temp);
 	free(out->target);
-	free(out->buffer);
+	free(out->own_buffer);
+	pt_os_pages_free(&out->pages);
 	free(out->name);
 	free(out);
 }
@@ -303,6 +305,28 @@ pt_output_check(const struct pt_output *out, struct pt_error *e)
 	return 0;
 }
 
+/*
+ * Write the buffer as it is. Once a pipe has had a full buffer, the next ones
+ * are fresh pages that the pipe keeps, which spares the kernel a copy.
+ */
+static void
+write_plain(struct pt_output *out, size_t len)
+{
+	size_t given = 0;
+	char *fresh = NULL;
+
+	if (out->buffer != out->own_buffer) {
+		given = pt_os_pages_give(out->fd, out->buffer, len);
+		out->gives_pages = given == len;
+	}
+	keep_failure(
+	    out, pt_os_write(out->fd, out->buffer + given, len - given));
+	if (out->gives_pages && len >= BUFFER_SIZE / 2)
+		fresh = pt_os_pages_take(&out->pages, BUFFER_SIZE);
+	out->buffer = fresh != NULL ? fresh : out->own_buffer;
+	out->end = out->buffer + BUFFER_SIZE;
+}
+
 void
 pt_output_flush(struct pt_output *out)
 {
@@ -315,7 +339,7 @@ pt_output_flush(struct pt_output *out)
 	} else if (out->failure == 0 && out->gzip) {
 		write_compressed(out, Z_NO_FLUSH);
 	} else if (out->failure == 0) {
-		keep_failure(out, pt_os_write(out->fd, out->buffer, len));
+		write_plain(out, len);
 	}
 	out->p = out->buffer;
 }

@@ -7,6 +7,7 @@
 #define PT_IO_OUTPUT_H
 
 #include "base/buf.h"
+#include "io/os.h"
 
 /* The most that pt_output_reserve gives. */
 #define PT_OUTPUT_RESERVE_MAX ((size_t)64 << 10)
@@ -21,7 +22,10 @@ struct pt_output {
 	 */
 	bool gzip;
 
-	char *buffer, *target;
+	char *buffer; /* own_buffer or, for a busy pipe, part of the pages */
+	char *own_buffer, *target;
+	struct pt_os_pages pages;
+	bool gives_pages;
 	struct pt_buf *memory; /* takes the bytes in place of fd, or is NULL */
 	struct z_stream_s *deflater;
 	int fd, failure; /* an errno */
