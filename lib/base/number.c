@@ -1,18 +1,5 @@
 #include "base/number.h"
 
-/* clang-format off */
-#define TEN(s) s "0" s "1" s "2" s "3" s "4" s "5" s "6" s "7" s "8" s "9"
-#define HUNDRED(s) TEN(s "0") TEN(s "1") TEN(s "2") TEN(s "3") TEN(s "4") \
-	TEN(s "5") TEN(s "6") TEN(s "7") TEN(s "8") TEN(s "9")
-#define THOUSAND(s) HUNDRED(s "0") HUNDRED(s "1") HUNDRED(s "2") \
-	HUNDRED(s "3") HUNDRED(s "4") HUNDRED(s "5") HUNDRED(s "6") \
-	HUNDRED(s "7") HUNDRED(s "8") HUNDRED(s "9")
-
-const char pt_digit_groups[] =
-    THOUSAND("0") THOUSAND("1") THOUSAND("2") THOUSAND("3") THOUSAND("4")
-    THOUSAND("5") THOUSAND("6") THOUSAND("7") THOUSAND("8") THOUSAND("9");
-/* clang-format on */
-
 #define TEN8 100000000
 #define TEN15 1000000000000000
 #define TEN30 ((pt_weight)TEN15 * TEN15)

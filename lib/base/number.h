@@ -92,20 +92,21 @@ char *pt_put_fraction(char *, pt_weight);
 /* The fewest digits that read back the same; single is for a float. */
 char *pt_put_real(char *, double, bool single);
 
-/* "0000" to "9999". */
-extern const char pt_digit_groups[];
+#define PT_ZEROS8 0x3030303030303030
 
 /* The eight digits of v < 10^8 as text, the first in the lowest byte. */
 static inline uint64_t
 pt_eight_digits(uint32_t v)
 {
-	const size_t high = v / 10000, low = v - high * 10000;
+	/* Each step halves every group of digits, and puts the rest above. */
+	uint64_t high = v / 10000;
+	uint64_t groups = ((uint64_t)v << 32) - high * ((10000ULL << 32) - 1);
 
-	return pt_load32(pt_digit_groups + 4 * high) |
-	    (uint64_t)pt_load32(pt_digit_groups + 4 * low) << 32;
+	high = groups * 5243 >> 19 & 0x7f0000007f;
+	groups = (groups << 16) - high * ((100 << 16) - 1);
+	high = groups * 103 >> 10 & 0x000f000f000f000f;
+	return (groups << 8) - high * ((10 << 8) - 1) + PT_ZEROS8;
 }
-
-#define PT_ZEROS8 0x3030303030303030
 
 static inline char *
 pt_put_narrow(char *p, uint32_t v)
@@ -122,6 +123,11 @@ pt_put_narrow(char *p, uint32_t v)
 static inline char *
 pt_put_uint(char *p, uint64_t v)
 {
+	/* Most ids of threads and labels have one digit. */
+	if (v < 10) {
+		*p = (char)('0' + v);
+		return p + 1;
+	}
 	return v < 100000000 ? pt_put_narrow(p, (uint32_t)v) :
 			       pt_put_wide(p, v);
 }

@@ -1,5 +1,7 @@
 #include "format/stream/counter.h"
 
+#include "format/stream/marks.h"
+
 /* No number of this many digits overflows. */
 #define MAX_DIGITS 18
 #define ONES UINT64_C(0x0101010101010101)
@@ -8,6 +10,16 @@ static inline bool
 is_plain(char c)
 {
 	return c >= ' ' && c <= '~' && c != '\\';
+}
+
+/* The high bit of the first byte that is not plain, and perhaps of later ones.
+ */
+static inline uint64_t
+find_stops(uint64_t word)
+{
+	return (word | (word - ONES * ' ') | (word + ONES) |
+		   ((word ^ ONES * '\\') - ONES)) &
+	    ONES * 0x80;
 }
 
 /*
@@ -20,17 +32,8 @@ take_text(const char **p)
 	const char *const start = *p;
 	uint64_t stops;
 
-	for (;; *p += 8) {
-		const uint64_t word = pt_load64(*p);
-
-		/* A carry can only spoil the bytes after the first that stops.
-		 */
-		stops = (word | (word - ONES * ' ') | (word + ONES) |
-			    ((word ^ ONES * '\\') - ONES)) &
-		    ONES * 0x80;
-		if (stops != 0)
-			break;
-	}
+	while ((stops = find_stops(pt_load64(*p))) == 0)
+		*p += 8;
 	*p += __builtin_ctzll(stops) / 8;
 	return pt_str(start, (size_t)(*p - start));
 }
@@ -44,6 +47,25 @@ take_number(const char **p, uint64_t *n)
 	for (*n = 0; **p >= '0' && **p <= '9'; ++*p)
 		*n = *n * 10 + (uint64_t)(**p - '0');
 	return *p > start && *p - start <= MAX_DIGITS && *(*p)++ == '\t';
+}
+
+/* The same for a time, which most often has more than eight. */
+static inline bool
+take_time(const char **p, uint64_t *n)
+{
+	const char *const start = *p;
+	uint64_t rest;
+
+	if (pt_bytes_beyond(pt_load64(start), '0', 10) != 0)
+		return take_number(p, n);
+	rest = pt_bytes_beyond(pt_load64(start + 8), '0', 10);
+	if (rest == 0)
+		return take_number(p, n);
+	rest = (uint64_t)__builtin_ctzll(rest);
+	*n = pt_digits_value(start + rest, rest) * 100000000 +
+	    pt_digits_value(start + 8 + rest, 8);
+	*p += 9 + rest;
+	return start[8 + rest] == '\t';
 }
 
 static inline bool
@@ -73,8 +95,7 @@ pt_stream_scan_counter(
 	uint64_t time;
 
 	if (!take_id(&p, &t->nodes, &event->node) ||
-	    !take_id(&p, &t->threads, &event->thread) ||
-	    !take_number(&p, &time))
+	    !take_id(&p, &t->threads, &event->thread) || !take_time(&p, &time))
 		return 0;
 	event->kind = PT_COUNTER;
 	event->time = (int64_t)time;
@@ -98,9 +119,13 @@ static inline bool
 put_text(char **p, struct pt_str text)
 {
 	char *const to = *p + 1;
+	size_t i = 0;
 
 	**p = '\t';
-	for (size_t i = 0; i < text.len; i++)
+	for (; i + 8 <= text.len && find_stops(pt_load64(text.p + i)) == 0;
+	     i += 8)
+		memcpy(to + i, text.p + i, 8);
+	for (; i < text.len; i++)
 		if (!is_plain(to[i] = text.p[i]))
 			return false;
 	*p = to + text.len;

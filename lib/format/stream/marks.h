@@ -51,7 +51,19 @@ pt_digit_mask(size_t n)
 	return bytes + n;
 }
 
-/* Every x86-64 processor has SSE2, so nothing is chosen at run time. */
+/* The value of the n <= 8 digits before end. */
+static inline uint64_t
+pt_digits_value(const char *end, size_t n)
+{
+	uint64_t digits = pt_load64(end - 8) & pt_load64(pt_digit_mask(n));
+
+	/* Combine adjacent digits in three steps, with one multiply each. */
+	digits = digits * (10 << 8 | 1) >> 8 & 0x00ff00ff00ff00ff;
+	digits = digits * (100 << 16 | 1) >> 16 & 0x0000ffff0000ffff;
+	return digits * ((uint64_t)10000 << 32 | 1) >> 32;
+}
+
+/* Every x86-64 processor has SSE2. */
 #ifdef __SSE2__
 static inline uint64_t
 pt_byte_bits(__m128i bytes, char c)

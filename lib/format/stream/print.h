@@ -5,6 +5,7 @@
 #define PT_FORMAT_STREAM_PRINT_H
 
 #include "base/array.h"
+#include "format/stream/spans.h"
 #include "io/output.h"
 #include "model/record.h"
 
@@ -13,6 +14,7 @@ struct pt_stream_run {
 	struct pt_ids nodes;     /* 0 for one that has no N line yet */
 	uint32_t thread, labels; /* of the first sample */
 	size_t nmetrics;
+	struct pt_stream_middle *middle; /* {0} at the start of a section */
 };
 
 /*

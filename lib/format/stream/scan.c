@@ -16,18 +16,6 @@ struct cursor {
 	bool plain;
 };
 
-/* The value of the n <= 8 digits before end. */
-static inline uint64_t
-value8(const char *end, size_t n)
-{
-	uint64_t digits = pt_load64(end - 8) & pt_load64(pt_digit_mask(n));
-
-	/* Combine adjacent digits in three steps, with one multiply each. */
-	digits = digits * (10 << 8 | 1) >> 8 & 0x00ff00ff00ff00ff;
-	digits = digits * (100 << 16 | 1) >> 16 & 0x0000ffff0000ffff;
-	return digits * ((uint64_t)10000 << 32 | 1) >> 32;
-}
-
 /* Take the next field, of which there must be one. */
 static inline uint64_t
 take_number(struct cursor *c, uint64_t if_empty)
@@ -38,11 +26,12 @@ take_number(struct cursor *c, uint64_t if_empty)
 	c->start = end + 1;
 	c->ends &= c->ends - 1;
 	if (n - 1 < 8)
-		return value8(p, n);
+		return pt_digits_value(p, n);
 	if (n == 0)
 		return if_empty;
 	if (n <= 16)
-		return value8(p - 8, n - 8) * 100000000 + value8(p, 8);
+		return pt_digits_value(p - 8, n - 8) * 100000000 +
+		    pt_digits_value(p, 8);
 	c->plain = false;
 	return 0;
 }
@@ -98,32 +87,46 @@ scan_line(const char *line, const struct pt_stream_tables *t, size_t nmetrics,
 	return 3 + (size_t)__builtin_ctzll(marks.others);
 }
 
+/* Remember the middle of a plain line, which was read as this sample. */
+static inline void
+note_middle(
+    struct pt_stream_middle *m, const char *line, const struct pt_sample *r)
+{
+	uint64_t tabs = pt_marks(line + 2).tabs;
+	const size_t start = (size_t)__builtin_ctzll(tabs);
+
+	for (int field = 0; field < 3; field++)
+		tabs &= tabs - 1;
+	m->thread = r->thread;
+	m->labels = r->labels;
+	m->base = (uint64_t)(r->time - r->time % PT_TEN8);
+	m->span = PT_TEN8;
+	m->len = (size_t)__builtin_ctzll(tabs) - start - 8;
+	memcpy(m->text, line + 2 + start, PT_STREAM_SHORT_MIDDLE);
+}
+
 /* Each of these returns 1 if it took lines, 0 if not, or -1. */
 static inline int
 scan_samples(struct pt_decoder *d, const struct pt_stream_tables *t,
-    const char *end, struct pt_error *e)
+    struct pt_stream_middle *middle, const char *end, struct pt_error *e)
 {
 	struct pt_input *in = d->in;
-	const char *line = in->p;
-	struct pt_sample *r = pt_decoder_sample(d), sample;
-	const size_t length = scan_line(line, t, d->section->nmetrics, r);
-	int64_t spans;
+	struct pt_sample *r;
+	size_t length;
+	int status;
 
-	if (length == 0)
+	if (pt_stream_middle_is_short(middle) &&
+	    (status = pt_stream_scan_spans(d, &t->nodes, middle, end, e)) != 0)
+		return status;
+	r = pt_decoder_sample(d);
+	if ((length = scan_line(in->p, t, d->section->nmetrics, r)) == 0)
 		return 0;
+	middle->span = 0;
+	if (pt_is_span(r) && r->time >= PT_TEN8 && d->section->nmetrics == 2)
+		note_middle(middle, in->p, r);
 	in->p += length;
 	in->line++;
-	sample = *r;
-	if (pt_decoder_push(d, e) == -1)
-		return -1;
-	if (!pt_is_span(&sample) || d->section->nmetrics != 2)
-		return 1;
-	spans =
-	    pt_stream_scan_spans(d, &t->nodes, line, sample, &in->p, end, e);
-	if (spans == -1)
-		return -1;
-	in->line += (uint64_t)spans;
-	return 1;
+	return pt_decoder_push(d, e) == -1 ? -1 : 1;
 }
 
 static inline int
@@ -146,13 +149,15 @@ pt_stream_scan(struct pt_decoder *d, const struct pt_stream_tables *tables,
 {
 	const struct pt_stream_tables t = *tables;
 	struct pt_input *in = d->in;
+	struct pt_stream_middle middle;
 	int status = 1;
 
+	middle.span = 0;
 	if (in->p < in->buffer + LOOK_BACK)
 		return 0;
 	while (status == 1 && in->p < end) {
 		if (pt_load16(in->p) == ('S' | '\t' << 8))
-			status = scan_samples(d, &t, end, e);
+			status = scan_samples(d, &t, &middle, end, e);
 		else if (pt_load16(in->p) == ('C' | '\t' << 8))
 			status = scan_counter(d, &t, e);
 		else

@@ -1,165 +1,190 @@
 #include "format/stream/spans.h"
 
+#ifdef PT_AVX2
+
 #include "format/stream/marks.h"
 
-#ifdef __SSE2__
-
-#define TEN8 100000000
-
-/* From the tab after the stack to the last eight digits of the time. */
-struct middle {
-	__m128i text;
-	unsigned len, mask;
-	int64_t base;
+/* What the lines of a run share, in the forms that the loop uses. */
+struct run {
+	__m256i zeros, nines; /* '0' and 9 in each byte */
+	__m128i middle, middle_mask;
+	__m128i base; /* to add to the time and the duration */
+	size_t middle_len;
+	uint64_t context; /* the thread and the labels */
 };
 
-static inline __m128i
-load16(const char *p)
+PT_AVX2 static inline __m128i
+load16(const void *p)
 {
-	return _mm_loadu_si128((const void *)p);
+	return _mm_loadu_si128(p);
 }
 
-static inline __m128i
-load_pair(const void *low, const void *high)
+PT_AVX2 static inline struct run
+start_run(const struct pt_stream_middle *m)
 {
-	return _mm_unpacklo_epi64(_mm_loadl_epi64(low), _mm_loadl_epi64(high));
+	const __m128i indexes =
+	    _mm_setr_epi8(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
+
+	return (struct run){.zeros = _mm256_set1_epi8('0'),
+	    .nines = _mm256_set1_epi8(9),
+	    .middle = load16(m->text),
+	    .middle_mask = _mm_cmplt_epi8(indexes, _mm_set1_epi8((char)m->len)),
+	    .base = _mm_set_epi64x(0, (int64_t)m->base),
+	    .middle_len = m->len,
+	    .context = pt_pair(m->labels, m->thread)};
 }
 
-/* The digits before two ends, as four numbers of four digits. */
-static inline __m128i
-quarters(const char *a, size_t na, const char *b, size_t nb)
+/* The eight bytes at p, four times. */
+PT_AVX2 static inline __m256i
+load_repeated(const void *p)
 {
-	__m128i v = _mm_and_si128(load_pair(a - 8, b - 8),
-	    load_pair(pt_digit_mask(na), pt_digit_mask(nb)));
-
-	v = _mm_srli_epi16(_mm_mullo_epi16(v, _mm_set1_epi16(10 << 8 | 1)), 8);
-	return _mm_madd_epi16(v, _mm_set1_epi32(1 << 16 | 100));
+	return _mm256_set1_epi64x((int64_t)pt_load64(p));
 }
 
-/* The length of the line, or 0 if it is of another shape. */
-static inline size_t
-scan_span(const char *line, const struct middle *m, uint32_t numbers[4])
+/* Eight bytes from each of four places. */
+PT_AVX2 static inline __m256i
+load_four(const void *a, const void *b, const void *c, const void *d)
 {
-	const char *p = line + 2;
-	uint64_t digits = 0, newlines = (uint64_t)1 << 48, ends;
-	size_t nnode, nduration, nself, length;
-	const char *duration, *self;
-
-#pragma GCC unroll 3
-	for (int i = 0; i < 48; i += 16) {
-		digits |= pt_digit_bits(load16(p + i)) << i;
-		/* No line of this shape ends in the first sixteen bytes. */
-		if (i > 0)
-			newlines |= pt_byte_bits(load16(p + i), '\n') << i;
-	}
-	length = (size_t)__builtin_ctzll(newlines);
-	ends = ~digits;
-	if ((nnode = (size_t)__builtin_ctzll(ends)) > 8 ||
-	    ((unsigned)_mm_movemask_epi8(
-		 _mm_cmpeq_epi8(load16(p + nnode), m->text)) &
-		m->mask) != m->mask)
-		return 0;
-	ends >>= nnode + m->len;
-	if ((ends & 0x1ff) != 0x100)
-		return 0;
-	duration = p + nnode + m->len + 9;
-	if ((nduration = (size_t)__builtin_ctzll(ends >> 9)) - 1 >= 8)
-		return 0;
-	self = duration + nduration + 1;
-	nself = (size_t)__builtin_ctzll(ends >> 10 >> nduration);
-	if (nself > 8 || duration[-1] != '\t' || self[-1] != '\t' ||
-	    self + nself + 2 != p + length ||
-	    (pt_load32(self + nself) & 0xffffff) !=
-		('\t' | '1' << 8 |
-		    '\n' << 16))
-		return 0;
-	_mm_storeu_si128((void *)numbers,
-	    _mm_madd_epi16(
-		_mm_packs_epi32(quarters(p + nnode, nnode, duration - 1, 8),
-		    quarters(self - 1, nduration, self + nself, nself)),
-		_mm_set1_epi32(1 << 16 | 10000)));
-	return length + 3;
+	return _mm256_blend_epi32(
+	    _mm256_blend_epi32(load_repeated(a), load_repeated(b), 0x0c),
+	    _mm256_blend_epi32(load_repeated(c), load_repeated(d), 0xc0), 0xf0);
 }
 
-/* The line is known to be a plain S with a duration. */
-static bool
-find_middle(const char *line, int64_t time, struct middle *m)
+/* The index of the first tab in sixteen bytes, or 64. */
+PT_AVX2 static inline size_t
+find_tab(const char *p)
 {
-	const char *start = rawmemchr(line + 2, '\t'), *end = start;
+	return _tzcnt_u64(pt_byte_bits(load16(p), '\t'));
+}
 
-	for (int field = 0; field < 3; field++)
-		end = rawmemchr(end + 1, '\t');
-	if (end - start - 8 > 16)
+/*
+ * Where the line's LF is, if it has a span's length. The next line depends on
+ * nothing else, so the processor can start on it early.
+ */
+PT_AVX2 static inline const char *
+find_end(const char *line)
+{
+	const __m256i bytes = _mm256_loadu_si256((const void *)(line + 16));
+
+	return line + 16 +
+	    _tzcnt_u64((unsigned)_mm256_movemask_epi8(
+		_mm256_cmpeq_epi8(bytes, _mm256_set1_epi8('\n'))));
+}
+
+/*
+ * If the line has the run's shape, give the values of the digits of its time,
+ * duration, stack and self weight, with each field padded to eight.
+ */
+PT_AVX2 static inline bool
+gather_digits(
+    const char *line, const char *end, const struct run *run, __m256i *digits)
+{
+	/* At masks + n, eight bytes keep the last n of a word. */
+	static const uint8_t masks[16] = {
+	    [8] = 255, 255, 255, 255, 255, 255, 255, 255};
+	const size_t nnode = find_tab(line + 2);
+	const char *const middle = line + 2 + nnode;
+	const char *const time = middle + run->middle_len;
+	const size_t nduration = find_tab(time + 9);
+	const size_t nself = (size_t)(end - 2 - (time + 10 + nduration));
+	__m256i misfits;
+
+	if (((nnode - 1) | (nduration - 1) | (nself - 1)) >= 8 ||
+	    pt_load16(line) != ('S' | '\t' << 8) || time[8] != '\t' ||
+	    pt_load32(end - 3) >> 8 != PT_ONE_CALL_TEXT)
 		return false;
-	m->text = load16(start);
-	m->len = (unsigned)(end - start - 8);
-	m->mask = (1U << m->len) - 1;
-	m->base = time - time % TEN8;
-	return true;
+	*digits = _mm256_and_si256(
+	    _mm256_xor_si256(
+		load_four(time, time + 1 + nduration, middle - 8, end - 10),
+		run->zeros),
+	    load_four(
+		masks + 8, masks + nduration, masks + nnode, masks + nself));
+	misfits = _mm256_or_si256(_mm256_subs_epu8(*digits, run->nines),
+	    _mm256_zextsi128_si256(_mm_and_si128(
+		_mm_xor_si128(load16(middle), run->middle), run->middle_mask)));
+	return _mm256_testz_si256(misfits, misfits);
+}
+
+/* Each eight digits as a number of 64 bits. */
+PT_AVX2 static inline __m256i
+combine_digits(__m256i digits)
+{
+	const __m256i fours = _mm256_madd_epi16(
+	    _mm256_maddubs_epi16(digits, _mm256_set1_epi16(10 | 1 << 8)),
+	    _mm256_set1_epi32(100 | 1 << 16));
+
+	return _mm256_add_epi64(
+	    _mm256_madd_epi16(fours, _mm256_set1_epi64x(10000)),
+	    _mm256_srli_epi64(fours, 32));
 }
 
 /*
  * Fill the decoder's batch as pt_decoder_span would, but with its place kept in
  * registers. The section has two metrics. Returns where the lines stopped.
  */
-static inline char *
+PT_AVX2 static char *
 fill_batch(struct pt_decoder *d, struct pt_stream_ids nodes,
-    struct middle middle, const struct pt_sample *like, char *p,
-    const char *end)
+    const struct pt_stream_middle *m, char *line, const char *stop)
 {
+	const struct run run = start_run(m);
 	struct pt_sample *r = d->batch + d->count,
 			 *const full = d->batch + PT_BATCH;
 	pt_weight *values = d->values + 2 * d->count;
-	const uint32_t thread = like->thread, labels = like->labels;
 
-	for (; r < full && p < end && pt_load16(p) == ('S' | '\t' << 8);
-	     r++, values += 2) {
-		uint32_t numbers[4];
-		const size_t length = scan_span(p, &middle, numbers);
+	for (; r < full && line < stop; r++, values += 2) {
+		const char *const end = find_end(line);
+		__m256i numbers;
+		__m128i node_and_self;
+		uint32_t node;
 
-		if (length == 0 || numbers[0] >= nodes.count)
+		if (!gather_digits(line, end, &run, &numbers))
 			break;
-		p += length;
-		*r = (struct pt_sample){nodes.at[numbers[0]], thread, labels,
-		    middle.base + numbers[1], numbers[2], values, NULL};
-		values[PT_WALL] = pt_weight_of(numbers[3]);
-		values[PT_CALLS] = PT_WEIGHT_ONE;
+		numbers = combine_digits(numbers);
+		node_and_self = _mm256_extracti128_si256(numbers, 1);
+		if ((node = (uint32_t)_mm_cvtsi128_si32(node_and_self)) >=
+		    nodes.count)
+			break;
+		line += end + 1 - line;
+		r->node = nodes.at[node];
+		memcpy((char *)r + offsetof(struct pt_sample, thread),
+		    &run.context, sizeof(run.context));
+		_mm_storeu_si128(
+		    (void *)((char *)r + offsetof(struct pt_sample, time)),
+		    _mm_add_epi64(_mm256_castsi256_si128(numbers), run.base));
+		r->values = values;
+		r->attrs = NULL;
+		_mm_storeu_si128((void *)&values[PT_WALL],
+		    _mm_mul_epu32(_mm_srli_si128(node_and_self, 8),
+			_mm_set1_epi64x(PT_WEIGHT_ONE)));
+		_mm_storeu_si128((void *)&values[PT_CALLS],
+		    _mm_set_epi64x(0, PT_WEIGHT_ONE));
 	}
 	d->count = (size_t)(r - d->batch);
-	return p;
+	return line;
 }
 
-int64_t
+int
 pt_stream_scan_spans(struct pt_decoder *d, const struct pt_stream_ids *nodes,
-    const char *last, struct pt_sample like, char **at, const char *end,
-    struct pt_error *e)
+    const struct pt_stream_middle *m, const char *end, struct pt_error *e)
 {
-	struct middle middle;
-	int64_t lines = 0;
+	const size_t before = d->count;
 
-	if (like.time < TEN8 || !find_middle(last, like.time, &middle))
+	if (!pt_has_avx2())
 		return 0;
-	for (;;) {
-		const size_t before = d->count;
-
-		*at = fill_batch(d, *nodes, middle, &like, *at, end);
-		lines += (int64_t)(d->count - before);
-		if (d->count < PT_BATCH)
-			return lines;
-		if (pt_decoder_flush(d, e) == -1)
-			return -1;
-	}
+	d->in->p = fill_batch(d, *nodes, m, d->in->p, end);
+	d->in->line += d->count - before;
+	if (d->count == PT_BATCH)
+		return pt_decoder_flush(d, e) == -1 ? -1 : 1;
+	return d->count > before;
 }
 
 #else
 
-int64_t
-pt_stream_scan_spans(struct pt_decoder *d, const struct pt_stream_ids *ids,
-    const char *last, struct pt_sample like, char **at, const char *end,
-    struct pt_error *e)
+int
+pt_stream_scan_spans(struct pt_decoder *d, const struct pt_stream_ids *nodes,
+    const struct pt_stream_middle *m, const char *end, struct pt_error *e)
 {
-	(void)d, (void)ids, (void)last, (void)like, (void)at, (void)end,
-	    (void)e;
+	(void)d, (void)nodes, (void)m, (void)end, (void)e;
 	return 0;
 }
 

@@ -19,6 +19,7 @@ struct writer {
 	struct numbering modules, frames, nodes, threads, labels;
 	size_t metrics; /* how many have their V line */
 	struct pt_ids opening_attrs, path;
+	struct pt_stream_middle middle;
 	struct pt_buf line;
 	struct pt_buf end; /* held back until it is known that all went well */
 };
@@ -218,7 +219,8 @@ write_begin(struct pt_sink *sink, struct pt_section *s, struct pt_error *e)
 static size_t
 write_run(struct writer *w, const struct pt_sample *samples, size_t count)
 {
-	struct pt_stream_run run = {.nmetrics = w->section->nmetrics};
+	struct pt_stream_run run = {
+	    .nmetrics = w->section->nmetrics, .middle = &w->middle};
 
 	node_id(w, samples->node);
 	run.nodes = w->nodes.ids;
@@ -287,6 +289,7 @@ forget_section(struct writer *w)
 	}
 	pt_ids_free(&w->opening_attrs);
 	w->metrics = 0;
+	w->middle = (struct pt_stream_middle){0};
 }
 
 static int
