@@ -75,9 +75,10 @@ choose_outline(const struct pt_clock *clock, const uint64_t *begins,
 	size_t k = count, first_count = 0;
 
 	for (size_t i = count; i-- > 0;) {
-		chosen[k - 1] = (uint32_t)i;
-		k -= begins[i] <= earliest;
-		earliest = PT_MIN(earliest, begins[i]);
+		if (begins[i] <= earliest) {
+			chosen[--k] = (uint32_t)i;
+			earliest = begins[i];
+		}
 	}
 	/* Nesting goes by nanoseconds, so several may tie for first. */
 	for (; k < count &&
@@ -147,12 +148,22 @@ scan_plain(const struct pt_easyprof_reader *r, const char *bytes,
 	return i;
 }
 
+/*
+ * Buffer the chunk and a record that runs over its end. Asking for the longest
+ * possible one each time would move most of the input's buffer to its front.
+ */
+static struct pt_str
+peek_chunk(struct pt_input *in, size_t last_record)
+{
+	return pt_input_peek(in, PT_EASYPROF_CHUNK_BYTES + 2 + last_record);
+}
+
 int
 pt_easyprof_scan(struct pt_easyprof_reader *r, struct pt_easyprof_chunk *chunk,
     uint32_t *count)
 {
 	struct pt_input *in = r->d->in;
-	const struct pt_str have = pt_input_peek(in, PT_EASYPROF_CHUNK_ROOM);
+	struct pt_str have = peek_chunk(in, PLAIN_BYTES);
 	const size_t plain_room = PT_MIN(have.len, PT_EASYPROF_CHUNK_BYTES);
 	const char *fault = NULL;
 	struct starts starts;
@@ -172,8 +183,10 @@ pt_easyprof_scan(struct pt_easyprof_reader *r, struct pt_easyprof_chunk *chunk,
 		if (n == *count || at == PT_EASYPROF_CHUNK_BYTES)
 			break;
 		/* The input's padding makes it safe to read the size first. */
+		size = pt_load16(have.p + at);
+		if (at + 2 + size > have.len)
+			have = peek_chunk(in, size);
 		p = (const uint8_t *)have.p + at + 2;
-		size = pt_load16(p - 2);
 		if (at + 2 + size > have.len ||
 		    (fault = find_fault(r, p, size)) != NULL)
 			break;

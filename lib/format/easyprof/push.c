@@ -32,19 +32,25 @@ pt_easyprof_frame(struct pt_easyprof_reader *r, const uint8_t *p)
 }
 
 /*
- * Go down to the callee, through a direct-mapped cache: pt_add_node's branch is
- * hard to predict. The slot follows from the stack's frames and not from its
- * caller's node, so the processor need not wait for that.
+ * The callee's slot in a direct-mapped cache: pt_add_node's branch is hard to
+ * predict. The slot follows from the stack's frames and not from its caller's
+ * node, so the processor need not wait for that.
  */
+static inline struct pt_easyprof_memo *
+find_memo(struct pt_easyprof_reader *r, uint64_t *hash, uint32_t frame)
+{
+	*hash = *hash * 9 + frame * 0x9e3779b97f4a7c15;
+	return &r->memo[*hash >> (64 - PT_EASYPROF_MEMO_BITS)];
+}
+
+/* Go down to the callee. */
 static inline void
 descend(
     struct pt_easyprof_reader *r, struct pt_easyprof_level *at, uint32_t frame)
 {
 	const uint64_t key = pt_pair(at->node, frame);
-	struct pt_easyprof_memo *memo;
+	struct pt_easyprof_memo *memo = find_memo(r, &at->hash, frame);
 
-	at->hash = at->hash * 9 + frame * 0x9e3779b97f4a7c15;
-	memo = &r->memo[at->hash >> (64 - PT_EASYPROF_MEMO_BITS)];
 	if (memo->key != key)
 		*memo = (struct pt_easyprof_memo){
 		    key, pt_add_node(r->d->section, at->node, frame)};
@@ -117,6 +123,48 @@ find_track(struct pt_easyprof_reader *r, struct pt_easyprof_thread *thread,
 	return busy.track;
 }
 
+/*
+ * Push the last records while they are plain blocks with a cached stack, and
+ * leave room in the batch. This loop calls nothing, so its state stays in
+ * registers. Returns how many records are left.
+ */
+static __attribute__((noinline)) size_t
+push_plain(struct pt_easyprof_reader *r, struct pt_easyprof_level *path,
+    struct pt_easyprof_record *const *records, size_t count)
+{
+	struct pt_decoder *const d = r->d;
+	struct pt_easyprof_record *const *next = records + count;
+	struct pt_easyprof_record *const *const stop =
+	    next - PT_MIN(count, PT_BATCH - 1 - d->count);
+	struct pt_sample *span = d->batch + d->count;
+	pt_weight *values = d->values + 2 * d->count;
+
+	if (d->section->nmetrics != 2)
+		return count;
+	for (; next > stop; next--, span++, values += 2) {
+		const struct pt_easyprof_record *x = next[-1];
+		struct pt_easyprof_level *at = &path[x->depth];
+		uint64_t hash = at[-1].hash;
+		const struct pt_easyprof_memo *memo =
+		    find_memo(r, &hash, x->frame);
+
+		/* They are nearly in order, and may be in another core's cache.
+		 */
+		__builtin_prefetch((const char *)x + 2048);
+		if (x->frame == 0 || x->overlaps ||
+		    memo->key != pt_pair(at[-1].node, x->frame))
+			break;
+		*at =
+		    (struct pt_easyprof_level){memo->node, at[-1].thread, hash};
+		*span = (struct pt_sample){at->node, at->thread, 0, x->begin,
+		    x->end - x->begin, values, NULL};
+		values[PT_WALL] = pt_weight_of(x->self);
+		values[PT_CALLS] = PT_WEIGHT_ONE;
+	}
+	d->count += (size_t)(records + count - next);
+	return (size_t)(next - records);
+}
+
 int
 pt_easyprof_push(struct pt_easyprof_reader *r,
     struct pt_easyprof_thread *thread, const uint8_t *bytes,
@@ -125,19 +173,14 @@ pt_easyprof_push(struct pt_easyprof_reader *r,
 	struct pt_easyprof_level *const path = thread->path;
 	struct pt_decoder *const d = r->d;
 
-	while (count > 0) {
+	while ((count = push_plain(r, path, records, count)) > 0) {
 		const struct pt_easyprof_record *x = records[--count];
 		struct pt_easyprof_level at = path[x->depth - 1];
 		const uint8_t *p = bytes + x->at;
 		uint32_t frame = x->frame;
 		struct pt_sample span = {0};
 
-		/*
-		 * Prefetch: they are nearly in order, and may be in another
-		 * core's cache.
-		 */
-		__builtin_prefetch((const char *)x + 2048);
-		__builtin_prefetch(p + 1024);
+		__builtin_prefetch(p + 2048);
 		if (pt_easyprof_is_value(r, bytes, x)) {
 			if (push_value(r, p, at, x->begin) == -1)
 				return -1;
