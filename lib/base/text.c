@@ -68,6 +68,16 @@ is_control(uint32_t c)
 	    c == 0x200e || c == 0x200f || c == 0x61c;
 }
 
+/* Printable ASCII, but for the backslash, = and #. */
+static inline bool
+is_always_plain(uint8_t c)
+{
+	static const uint64_t bits[4] = {
+	    0xdffffff700000000, 0x7fffffffefffffff};
+
+	return bits[c >> 6] >> (c & 63) & 1;
+}
+
 /* How many bytes at the start need no escape. */
 static size_t
 plain_length(struct pt_str s, int what)
@@ -76,8 +86,13 @@ plain_length(struct pt_str s, int what)
 
 	while (i < s.len) {
 		uint32_t c = (uint8_t)s.p[i];
-		size_t n = c < 0x80 ? 1 : pt_utf8_next(pt_str_from(s, i), &c);
+		size_t n;
 
+		if (is_always_plain((uint8_t)c)) {
+			i++;
+			continue;
+		}
+		n = pt_utf8_next(pt_str_from(s, i), &c);
 		if (n == 0 || (is_control(c) && (what & CONTROLS)) ||
 		    (c == '\\' && (what & BACKSLASH)) ||
 		    ((c == '=' || c == '#') && (what & KEY_MARKS)))
@@ -200,8 +215,16 @@ pt_unescape(struct pt_buf *scratch, struct pt_str s)
 	scratch->len = 0;
 	if ((room = pt_buf_reserve(scratch, s.len)) == NULL)
 		return PT_STR("");
-	while (s.len > 0)
-		s = pt_str_from(s, read_escape(s, &room[scratch->len++]));
+	while (s.len > 0) {
+		const char *mark = memchr(s.p, '\\', s.len);
+		const size_t n = mark != NULL ? (size_t)(mark - s.p) : s.len;
+
+		memcpy(room + scratch->len, s.p, n);
+		scratch->len += n;
+		if ((s = pt_str_from(s, n)).len > 0)
+			s = pt_str_from(
+			    s, read_escape(s, &room[scratch->len++]));
+	}
 	return pt_buf_str(scratch);
 }
 

@@ -88,6 +88,23 @@ relabel(struct pt_decoder *d, size_t count, struct pt_error *e)
 	return status;
 }
 
+/* The sum of the magnitudes of the values that are a stride apart. */
+static inline pt_weight
+sum_magnitudes(const pt_weight *values, size_t stride, size_t count)
+{
+	pt_weight total = 0;
+	int64_t signs = 0;
+
+#pragma GCC unroll 4
+	for (size_t i = 0; i < count; i++) {
+		total += values[i * stride];
+		signs |= (int64_t)(values[i * stride] >> 64);
+	}
+	for (size_t i = 0; signs < 0 && i < count; i++)
+		total -= 2 * PT_MIN(values[i * stride], 0);
+	return total;
+}
+
 /* Convert one column of the batch to base units, and add it to its total. */
 static int
 settle_column(
@@ -95,7 +112,7 @@ settle_column(
 {
 	const size_t stride = d->section->nmetrics;
 	struct pt_column_state *state = &d->columns[column];
-	pt_weight *values = d->values + column, total = 0, negative = 0;
+	pt_weight *values = d->values + column;
 
 	for (size_t i = 0; state->factor != 1 && i < count; i++) {
 		pt_weight *w = &values[i * stride];
@@ -108,13 +125,9 @@ settle_column(
 				d->section, d->section->metrics[column].name)
 				.p);
 	}
-#pragma GCC unroll 4
-	for (size_t i = 0; i < count; i++) {
-		if (__builtin_expect(values[i * stride] < 0, 0))
-			negative += values[i * stride];
-		total += values[i * stride];
-	}
-	state->total += total - 2 * negative;
+	/* Spans have two metrics, and a constant stride makes a faster loop. */
+	state->total += stride == 2 ? sum_magnitudes(values, 2, count) :
+				      sum_magnitudes(values, stride, count);
 	return 0;
 }
 

@@ -256,26 +256,39 @@ pay(struct pt_loop_finder *f, struct pt_section *s, struct pt_error *e)
 	return pt_loop_charge(s, bytes, e);
 }
 
+/* Most spans are plain ones inside a frame. Returns the first that is not. */
+static inline const struct pt_sample *
+skip_plain(const struct pt_loop_finder *f, const struct pt_section *s,
+    const struct pt_sample *r, const struct pt_sample *end)
+{
+	const uint32_t thread = r->thread;
+	const struct thread *t = &f->threads[thread];
+
+	while (t->known && r < end && r->thread == thread &&
+	    r->time < t->frame_end &&
+	    f->by_frame[s->nodes[r->node].frame].is_plain)
+		r++;
+	return r;
+}
+
 int
 pt_loop_finder_samples(struct pt_loop_finder *f, struct pt_section *s,
     const struct pt_sample *samples, size_t count, struct pt_error *e)
 {
 	const int calls = pt_find_metric(s, PT_STR("calls"));
+	const struct pt_sample *const end = samples + count;
 
 	if (PT_GROW_ZERO(f->threads, f->threads_cap, (size_t)s->nthreads + 1) ==
 		-1 ||
 	    PT_GROW_ZERO(f->by_frame, f->by_frame_cap,
 		(size_t)s->frames.count + 1) == -1)
 		return pt_nomem(e);
-	for (const struct pt_sample *r = samples; r < samples + count; r++) {
-		const struct thread *t = &f->threads[r->thread];
-
-		if (!pt_is_span(r) ||
-		    (t->known && r->time < t->frame_end &&
-			f->by_frame[s->nodes[r->node].frame].is_plain))
+	for (const struct pt_sample *r = samples, *next; r < end; r = next) {
+		if ((next = skip_plain(f, s, r, end)) > r)
 			continue;
-		if (add_span(f, s, r, calls == -1 || r->values[calls] > 0, e) ==
-		    -1)
+		if (pt_is_span(next++) &&
+		    add_span(f, s, r, calls == -1 || r->values[calls] > 0, e) ==
+			-1)
 			return -1;
 	}
 	return pay(f, s, e);

@@ -107,16 +107,18 @@ whole_samples(struct pt_sink *sink, struct pt_section *s,
 		start_common(w, pt_labels(s, w->first));
 	}
 	w->has_samples = true;
-	for (const struct pt_sample *r = samples; r < samples + count; r++) {
+	for (size_t i = 0; s->labels.count > 0 && i < count; i++) {
+		const struct pt_sample *r = &samples[i];
+
 		if (r->labels == w->first || pt_ids_get(&w->seen, r->labels))
 			continue;
 		if (pt_ids_set(&w->seen, r->labels, 1) == -1)
 			return pt_nomem(e);
 		narrow_common(w, pt_labels(s, r->labels));
-		for (size_t i = 0; i < terms; i++)
-			w->varies[i] = w->varies[i] ||
+		for (size_t k = 0; k < terms; k++)
+			w->varies[k] = w->varies[k] ||
 			    !same_values(w, pt_labels(s, w->first),
-				pt_labels(s, r->labels), key_of(w, i));
+				pt_labels(s, r->labels), key_of(w, k));
 	}
 	return pt_sink_samples(w->stage.next, s, samples, count, e);
 }
