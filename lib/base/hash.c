@@ -16,6 +16,9 @@
 /* While a table grows, the old one is given back in parts of so many slots. */
 #define RELEASED_SLOTS 65536
 
+/* How many lookups ahead each step of a lookup is prefetched. */
+#define AHEAD 8
+
 struct pt_index_slot {
 	uint32_t hash, id;
 };
@@ -48,10 +51,9 @@ release_moved(void *slots, size_t left, size_t slot_size)
 }
 
 static int
-index_grow(struct pt_index *index, uint32_t count)
+index_grow(struct pt_index *index, uint32_t count, size_t size)
 {
 	struct pt_index_slot *slots;
-	const size_t size = next_size(index->size);
 
 	if (count >= INT32_MAX ||
 	    (slots = calloc(size, sizeof(*slots))) == NULL)
@@ -76,7 +78,15 @@ index_grow(struct pt_index *index, uint32_t count)
 static inline int
 index_reserve(struct pt_index *index, uint32_t count)
 {
-	return count < index->size / 2 ? 0 : index_grow(index, count);
+	return count < index->size / 2 ?
+	    0 :
+	    index_grow(index, count, next_size(index->size));
+}
+
+static inline const struct pt_index_slot *
+home_slot(const struct pt_index *index, uint32_t hash)
+{
+	return &index->slots[hash & (index->size - 1)];
 }
 
 static inline struct pt_index_slot *
@@ -122,6 +132,54 @@ pt_strings_find(const struct pt_strings *set, struct pt_str s)
 	if (set->count == 0 || s.len == 0)
 		return 0;
 	return string_slot(set, s, (uint32_t)pt_hash(s.p, s.len))->id;
+}
+
+/* The id that a string with this hash most likely has, or else any valid id. */
+static inline uint32_t
+likely_id(const struct pt_index *index, uint32_t hash)
+{
+	return PT_MAX(home_slot(index, hash)->id, 1);
+}
+
+void
+pt_strings_find_all(
+    const struct pt_strings *set, const struct pt_strings *other, uint32_t *ids)
+{
+	const struct pt_index *index = &set->index;
+	const uint32_t last = other->count;
+
+	/* The other set's index has the hashes. They wait in ids. */
+	for (size_t i = 0; i < other->index.size; i++)
+		ids[other->index.slots[i].id] = other->index.slots[i].hash;
+	ids[0] = 0;
+	if (set->count == 0) {
+		memset(ids, 0, ((size_t)last + 1) * sizeof(*ids));
+		return;
+	}
+	for (uint32_t id = 1; id <= last; id++) {
+		if (id + 3 * AHEAD <= last) {
+			__builtin_prefetch(
+			    home_slot(index, ids[id + 3 * AHEAD]));
+			__builtin_prefetch(
+			    &set->at[likely_id(index, ids[id + 2 * AHEAD])]);
+			__builtin_prefetch(
+			    set->at[likely_id(index, ids[id + AHEAD])].p);
+		}
+		ids[id] = string_slot(set, other->at[id], ids[id])->id;
+	}
+}
+
+void
+pt_strings_expect(struct pt_strings *set, size_t count)
+{
+	size_t size = FIRST_SIZE;
+
+	while (size / 2 <= set->count + count && size < SMALL_SIZE)
+		size *= 2;
+	if (size > set->index.size)
+		index_grow(&set->index, set->count, size);
+	(void)PT_GROW(
+	    set->at, set->cap, PT_MIN(set->count + count, SMALL_SIZE));
 }
 
 void
@@ -191,6 +249,34 @@ pt_keys_find(const struct pt_keys *set, const void *key, size_t size)
 	if (set->count == 0)
 		return 0;
 	return key_slot(set, key, size, (uint32_t)pt_hash(key, size))->id;
+}
+
+static inline __attribute__((always_inline)) void
+find_keys(const struct pt_keys *set, const char *keys, size_t size,
+    size_t count, uint32_t *ids)
+{
+	/* The hashes wait in ids. */
+	for (size_t i = 0; i < count; i++) {
+		ids[i] = (uint32_t)XXH3_64bits(keys + i * size, size);
+		__builtin_prefetch(home_slot(&set->index, ids[i]));
+	}
+	for (size_t i = 0; i < count; i++)
+		__builtin_prefetch((const char *)set->at +
+		    home_slot(&set->index, ids[i])->id * size);
+	for (size_t i = 0; i < count; i++)
+		ids[i] = key_slot(set, keys + i * size, size, ids[i])->id;
+}
+
+__attribute__((flatten)) void
+pt_keys_find_all(const struct pt_keys *set, const void *keys, size_t size,
+    size_t count, uint32_t *ids)
+{
+	if (set->count == 0)
+		memset(ids, 0, count * sizeof(*ids));
+	else if (size == USUAL_KEY_SIZE)
+		find_keys(set, keys, USUAL_KEY_SIZE, count, ids);
+	else
+		find_keys(set, keys, size, count, ids);
 }
 
 void

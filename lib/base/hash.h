@@ -32,6 +32,11 @@ struct pt_strings {
 int pt_strings_add(struct pt_strings *, struct pt_str, uint32_t *id);
 /* The id, or 0 if the string is absent. */
 uint32_t pt_strings_find(const struct pt_strings *, struct pt_str);
+/* The same for each member of another set; ids has room for its count + 1. */
+void pt_strings_find_all(
+    const struct pt_strings *, const struct pt_strings *other, uint32_t *ids);
+/* About so many will be added. This spares a small set from growing. */
+void pt_strings_expect(struct pt_strings *, size_t count);
 void pt_strings_free(struct pt_strings *);
 
 static inline struct pt_str
@@ -52,6 +57,9 @@ struct pt_keys {
 int pt_keys_add(struct pt_keys *, const void *key, size_t size, uint32_t *id);
 /* The id, or 0 if the key is absent. */
 uint32_t pt_keys_find(const struct pt_keys *, const void *key, size_t size);
+/* The same for an array of keys, whose cache misses then overlap. */
+void pt_keys_find_all(const struct pt_keys *, const void *keys, size_t size,
+    size_t count, uint32_t *ids);
 void pt_keys_free(struct pt_keys *);
 
 /* A map from any 64-bit number to an id other than 0. */

@@ -135,6 +135,26 @@ pt_wire_expect_list(struct pt_wire *w, const struct pt_wire_field *f)
 /* Read a message whose fields below count are all varints, by their number. */
 bool pt_wire_numbers(struct pt_wire *, uint64_t *fields, size_t count);
 
+/*
+ * The same, but quicker, if the fields are in order and none is repeated or
+ * unknown. Otherwise it returns false, and sets no fault.
+ */
+static inline __attribute__((always_inline)) bool
+pt_wire_ordered_numbers(struct pt_wire w, uint64_t *fields, size_t count)
+{
+	fields[0] = 0;
+#pragma GCC unroll 8
+	for (size_t number = 1; number < count; number++) {
+		fields[number] = 0;
+		if (w.p == w.end || *w.p != (number << 3 | PT_WIRE_VARINT))
+			continue;
+		w.p++;
+		if (!pt_wire_varint(&w, &fields[number]))
+			return false;
+	}
+	return w.p == w.end;
+}
+
 const char *pt_wire_cause(enum pt_wire_fault);
 
 /* Returns the end of what it wrote. */

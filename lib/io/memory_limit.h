@@ -8,7 +8,7 @@
 #include "base/array.h"
 #include "io/os.h"
 
-/* The process is measured each time that a count has grown by so much. */
+/* The process is measured when a count passes a multiple of this power of 2. */
 #define PT_MEMORY_STEP ((size_t)256 << 10)
 /* Buffers alone take a few MiB, so a lower limit applies only to the counts. */
 #define PT_LEAST_MEASURED ((size_t)16 << 20)

@@ -4,11 +4,13 @@
 
 #include "base/array.h"
 #include "base/limits.h"
-#include "io/memory_limit.h"
 #include "model/attrs.h"
 
 /* About what a row costs in the index of its table. */
 #define INDEX_BYTES 32
+
+/* A larger table spends little of its time on growing. */
+#define EXPECTED_MAX 16384
 
 struct pt_section *
 pt_section_new(size_t max_bytes, struct pt_error *e)
@@ -100,7 +102,7 @@ fault(struct pt_section *s, enum pt_section_fault cause)
 }
 
 bool
-pt_section_charge(struct pt_section *s, size_t bytes)
+pt_section_charge_and_measure(struct pt_section *s, size_t bytes)
 {
 	if (bytes > s->max_bytes - s->bytes ||
 	    pt_memory_is_over(s->bytes, s->bytes + bytes, s->max_bytes))
@@ -174,6 +176,17 @@ uint32_t
 pt_add_frame(struct pt_section *s, struct pt_frame frame)
 {
 	return add_row(s, &s->frames, &frame, sizeof(frame));
+}
+
+void
+pt_expect_frames(struct pt_section *s, size_t count)
+{
+	struct pt_keys *set = &s->frames;
+
+	count = set->count + PT_MIN(count, EXPECTED_MAX);
+	if (count > set->cap)
+		pt_array_grow(
+		    &set->at, &set->cap, count, sizeof(struct pt_frame), 0);
 }
 
 uint32_t

@@ -15,6 +15,7 @@
 #include "base/buf.h"
 #include "base/hash.h"
 #include "base/unit.h"
+#include "io/memory_limit.h"
 #include "model/keys.h"
 
 /* Every name, path, file, unit and attrs below is an id of a string. */
@@ -91,8 +92,20 @@ void pt_section_free(struct pt_section *);
 
 /* Fail if the section has met a limit. The caller adds the input's name. */
 int pt_section_check(const struct pt_section *, struct pt_error *);
+
+/* The slow path of pt_section_charge. */
+bool pt_section_charge_and_measure(struct pt_section *, size_t bytes);
+
 /* Count memory that is held for this capture against its limit. */
-bool pt_section_charge(struct pt_section *, size_t bytes);
+static inline bool
+pt_section_charge(struct pt_section *s, size_t bytes)
+{
+	if (bytes > s->max_bytes - s->bytes ||
+	    (s->bytes ^ (s->bytes + bytes)) >= PT_MEMORY_STEP)
+		return pt_section_charge_and_measure(s, bytes);
+	s->bytes += bytes;
+	return s->fault == PT_SECTION_OK;
+}
 
 /* These give the id of an equal row if there is one. */
 uint32_t pt_add_string(struct pt_section *, struct pt_str);
@@ -111,6 +124,8 @@ void pt_set_node_attrs(struct pt_section *, uint32_t node, uint32_t attrs);
 /* Empty the tree, so that ids of nodes start again from 1. */
 void pt_forget_nodes(struct pt_section *);
 
+/* About so many will be added. This spares a small table from growing. */
+void pt_expect_frames(struct pt_section *, size_t count);
 /* Always a new row, which pt_add_frame will not find. */
 uint32_t pt_append_frame(struct pt_section *, struct pt_frame);
 /* Always a new row: two threads may be alike. */

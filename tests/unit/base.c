@@ -155,6 +155,41 @@ tables_keep_their_members_as_they_grow(void)
 	pt_map_free(&map);
 }
 
+/* One set has the multiples of two, and the other those of three. */
+static void
+many_lookups_at_once_find_what_single_ones_do(void)
+{
+	for (uint32_t count = 0; count < 3000; count = 2 * count + 1) {
+		struct pt_strings twos = {0}, threes = {0};
+		struct pt_keys set = {0};
+		uint64_t keys[3000][4] = {0};
+		uint32_t ids[3001], id;
+
+		pt_strings_expect(&twos, count / 2);
+		for (uint32_t n = 0; n < count; n++) {
+			const uint64_t two[4] = {2 * n};
+
+			keys[n][0] = 3 * n;
+			pt_strings_add(&twos, pt_str(two, 8), &id);
+			pt_strings_add(&threes, pt_str(keys[n], 8), &id);
+			pt_keys_add(&set, two, sizeof(two), &id);
+		}
+		pt_strings_find_all(&twos, &threes, ids);
+		CHECK(ids[0] == 0);
+		for (uint32_t n = 0; n < count; n++)
+			CHECK(ids[n + 1] ==
+			    pt_strings_find(&twos, threes.at[n + 1]));
+		pt_keys_find_all(&set, keys, sizeof(*keys), count, ids);
+		for (uint32_t n = 0; n < count; n++)
+			CHECK(ids[n] ==
+			    (n % 2 == 0 && 3 * n < 2 * count ? 3 * n / 2 + 1 :
+							       0));
+		pt_strings_free(&twos);
+		pt_strings_free(&threes);
+		pt_keys_free(&set);
+	}
+}
+
 int
 main(void)
 {
@@ -166,5 +201,6 @@ main(void)
 	RUN(any_bytes_escape_to_printable_text_and_back);
 	RUN(wide_characters_are_fitted_by_their_width);
 	RUN(tables_keep_their_members_as_they_grow);
+	RUN(many_lookups_at_once_find_what_single_ones_do);
 	return 0;
 }

@@ -1,6 +1,7 @@
 /* The pieces of the readers' kit that no single format exercises whole. */
 #include "codec/cursor.h"
 #include "codec/run_state.h"
+#include "codec/wire.h"
 #include "support/check.h"
 #include "support/pipe.h"
 
@@ -82,6 +83,28 @@ a_run_has_one_state_of_each_kind(void)
 	CHECK(released == 8);
 }
 
+static void
+both_ways_of_reading_protobuf_numbers_agree(void)
+{
+	unsigned quick = 0;
+
+	random_seed(1);
+	for (int round = 0; round < 200000; round++) {
+		uint64_t ordered[4], any[4];
+		char bytes[8];
+		struct pt_wire w = pt_wire(pt_str(bytes, random_below(9)));
+
+		for (size_t i = 0; i < sizeof(bytes); i++)
+			bytes[i] = random_byte("\x08\x10\x18\x20\x0a\x81");
+		if (!pt_wire_ordered_numbers(w, ordered, PT_COUNT(ordered)))
+			continue;
+		quick += w.end - w.p > 3;
+		CHECK(pt_wire_numbers(&w, any, PT_COUNT(any)) &&
+		    memcmp(ordered, any, sizeof(any)) == 0);
+	}
+	CHECK(quick > 100);
+}
+
 int
 main(void)
 {
@@ -89,5 +112,6 @@ main(void)
 	RUN(a_cursor_keeps_its_first_failure);
 	RUN(a_part_that_fails_fails_its_input);
 	RUN(a_run_has_one_state_of_each_kind);
+	RUN(both_ways_of_reading_protobuf_numbers_agree);
 	return 0;
 }

@@ -3,6 +3,7 @@
 #define PT_FORMAT_PPROF_PPROF_H
 
 #include "codec/decoder.h"
+#include "codec/wire.h"
 
 /* The field numbers of each message. Its _FIELDS is one past the last. */
 enum {
@@ -82,7 +83,17 @@ struct pt_sink *pt_pprof_writer_new(
     const struct pt_encode_opts *, struct pt_error *);
 
 /* Whether a Profile's field may have this wire type. */
-bool pt_pprof_field_fits(uint64_t number, unsigned type);
+static inline bool
+pt_pprof_field_fits(uint64_t number, unsigned type)
+{
+	if (number >= PROFILE_FIELDS)
+		return true;
+	if (number == PROFILE_COMMENT)
+		return type == PT_WIRE_VARINT || type == PT_WIRE_BYTES;
+	if (number <= PROFILE_STRING || number == PROFILE_PERIOD_TYPE)
+		return number != 0 && type == PT_WIRE_BYTES;
+	return type == PT_WIRE_VARINT;
+}
 
 /* The word for one of the MAPPING_HAS_ fields in a module's attr "has". */
 const char *pt_pprof_has_word(unsigned field);

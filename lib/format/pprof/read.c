@@ -9,27 +9,40 @@
 #define TYPE_STRINGS (1 << TYPE_NAME | 1 << TYPE_UNIT)
 
 static inline int
+append(
+    struct pt_pprof_reader *r, struct pt_pprof_list *list, struct pt_str item)
+{
+	if (PT_PPROF_GROW(r, list->at, list->cap, list->count + 1) == -1)
+		return -1;
+	list->at[list->count++] = item;
+	return 0;
+}
+
+static inline int
+note_sample(struct pt_pprof_reader *r, const struct pt_wire_field *f)
+{
+	const char *const start = (const char *)f->start;
+	const size_t len = (size_t)(f->bytes.p + f->bytes.len - start);
+	struct pt_str *run =
+	    r->samples.count > 0 ? &r->samples.at[r->samples.count - 1] : NULL;
+
+	if (run == NULL || run->p + run->len != start)
+		return append(r, &r->samples, pt_str(start, len));
+	run->len += len;
+	return 0;
+}
+
+static inline int
 note_field(struct pt_pprof_reader *r, const struct pt_wire_field *f)
 {
-	struct pt_pprof_list *list = &r->lists[f->number];
-
-	if (f->number == PROFILE_SAMPLE) {
-		if (r->samples.p == NULL)
-			r->samples.p = (const char *)f->start;
-		r->samples.len =
-		    (size_t)(f->bytes.p + f->bytes.len - r->samples.p);
-	} else if (f->number <= PROFILE_STRING ||
-	    f->number == PROFILE_COMMENT) {
-		if (PT_PPROF_GROW(r, list->at, list->cap, list->count + 1) ==
-		    -1)
-			return -1;
-		list->at[list->count++] = f->bytes;
-	} else if (f->number == PROFILE_TIME && r->last[f->number].value != 0) {
+	if (f->number == PROFILE_SAMPLE)
+		return note_sample(r, f);
+	if (f->number <= PROFILE_STRING || f->number == PROFILE_COMMENT)
+		return append(r, &r->lists[f->number], f->bytes);
+	if (f->number == PROFILE_TIME && r->last[f->number].value != 0)
 		return pt_pprof_fail(r, f->start,
 		    "a second start time: more than one profile is concatenated here; give each a file of its own");
-	} else {
-		r->last[f->number] = *f;
-	}
+	r->last[f->number] = *f;
 	return 0;
 }
 
@@ -61,6 +74,9 @@ find_fields(struct pt_pprof_reader *r)
 	    -1)
 		return -1;
 	memset(r->strings.at, 0, strings->count * sizeof(*r->strings.at));
+	/* Most functions have attrs of their own. */
+	pt_strings_expect(&r->d->section->strings,
+	    strings->count + r->lists[PROFILE_FUNCTION].count);
 	return 0;
 }
 
@@ -275,6 +291,7 @@ pt_pprof_decode(struct pt_decoder *d, struct pt_error *e)
 	if (status == 0)
 		status = pt_pprof_read_samples(&r);
 	free(r.lists[PROFILE_STRING].at);
+	free(r.samples.at);
 	free(r.ends);
 	free(r.frames);
 	pt_map_free(&r.locations.sparse);

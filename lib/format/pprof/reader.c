@@ -14,7 +14,7 @@ pt_pprof_check_string(
 }
 
 int
-pt_pprof_numbers(struct pt_pprof_reader *r, struct pt_str message,
+pt_pprof_any_numbers(struct pt_pprof_reader *r, struct pt_str message,
     const char *what, uint64_t *fields, size_t count, unsigned strings)
 {
 	struct pt_wire w = pt_wire(message);

@@ -32,10 +32,9 @@ struct pt_pprof_reader {
 
 	struct pt_pprof_list lists[PROFILE_FIELDS];
 	struct pt_wire_field last[PROFILE_FIELDS]; /* of those not repeated */
-	struct pt_str
-	    samples; /* from the first to the last, with any between */
-	struct pt_ids strings;      /* the section's, by index */
-	struct pt_pprof_drop *drop; /* NULL without drop_frames */
+	struct pt_pprof_list samples; /* runs of whole, adjacent fields */
+	struct pt_ids strings;        /* the section's, by index */
+	struct pt_pprof_drop *drop;   /* NULL without drop_frames */
 
 	struct pt_pprof_index locations;
 	/* Location n has frames[ends[n - 1]] up to ends[n], outermost first. */
@@ -74,8 +73,25 @@ int pt_pprof_check_string(
     struct pt_pprof_reader *, const void *at, const char *what, uint64_t index);
 
 /* pt_wire_numbers. The mask has a bit for each field that indexes a string. */
-int pt_pprof_numbers(struct pt_pprof_reader *, struct pt_str message,
+int pt_pprof_any_numbers(struct pt_pprof_reader *, struct pt_str message,
     const char *what, uint64_t *fields, size_t count, unsigned strings);
+
+/* The same, with no call for a valid message whose fields are in order. */
+static inline __attribute__((always_inline)) int
+pt_pprof_numbers(struct pt_pprof_reader *r, struct pt_str message,
+    const char *what, uint64_t *fields, size_t count, unsigned strings)
+{
+	bool valid = pt_wire_ordered_numbers(pt_wire(message), fields, count);
+
+#pragma GCC unroll 8
+	for (size_t i = 1; i < count; i++)
+		if (strings >> i & 1)
+			valid =
+			    valid && fields[i] < r->lists[PROFILE_STRING].count;
+	return valid ?
+	    0 :
+	    pt_pprof_any_numbers(r, message, what, fields, count, strings);
+}
 
 /* The string at an index that has been checked, and the section's id for it. */
 static inline struct pt_str

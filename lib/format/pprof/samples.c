@@ -366,16 +366,16 @@ pt_pprof_last_used_column(const struct pt_pprof_reader *r)
 {
 	const size_t all = r->d->section->nmetrics;
 	struct pt_wire_field f;
-	struct pt_wire w;
 	size_t used = 0;
 
-	if (r->samples.p == NULL)
-		return all - 1;
-	for (w = pt_wire(r->samples); used < all && pt_wire_next(&w, &f);) {
-		const size_t n =
-		    f.number == PROFILE_SAMPLE ? used_columns(f.bytes) : 0;
+	for (size_t i = 0; i < r->samples.count; i++) {
+		struct pt_wire w = pt_wire(r->samples.at[i]);
 
-		used = PT_MAX(used, n);
+		while (used < all && pt_wire_next(&w, &f)) {
+			const size_t n = used_columns(f.bytes);
+
+			used = PT_MAX(used, n);
+		}
 	}
 	return (used == 0 || used > all ? all : used) - 1;
 }
@@ -385,14 +385,14 @@ pt_pprof_read_samples(struct pt_pprof_reader *r)
 {
 	struct samples p = {.r = r, .s = r->d->section};
 	struct pt_wire_field f;
-	struct pt_wire w;
 	int status = 0;
 
-	if (r->samples.p == NULL)
-		return 0;
-	for (w = pt_wire(r->samples); status == 0 && pt_wire_next(&w, &f);)
-		if (f.number == PROFILE_SAMPLE)
+	for (size_t i = 0; i < r->samples.count; i++) {
+		struct pt_wire w = pt_wire(r->samples.at[i]);
+
+		while (status == 0 && pt_wire_next(&w, &f))
 			status = read_sample(&p, f.bytes);
+	}
 	if (p.base_totals != NULL)
 		use_base_totals(&p);
 	free(p.base_totals);

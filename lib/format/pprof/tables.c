@@ -44,10 +44,9 @@ new_table(
 	return rows;
 }
 
-/* Give the next row this id. */
 static int
-define(struct pt_pprof_reader *r, struct pt_pprof_index *index, uint64_t id,
-    struct pt_str message, const char *what)
+define_sparse(struct pt_pprof_reader *r, struct pt_pprof_index *index,
+    uint64_t id, struct pt_str message, const char *what)
 {
 	if (id == 0)
 		return pt_pprof_fail(r, message.p, "%s has the id 0", what);
@@ -56,14 +55,21 @@ define(struct pt_pprof_reader *r, struct pt_pprof_index *index, uint64_t id,
 		    "%s repeats the id %" PRIu64
 		    "; is more than one profile concatenated here?",
 		    what, id);
-	if (id == ++index->count && id == (uint64_t)index->dense + 1) {
-		index->dense++;
-		return 0;
-	}
 	pt_section_charge(r->d->section, SPARSE_BYTES);
-	if (pt_map_put(&index->sparse, id, index->count) == -1)
+	if (pt_map_put(&index->sparse, id, ++index->count) == -1)
 		return pt_nomem(r->e);
 	return pt_decoder_check(r->d, r->e);
+}
+
+/* Give the next row this id. */
+static inline int
+define(struct pt_pprof_reader *r, struct pt_pprof_index *index, uint64_t id,
+    struct pt_str message, const char *what)
+{
+	if (index->dense != index->count || id != (uint64_t)index->count + 1)
+		return define_sparse(r, index, id, message, what);
+	index->dense = ++index->count;
+	return 0;
 }
 
 static uint32_t
@@ -147,12 +153,13 @@ symbol(struct tables *t, uint64_t index)
 static void
 add_start_line(struct pt_buf *attrs, int64_t line)
 {
-	char item[sizeof(PT_ATTR_START_LINE "=") + PT_NUMBER_MAX] =
-	    PT_ATTR_START_LINE "=";
-	const char *end =
-	    pt_put_int(item + strlen(PT_ATTR_START_LINE "="), line);
+	static const char key[] = PT_ATTR_START_LINE "=";
+	char *room = pt_buf_reserve(attrs, sizeof(key) + PT_NUMBER_MAX);
 
-	pt_buf_add(attrs, pt_str(item, (size_t)(end - item)));
+	if (room != NULL)
+		attrs->len +=
+		    (size_t)(pt_put_int(mempcpy(room, key, strlen(key)), line) -
+			room);
 }
 
 static struct function
@@ -326,8 +333,11 @@ read_locations(struct tables *t)
 	struct pt_pprof_reader *r = t->r;
 	const struct pt_pprof_list *list = &r->lists[PROFILE_LOCATION];
 
-	if (PT_PPROF_GROW(r, r->ends, r->ends_cap, list->count + 1) == -1)
+	if (PT_PPROF_GROW(r, r->ends, r->ends_cap, list->count + 1) == -1 ||
+	    PT_PPROF_GROW(r, r->frames, r->frames_cap, list->count) == -1)
 		return -1;
+	/* Some locations have inlined calls too. */
+	pt_expect_frames(t->s, list->count + list->count / 2);
 	r->ends[0] = 0;
 	for (size_t i = 0; i < list->count; i++) {
 		uint64_t location[LOCATION_FIELDS] = {0};
