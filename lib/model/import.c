@@ -50,8 +50,8 @@ copy_frame(struct pt_import *im, uint32_t id)
 	return pt_add_frame(im->to, f);
 }
 
-uint32_t
-pt_import_frame(struct pt_import *im, uint32_t id)
+static inline uint32_t
+import_frame(struct pt_import *im, uint32_t id)
 {
 	uint32_t copy = pt_ids_get(&im->frames, id);
 
@@ -60,6 +60,12 @@ pt_import_frame(struct pt_import *im, uint32_t id)
 	copy =
 	    im->map_frame != NULL ? im->map_frame(im, id) : copy_frame(im, id);
 	return remember(im, &im->frames, id, copy);
+}
+
+uint32_t
+pt_import_frame(struct pt_import *im, uint32_t id)
+{
+	return import_frame(im, id);
 }
 
 /* Copy the nodes of the path from this depth to its end, under copy. */
@@ -108,7 +114,7 @@ pt_import_node(struct pt_import *im, uint32_t id)
 		im->path.at[depth--] = id;
 	for (uint32_t i = depth + 1; i <= end; i++)
 		im->path_frames.at[i] =
-		    pt_import_frame(im, nodes[im->path.at[i]].frame);
+		    import_frame(im, nodes[im->path.at[i]].frame);
 	copy = copy_path(im, im->nodes.at[id], depth + 1, end);
 	while (im->from->node_attrs.count > 0 && copy != 0 && depth++ < end)
 		copy_node_attrs(im, im->path.at[depth]);
@@ -165,6 +171,8 @@ pt_import_stacks(struct pt_import *im, struct pt_sample *samples, size_t count)
 	const bool in_step =
 	    pt_tree_is_large(im->to) && im->from->node_attrs.count == 0;
 
+	if (im->from->nnodes >= im->nodes.cap)
+		remember(im, &im->nodes, im->from->nnodes, 0);
 	for (size_t i = 0; i < count; i++) {
 		uint32_t copy = pt_ids_get(&im->nodes, samples[i].node);
 

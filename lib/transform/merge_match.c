@@ -186,10 +186,14 @@ match_address(struct pt_import *im, uint32_t id)
 {
 	struct pt_merge_match *m = PT_OWNER(im, struct pt_merge_match, import);
 	const uint32_t found = pt_ids_get(&m->found_frames, id);
+	const uint32_t module = pt_frame(im->from, id)->module;
 
 	if (found == 0)
 		return pt_add_frame(im->to, moved_frame(m, id));
-	placement_of(m, pt_frame(im->from, id)->module);
+	/* look_ahead has made room for the modules of the frames that it found.
+	 */
+	if (module != 0 && !m->placements[module].used)
+		placement_of(m, module);
 	return found;
 }
 
@@ -248,9 +252,8 @@ find_frames(struct pt_merge_match *m)
 
 		for (uint32_t i = 0; i < count; i++)
 			moved[i] = frame_to_find(m, pt_frame(from, id + i));
-		for (uint32_t i = 0; i < count; i++)
-			m->found_frames.at[id + i] = pt_keys_find(
-			    &m->import.to->frames, &moved[i], sizeof(*moved));
+		pt_keys_find_all(&m->import.to->frames, moved, sizeof(*moved),
+		    count, m->found_frames.at + id);
 	}
 }
 
@@ -265,15 +268,14 @@ look_ahead(struct pt_merge_match *m)
 	const struct pt_section *from = im->from;
 
 	remember(m, &im->strings, from->strings.count, 0);
+	remember(m, &im->frames, from->frames.count, 0);
 	remember(m, &m->found_frames, from->frames.count, 0);
 	if (PT_GROW_ZERO(m->placements, m->placements_cap,
 		(size_t)from->modules.count + 1) == -1)
 		no_memory(m);
 	if (im->to->fault != PT_SECTION_OK)
 		return;
-	for (uint32_t id = 1; id <= from->strings.count; id++)
-		im->strings.at[id] =
-		    pt_strings_find(&im->to->strings, from->strings.at[id]);
+	pt_strings_find_all(&im->to->strings, &from->strings, im->strings.at);
 	if (m->opts->by == PT_MERGE_BY_ADDRESS) {
 		find_modules(m);
 		find_frames(m);
