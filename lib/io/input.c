@@ -23,6 +23,14 @@ struct file {
 	const struct pt_diag *diag;
 };
 
+static void
+report_progress(struct file *f, uint64_t done)
+{
+	f->done = done;
+	if (f->diag != NULL && f->diag->progress != NULL)
+		f->diag->progress(f->diag->context, f->name, f->done, f->size);
+}
+
 static ssize_t
 file_read(void *context, void *p, size_t len, struct pt_error *e)
 {
@@ -31,9 +39,7 @@ file_read(void *context, void *p, size_t len, struct pt_error *e)
 
 	if (n == -1)
 		return pt_fail(e, "%s: %s", f->name, strerror(errno));
-	f->done += (uint64_t)n;
-	if (f->diag != NULL && f->diag->progress != NULL)
-		f->diag->progress(f->diag->context, f->name, f->done, f->size);
+	report_progress(f, f->done + (uint64_t)n);
 	return n;
 }
 
@@ -267,6 +273,22 @@ pt_input_take(
 	}
 	in->p += n;
 	return (const uint8_t *)in->p - n;
+}
+
+int
+pt_input_skip_to(struct pt_input *in, uint64_t offset, struct pt_error *e)
+{
+	if (offset - pt_input_offset(in) <= pt_input_left(in)) {
+		in->p += offset - pt_input_offset(in);
+		return 0;
+	}
+	if (lseek(in->fd, (off_t)offset, SEEK_SET) == -1)
+		return pt_fail(e, "%s: %s", in->name, strerror(errno));
+	in->p = in->end;
+	in->end_offset = offset;
+	in->eof = false;
+	report_progress(in->context, offset);
+	return 0;
 }
 
 int

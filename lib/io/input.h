@@ -73,6 +73,9 @@ int pt_input_slurp(struct pt_input *, size_t max, struct pt_error *);
 const uint8_t *pt_input_take(
     struct pt_input *, size_t n, const char *what, struct pt_error *);
 
+/* Go on from this offset of an input that has an fd. */
+int pt_input_skip_to(struct pt_input *, uint64_t offset, struct pt_error *);
+
 /* Consume and lend whatever comes next: 1, 0 at the end, or -1. */
 int pt_input_block(struct pt_input *, struct pt_str *, struct pt_error *);
 

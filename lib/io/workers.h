@@ -18,7 +18,10 @@ struct pt_workers {
 	void *context;
 };
 
-/* Stops at the first job that fails. Without threads it is only slower. */
+/*
+ * Stops at the first job that does not return 0, and returns what that did.
+ * Without threads it is only slower.
+ */
 int pt_workers_run(const struct pt_workers *, struct pt_error *);
 
 #endif

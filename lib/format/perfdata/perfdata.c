@@ -236,16 +236,6 @@ unpack(
 }
 
 static int
-go_to(struct pt_input *in, uint64_t offset, struct pt_error *e)
-{
-	if (offset - pt_input_offset(in) <= pt_input_left(in))
-		in->p += offset - pt_input_offset(in);
-	else if (pt_input_seek(in, (off_t)offset, SEEK_SET) == -1)
-		return pt_fail(e, "%s: %s", in->name, strerror(errno));
-	return 0;
-}
-
-static int
 skip(struct reader *r, uint64_t count, struct pt_error *e)
 {
 	struct pt_input *in = r->d->in;
@@ -254,7 +244,7 @@ skip(struct reader *r, uint64_t count, struct pt_error *e)
 	if (offset > in->size || count > in->size - offset)
 		return pt_fail_at_byte(e, in, offset,
 		    "cut short: a record needs %" PRIu64 " more bytes", count);
-	return go_to(in, offset + count, e);
+	return pt_input_skip_to(in, offset + count, e);
 }
 
 /* These two are followed by bytes that their size leaves out. */
@@ -446,11 +436,11 @@ read_all(struct reader *r, struct pt_error *e)
 		return status;
 	/* simpleperf may leave old bytes after the features when it rewrites
 	 * them. */
-	if (go_to(d->in, r->h.end, e) == -1)
+	if (pt_input_skip_to(d->in, r->h.end, e) == -1)
 		return -1;
 	if (r->h.simpleperf.is_producer &&
 	    !pt_str_starts(pt_input_peek(d->in, 8), PT_PERFDATA_MAGIC))
-		return go_to(d->in, d->in->size, e);
+		return pt_input_skip_to(d->in, d->in->size, e);
 	return 0;
 }
 
