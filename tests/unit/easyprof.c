@@ -27,10 +27,9 @@ put(struct pt_buf *file, uint64_t value, size_t size)
 	pt_buf_add(file, pt_str(bytes, size));
 }
 
-/* A record's run-time name is its index modulo `names`; one in `named` has one.
- */
+/* All that comes before the records of the one thread. */
 static struct pt_buf
-make_file(int names, int named)
+start_file(uint32_t nrecords)
 {
 	const uint64_t header[] = {
 	    0, FREQUENCY, 0, 0, 0, 0, (uint64_t)1 << 32, 1};
@@ -41,12 +40,30 @@ make_file(int names, int named)
 		put(&file, header[i], 8);
 	pt_buf_add(&file, PT_STR("\23\0\0\0\0\0\0\0\0\0\0\0\0\0\1\1\2\0f\0\0"));
 	pt_buf_repeat(&file, 0, 14);
-	put(&file, (uint64_t)count, 4);
+	put(&file, nrecords, 4);
+	return file;
+}
+
+/* A block as far as its name, which has this length without its NUL. */
+static void
+start_block(struct pt_buf *file, uint64_t begin, uint64_t end, size_t name)
+{
+	put(file, 21 + name, 2);
+	put(file, begin, 8);
+	put(file, end, 8);
+	put(file, 0, 4);
+}
+
+/* A record's run-time name is its index modulo `names`; one in `named` has one.
+ */
+static struct pt_buf
+make_file(int names, int named)
+{
+	struct pt_buf file = start_file((uint32_t)count);
+
 	for (int i = 0; i < count; i++) {
-		put(&file, i % named == 0 ? 26 : 21, 2);
-		put(&file, records[i].begin, 8);
-		put(&file, records[i].end, 8);
-		put(&file, 0, 4);
+		start_block(&file, records[i].begin, records[i].end,
+		    i % named == 0 ? 5 : 0);
 		if (i % named == 0)
 			pt_buf_printf(&file, "%05d", i % names);
 		pt_buf_char(&file, 0);
@@ -299,6 +316,64 @@ sums_by_chunk_are_the_sums_of_the_spans(void)
 	}
 }
 
+/*
+ * The names of some blocks hold the bytes of other blocks, which misleads a
+ * guess at where records start. A few are longer than any guess looks.
+ */
+static struct pt_buf
+make_misleading_file(uint32_t nrecords)
+{
+	struct pt_buf file = start_file(nrecords);
+
+	for (uint64_t i = 0; i < nrecords; i++) {
+		size_t decoys = random_below(20) == 0 ? random_below(16) : 0;
+		const uint64_t end =
+		    30 * i + 100 + random_below(2000) / 1999 * 90;
+
+		if (random_below(5000) == 0)
+			decoys = random_below(2800);
+		start_block(
+		    &file, end - (i % 3 == 2 ? 80 : 20), end, 23 * decoys);
+		pt_buf_char(&file, 0);
+		for (; decoys > 0; decoys--) {
+			start_block(&file, end, end, 0);
+			pt_buf_char(&file, 0);
+		}
+	}
+	pt_buf_add(&file, PT_STR(PT_EASYPROF_MAGIC));
+	return file;
+}
+
+static void
+a_file_scanned_ahead_reads_as_one_scanned_in_order(void)
+{
+	for (uint64_t seed = 1; seed <= rounds(15); seed++) {
+		struct pt_buf file, ahead, in_order;
+
+		random_seed(seed);
+		file = make_misleading_file(60000 + random_below(30000));
+		/* It is cut short, damaged, or followed by another capture. */
+		if (seed % 4 == 2)
+			file.len -= random_below(1000000);
+		if (seed % 4 == 3)
+			memset(file.p + 500000 + random_below(1000000), 0xff,
+			    70000);
+		if (seed % 4 == 0) {
+			ahead = make_misleading_file(30000);
+			pt_buf_add(&file, pt_buf_str(&ahead));
+			pt_buf_free(&ahead);
+		}
+		ahead = decoded(file_of(pt_buf_str(&file)));
+		in_order = decoded(input_of(pt_buf_str(&file)));
+		CHECK(pt_str_starts(
+		    pt_buf_str(&ahead), seed % 4 < 2 ? "PT\t" : "test: byte "));
+		CHECK(pt_str_equal(pt_buf_str(&ahead), pt_buf_str(&in_order)));
+		pt_buf_free(&file);
+		pt_buf_free(&ahead);
+		pt_buf_free(&in_order);
+	}
+}
+
 static void
 ticks_convert_exactly(void)
 {
@@ -320,6 +395,7 @@ main(void)
 	RUN(sound_records_nest_as_in_easy_profiler);
 	RUN(any_times_keep_their_length_on_tracks_that_nest);
 	RUN(sums_by_chunk_are_the_sums_of_the_spans);
+	RUN(a_file_scanned_ahead_reads_as_one_scanned_in_order);
 	RUN(ticks_convert_exactly);
 	return 0;
 }

@@ -1,31 +1,11 @@
 /* The stream's fast paths are compared with the plain ways of doing the same.
  */
-#include "format/stream/stream.h"
 #include "support/check.h"
 #include "support/pipe.h"
 
 static const char head[] = "PT\t1\nV\twall\tnanoseconds\nV\tcalls\tcount\n"
 			   "F\t1\tmain\t0\t\t\t\nN\t1\t0\t1\nT\t1\tMain\n"
 			   "S\t1\t1\t0\t123400000000\t5\t5\t1\n";
-
-/* The stream as pt writes it again, or else why it is refused. */
-static struct pt_buf
-rewrite(struct pt_str stream)
-{
-	struct pt_output *out = capture_start();
-	struct pt_error e = {0};
-	struct pt_sink *writer = pt_stream_writer_new(out, &e);
-	const int status = feed(stream, writer, &e);
-	struct pt_buf text;
-
-	pt_sink_free(writer);
-	text = capture_end(out);
-	if (status == -1) {
-		text.len = 0;
-		pt_buf_add(&text, pt_cstr(e.text));
-	}
-	return text;
-}
 
 /* Only the full parser takes a line that ends in CR LF. */
 static void
@@ -42,7 +22,7 @@ check_both_parsers(struct pt_str line)
 			pt_buf_char(&stream, line.p[i]);
 		}
 		pt_buf_add(&stream, PT_STR("END\n"));
-		results[crlf] = rewrite(pt_buf_str(&stream));
+		results[crlf] = decoded(input_of(pt_buf_str(&stream)));
 		pt_buf_free(&stream);
 	}
 	CHECK_TEXT(pt_buf_str(&results[0]), pt_buf_cstr(&results[1]));
@@ -116,7 +96,7 @@ spans_are_written_as_printf_writes_them(void)
 			    random_digits());
 	}
 	pt_buf_add(&stream, PT_STR("END\n"));
-	again = rewrite(pt_buf_str(&stream));
+	again = decoded(input_of(pt_buf_str(&stream)));
 	/* The first and last lines gain attrs. */
 	CHECK(strncmp(strchr(pt_buf_cstr(&again), '\n'), stream.p + 4,
 		  stream.len - 5) == 0);

@@ -16,11 +16,11 @@
 #include "base/limits.h"
 #include "format/easyprof/nest.h"
 #include "format/easyprof/push.h"
+#include "format/easyprof/scan.h"
 #include "io/workers.h"
 
-/* A chunk, and its slice of the saved blocks, outermost first. */
+/* A chunk's slice of the saved blocks, outermost first. */
 struct step {
-	struct pt_easyprof_chunk chunk;
 	size_t saved, count;
 };
 
@@ -40,8 +40,9 @@ struct blocks {
 	struct pt_easyprof_reader *r;
 	uint32_t thread;
 	bool may_sum;
-	struct step *steps;
-	size_t nsteps, steps_cap;
+	struct pt_easyprof_chunks chunks;
+	struct step *steps; /* by chunk */
+	size_t steps_cap;
 	/* While planning: the blocks that are open between chunks. */
 	struct pt_easyprof_record *open;
 	size_t height, open_cap;
@@ -91,7 +92,7 @@ skim_chunk(void *blocks, size_t job, struct pt_error *e)
 {
 	struct blocks *b = blocks;
 
-	return pt_easyprof_skim(b->r, &b->steps[b->nsteps - 1 - job].chunk,
+	return pt_easyprof_skim(b->r, &b->chunks.at[b->chunks.count - 1 - job],
 	    &b->slots[job % PT_WORKERS_SLOTS].loaded, e);
 }
 
@@ -118,7 +119,7 @@ plan_chunk(void *blocks, size_t job, struct pt_error *e)
 	const struct pt_easyprof_walk *w = &slot->walker.walk;
 	const size_t depth = lasting_depth(b, &slot->loaded);
 
-	if (save(b, &b->steps[b->nsteps - 1 - job], depth, e) == -1 ||
+	if (save(b, &b->steps[b->chunks.count - 1 - job], depth, e) == -1 ||
 	    PT_DECODER_GROW(b->r->d, b->open, b->open_cap,
 		b->height + 1 + slot->loaded.count, e) == -1 ||
 	    walk(slot, b->open + depth, b->height + 1 - depth, e) == -1)
@@ -149,7 +150,8 @@ nest_chunk(void *blocks, size_t job, struct pt_error *e)
 	struct slot *slot = &b->slots[job % PT_WORKERS_SLOTS];
 	struct pt_easyprof_walk *w = &slot->walker.walk;
 
-	if (pt_easyprof_load(b->r, &step->chunk, &slot->loaded, e) == -1 ||
+	if (pt_easyprof_load(b->r, &b->chunks.at[job], &slot->loaded, e) ==
+		-1 ||
 	    walk(slot, b->saved + step->saved, step->count, e) == -1)
 		return -1;
 	/* All that is still open closes in the first chunk. */
@@ -187,9 +189,13 @@ static int
 plan_and_emit(struct blocks *b, struct pt_error *e)
 {
 	const struct pt_workers plan = {
-	    b->nsteps - 1, skim_chunk, plan_chunk, b};
-	const struct pt_workers emit = {b->nsteps, nest_chunk, emit_chunk, b};
+	    b->chunks.count - 1, skim_chunk, plan_chunk, b};
+	const struct pt_workers emit = {
+	    b->chunks.count, nest_chunk, emit_chunk, b};
 
+	if (PT_DECODER_GROW(
+		b->r->d, b->steps, b->steps_cap, b->chunks.count, e) == -1)
+		return -1;
 	if (PT_GROW(b->open, b->open_cap, 1) == -1)
 		return pt_nomem(e);
 	b->open[0] =
@@ -226,6 +232,7 @@ blocks_free(struct blocks *b)
 		free(b->slots[i].walker.walk.closed);
 		pt_easyprof_sums_free(&b->slots[i].sums);
 	}
+	free(b->chunks.at);
 	free(b->steps);
 	free(b->open);
 	free(b->saved);
@@ -241,7 +248,7 @@ pt_easyprof_read_blocks(
     struct pt_easyprof_reader *r, uint32_t thread, uint32_t count)
 {
 	struct blocks *b;
-	int status = 0;
+	int status;
 
 	if (count == 0)
 		return 0;
@@ -249,19 +256,13 @@ pt_easyprof_read_blocks(
 		return -1;
 	if ((b = blocks_new(r, thread)) == NULL)
 		return pt_nomem(r->e);
-	r->outlines.len = 0;
-	while (count > 0 && status == 0) {
-		status = PT_DECODER_GROW(
-		    r->d, b->steps, b->steps_cap, b->nsteps + 1, r->e);
-		if (status == 0)
-			status = pt_easyprof_scan(
-			    r, &b->steps[b->nsteps++].chunk, &count);
-	}
+	status = pt_easyprof_scan(r, count, &b->chunks);
 	/*
 	 * The records before a fault are valid, though some lack their parent.
 	 */
 	if ((status == 0 ||
-		(r->d->opts->keep_going && !r->e->fatal && b->nsteps > 0)) &&
+		(r->d->opts->keep_going && !r->e->fatal &&
+		    b->chunks.count > 0)) &&
 	    plan_and_emit(b, r->e) == -1)
 		status = -1;
 	blocks_free(b);

@@ -55,11 +55,12 @@ struct pt_easyprof_loaded {
 };
 
 /*
- * Check and consume the next chunk, and take its records from *count. After a
- * fault the chunk holds the records before that.
+ * A record that begins after one stored later is inside that one. Other chunks
+ * need only the outermost records, plus everything inside the first of them,
+ * whose children may be in the previous chunk. List those, and count them.
  */
-int pt_easyprof_scan(
-    struct pt_easyprof_reader *, struct pt_easyprof_chunk *, uint32_t *count);
+size_t pt_easyprof_choose_outline(const struct pt_clock *,
+    const uint64_t *begins, size_t count, uint32_t *chosen);
 
 /* Read the chunk again. Threads may do so at once. */
 int pt_easyprof_load(const struct pt_easyprof_reader *,

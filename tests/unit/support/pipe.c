@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "format/stream/stream.h"
 #include "io/os.h"
 
 struct pt_input *
@@ -16,6 +17,20 @@ input_of(struct pt_str bytes)
 		abort();
 	memcpy(copy, bytes.p, bytes.len);
 	if ((in = pt_input_adopt("test", copy, bytes.len, &e)) == NULL)
+		abort();
+	return in;
+}
+
+struct pt_input *
+file_of(struct pt_str bytes)
+{
+	struct pt_error e;
+	const int fd = pt_temp_open(&e);
+	struct pt_input *in;
+
+	if (fd == -1 || pt_temp_write(fd, bytes.p, bytes.len, &e) == -1 ||
+	    pt_temp_seek(fd, 0, &e) == -1 ||
+	    (in = pt_input_of_fd(fd, "test", NULL, &e)) == NULL)
 		abort();
 	return in;
 }
@@ -65,4 +80,22 @@ capture_end(struct pt_output *out)
 	all.len = size;
 	pt_output_close(out);
 	return all;
+}
+
+struct pt_buf
+decoded(struct pt_input *in)
+{
+	struct pt_output *out = capture_start();
+	struct pt_error e = {0};
+	struct pt_sink *writer = pt_stream_writer_new(out, &e);
+	const int status = feed_input(in, writer, &e);
+	struct pt_buf text;
+
+	pt_sink_free(writer);
+	text = capture_end(out);
+	if (status == -1) {
+		text.len = 0;
+		pt_buf_add(&text, pt_cstr(e.text));
+	}
+	return text;
 }
