@@ -32,3 +32,10 @@ load helper
 	pt-top --format tsv long.prof >top
 	[[ $(cell f calls <top) == 50000 && $(cell main self <top) == 50001000 ]]
 }
+
+@test "perf script text that is split on worker threads loses no sample" {
+	read -r samples _ < <("$BUILD/bench/make-perf" 4000000 perf.txt)
+	pt-decode perf.txt | tail -n +2 >from-file
+	pt-decode < <(cat perf.txt) | tail -n +2 | cmp - from-file
+	[[ $(pt-top -m samples --format tsv perf.txt | sum self) == "$samples" ]]
+}

@@ -1,12 +1,12 @@
 #include "base/limits.h"
 #include "codec/lines.h"
 #include "codec/thread.h"
+#include "format/perf/lines.h"
 #include "format/perf/perf.h"
 #include "format/perf/stack.h"
 #include "model/attrs.h"
 #include "model/private.h"
 
-#define LINES_AHEAD 32
 #define SURVEY_BYTES ((size_t)64 << 10)
 
 /* The event of perf record --off-cpu. */
@@ -210,7 +210,7 @@ read_head(struct reader *r, const struct pt_perf_head *h, struct pt_error *e)
 	return h->rest.len > 0 ? read_rest(r, h->rest, e) : 0;
 }
 
-static int
+static inline int
 read_call(struct reader *r, uint32_t call, struct pt_error *e)
 {
 	if (!r->record.open && !r->layout.no_heads) {
@@ -330,32 +330,24 @@ read_line(struct reader *r, struct pt_str text, struct pt_error *e)
 	return 0;
 }
 
-/*
- * Read some of the lines that end by `end`. Their frames are all looked up in
- * one loop, so that the waits for memory overlap.
- */
+/* The frames are all looked up in one loop, so that the waits for memory
+ * overlap. */
 static int
-read_lines(struct reader *r, const char *end, struct pt_error *e)
+read_lines(void *reader, const struct pt_perf_line *lines, size_t count,
+    struct pt_error *e)
 {
-	struct pt_input *in = r->d->in;
-	struct pt_str lines[LINES_AHEAD];
-	uint64_t keys[LINES_AHEAD];
-	uint32_t calls[LINES_AHEAD];
-	size_t count = 0;
+	struct reader *r = reader;
+	uint32_t calls[PT_PERF_LINES_MAX];
 
-	for (; count < LINES_AHEAD && in->p < end; count++) {
-		char *lf = memchr(in->p, '\n', (size_t)(end - in->p));
-
-		lines[count] = pt_str(in->p, (size_t)(lf - in->p));
-		keys[count] = *in->p == '\t' ? pt_perf_key(lines[count]) : 0;
-		in->p = lf + 1;
-	}
-	for (size_t i = 0; i < count; i++)
-		calls[i] = pt_perf_stack_recall(&r->stack, keys[i]);
 	for (size_t i = 0; i < count; i++) {
-		in->line++;
+		calls[i] = pt_perf_stack_recall(&r->stack, lines[i].key);
+		if (calls[i] == 0)
+			__builtin_prefetch(lines[i].text.p);
+	}
+	for (size_t i = 0; i < count; i++) {
+		r->d->in->line++;
 		if ((calls[i] != 0 ? read_call(r, calls[i], e) :
-				     read_line(r, lines[i], e)) == -1)
+				     read_line(r, lines[i].text, e)) == -1)
 			return -1;
 	}
 	return 0;
@@ -424,6 +416,7 @@ find_layout(struct pt_input *in)
 static int
 read_all(struct reader *r, struct pt_error *e)
 {
+	const struct pt_perf_line_user user = {read_lines, r};
 	struct pt_decoder *d = r->d;
 	struct pt_str lines;
 	int status;
@@ -431,13 +424,15 @@ read_all(struct reader *r, struct pt_error *e)
 	if (pt_decoder_metric(d, PT_STR("samples"), PT_STR("count"), e) == -1)
 		return -1;
 	r->layout = find_layout(d->in);
+	if (pt_perf_pass_file(&user, d->in, e) == -1)
+		return -1;
 	while ((status = pt_input_lines(d->in, &lines, e)) == 1) {
 		if (d->in->unterminated &&
 		    check_last_line(r, pt_str(lines.p, lines.len - 1), e) == -1)
 			return -1;
-		while (d->in->p < lines.p + lines.len)
-			if (read_lines(r, lines.p + lines.len, e) == -1)
-				return -1;
+		d->in->p += lines.len;
+		if (pt_perf_pass_lines(&user, lines, e) == -1)
+			return -1;
 	}
 	if (status == -1 || close_record(r, e) == -1)
 		return -1;
