@@ -95,13 +95,14 @@ pt_stream_print(struct pt_output *out, const struct pt_stream_run *run,
 	char *p = pt_output_reserve(out, room), *const last = out->end - room;
 	uint32_t node = pt_ids_get(&nodes, r->node);
 	struct pt_stream_middle *const m = run->middle;
+	const bool by_vectors = nmetrics == 2 && pt_has_avx2();
 
 	if (m->context == 0 || m->thread != thread || m->labels != labels)
 		set_context(m, run, r);
 	do {
 		size_t spans = 0;
 
-		if (nmetrics == 2 && pt_is_span(r) &&
+		if (by_vectors && pt_is_span(r) &&
 		    pt_stream_middle_is_short(m)) {
 			out->p = p;
 			spans = pt_stream_print_spans(

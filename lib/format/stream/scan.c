@@ -122,7 +122,8 @@ scan_samples(struct pt_decoder *d, const struct pt_stream_tables *t,
 	if ((length = scan_line(in->p, t, d->section->nmetrics, r)) == 0)
 		return 0;
 	middle->span = 0;
-	if (pt_is_span(r) && r->time >= PT_TEN8 && d->section->nmetrics == 2)
+	if (pt_has_avx2() && pt_is_span(r) && r->time >= PT_TEN8 &&
+	    d->section->nmetrics == 2)
 		note_middle(middle, in->p, r);
 	in->p += length;
 	in->line++;

@@ -2,7 +2,7 @@
  * The fastest paths for a stream: lines of whole spans that repeat the thread,
  * labels and leading time digits of the line before. Each line's stack, last
  * eight digits of time, duration and self weight are converted in one vector.
- * Without AVX2 they take no lines, and the other paths do the work.
+ * Without AVX2, the other paths do the work.
  */
 #ifndef PT_FORMAT_STREAM_SPANS_H
 #define PT_FORMAT_STREAM_SPANS_H
@@ -24,6 +24,18 @@ struct pt_stream_middle {
 	size_t context, len;     /* without the digits, and with them */
 	char text[48];
 };
+
+/* Call these paths only if this says that the processor can run them. */
+static inline bool
+pt_has_avx2(void)
+{
+#ifdef __x86_64__
+	return __builtin_cpu_supports("avx2") &&
+	    __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2");
+#else
+	return false;
+#endif
+}
 
 /* Whether these paths can take lines with this middle. */
 static inline bool
@@ -61,13 +73,6 @@ _Static_assert(offsetof(struct pt_sample, thread) == 4 &&
 #define PT_ONE_CALL_TEXT ('\t' | '1' << 8 | '\n' << 16)
 
 #define PT_AVX2 __attribute__((target("avx2,bmi,bmi2")))
-
-static inline bool
-pt_has_avx2(void)
-{
-	return __builtin_cpu_supports("avx2") &&
-	    __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2");
-}
 #endif
 
 #endif

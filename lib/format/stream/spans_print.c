@@ -156,8 +156,6 @@ pt_stream_print_spans(char **p, const char *limit,
 {
 	const size_t fit = (size_t)(limit - *p) / SPAN_LINE_MAX;
 
-	if (!pt_has_avx2())
-		return 0;
 	count = PT_MIN(count, PT_BATCH);
 	return put_spans(p, m, nodes, samples, samples + PT_MIN(count, fit));
 }

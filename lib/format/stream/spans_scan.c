@@ -169,8 +169,6 @@ pt_stream_scan_spans(struct pt_decoder *d, const struct pt_stream_ids *nodes,
 {
 	const size_t before = d->count;
 
-	if (!pt_has_avx2())
-		return 0;
 	d->in->p = fill_batch(d, *nodes, m, d->in->p, end);
 	d->in->line += d->count - before;
 	if (d->count == PT_BATCH)
