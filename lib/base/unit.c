@@ -96,7 +96,7 @@ pt_parse_amount(struct pt_str s, enum pt_unit kind, int64_t *out)
 static struct pt_short
 with_commas(pt_weight w)
 {
-	char digits[PT_NUMBER_MAX];
+	char digits[PT_NUMBER_MAX] = "";
 	struct pt_short out;
 	char *p = digits, *to = out.text;
 	size_t whole;

@@ -57,7 +57,7 @@ has_words(int fd, uint64_t offset, uint64_t bytes)
 static void
 bytes_that_a_reader_passes_on_never_change(void)
 {
-	int first[2], second[2];
+	int first[2] = {-1, -1}, second[2] = {-1, -1};
 	uint64_t kept[KEPT];
 	struct pt_output *out;
 	struct pt_error e;

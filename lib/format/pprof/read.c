@@ -23,12 +23,12 @@ note_sample(struct pt_pprof_reader *r, const struct pt_wire_field *f)
 {
 	const char *const start = (const char *)f->start;
 	const size_t len = (size_t)(f->bytes.p + f->bytes.len - start);
-	struct pt_str *run =
-	    r->samples.count > 0 ? &r->samples.at[r->samples.count - 1] : NULL;
+	const size_t runs = r->samples.count;
 
-	if (run == NULL || run->p + run->len != start)
+	if (runs == 0 ||
+	    r->samples.at[runs - 1].p + r->samples.at[runs - 1].len != start)
 		return append(r, &r->samples, pt_str(start, len));
-	run->len += len;
+	r->samples.at[runs - 1].len += len;
 	return 0;
 }
 
