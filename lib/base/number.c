@@ -1,6 +1,5 @@
 #include "base/number.h"
 
-#define TEN8 100000000
 #define TEN15 1000000000000000
 #define TEN30 ((pt_weight)TEN15 * TEN15)
 
@@ -145,14 +144,14 @@ put_padded(char *p, uint64_t v)
 char *
 pt_put_wide(char *p, uint64_t v)
 {
-	uint64_t high = v / TEN8;
+	uint64_t high = v / PT_TEN8;
 
-	if (high >= TEN8)
-		p = put_padded(
-		    pt_put_narrow(p, (uint32_t)(high / TEN8)), high % TEN8);
+	if (high >= PT_TEN8)
+		p = put_padded(pt_put_narrow(p, (uint32_t)(high / PT_TEN8)),
+		    high % PT_TEN8);
 	else
 		p = pt_put_narrow(p, (uint32_t)high);
-	return put_padded(p, v % TEN8);
+	return put_padded(p, v % PT_TEN8);
 }
 
 char *
@@ -169,7 +168,7 @@ pt_put_hex(char *p, uint64_t v)
 char *
 pt_put_fraction(char *p, pt_weight w)
 {
-	const uint64_t ten16 = (uint64_t)TEN8 * TEN8;
+	const uint64_t ten16 = (uint64_t)PT_TEN8 * PT_TEN8;
 	pt_weight whole = pt_weight_abs(w) / PT_WEIGHT_ONE;
 	uint32_t millionths = (uint32_t)(pt_weight_abs(w) % PT_WEIGHT_ONE);
 
@@ -177,8 +176,8 @@ pt_put_fraction(char *p, pt_weight w)
 		*p++ = '-';
 	if (whole > UINT64_MAX) {
 		p = pt_put_uint(p, (uint64_t)(whole / ten16));
-		p = put_padded(p, (uint64_t)(whole % ten16) / TEN8);
-		p = put_padded(p, (uint64_t)(whole % TEN8));
+		p = put_padded(p, (uint64_t)(whole % ten16) / PT_TEN8);
+		p = put_padded(p, (uint64_t)(whole % PT_TEN8));
 	} else {
 		p = pt_put_uint(p, (uint64_t)whole);
 	}

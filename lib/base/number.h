@@ -92,6 +92,7 @@ char *pt_put_fraction(char *, pt_weight);
 /* The fewest digits that read back the same; single is for a float. */
 char *pt_put_real(char *, double, bool single);
 
+#define PT_TEN8 100000000
 #define PT_ZEROS8 0x3030303030303030
 
 /* The eight digits of v < 10^8 as text, the first in the lowest byte. */
@@ -128,8 +129,7 @@ pt_put_uint(char *p, uint64_t v)
 		*p = (char)('0' + v);
 		return p + 1;
 	}
-	return v < 100000000 ? pt_put_narrow(p, (uint32_t)v) :
-			       pt_put_wide(p, v);
+	return v < PT_TEN8 ? pt_put_narrow(p, (uint32_t)v) : pt_put_wide(p, v);
 }
 
 static inline char *

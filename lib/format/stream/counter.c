@@ -54,18 +54,15 @@ static inline bool
 take_time(const char **p, uint64_t *n)
 {
 	const char *const start = *p;
-	uint64_t rest;
+	const uint64_t ends = pt_bytes_beyond(pt_load64(start + 8), '0', 10);
+	size_t digits;
 
-	if (pt_bytes_beyond(pt_load64(start), '0', 10) != 0)
+	if (pt_bytes_beyond(pt_load64(start), '0', 10) != 0 || ends == 0)
 		return take_number(p, n);
-	rest = pt_bytes_beyond(pt_load64(start + 8), '0', 10);
-	if (rest == 0)
-		return take_number(p, n);
-	rest = (uint64_t)__builtin_ctzll(rest);
-	*n = pt_digits_value(start + rest, rest) * 100000000 +
-	    pt_digits_value(start + 8 + rest, 8);
-	*p += 9 + rest;
-	return start[8 + rest] == '\t';
+	digits = 8 + (size_t)__builtin_ctzll(ends);
+	*n = pt_many_digits_value(start + digits, digits);
+	*p += digits + 1;
+	return start[digits] == '\t';
 }
 
 static inline bool

@@ -6,7 +6,7 @@
 #include <emmintrin.h>
 #endif
 
-#include "base/bytes.h"
+#include "base/number.h"
 
 /*
  * A bit for each byte, the first lowest. "Others" are bytes that are neither
@@ -61,6 +61,14 @@ pt_digits_value(const char *end, size_t n)
 	digits = digits * (10 << 8 | 1) >> 8 & 0x00ff00ff00ff00ff;
 	digits = digits * (100 << 16 | 1) >> 16 & 0x0000ffff0000ffff;
 	return digits * ((uint64_t)10000 << 32 | 1) >> 32;
+}
+
+/* The same for 8 <= n <= 16. */
+static inline uint64_t
+pt_many_digits_value(const char *end, size_t n)
+{
+	return pt_digits_value(end - 8, n - 8) * PT_TEN8 +
+	    pt_digits_value(end, 8);
 }
 
 /* Every x86-64 processor has SSE2. */

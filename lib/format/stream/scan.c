@@ -30,8 +30,7 @@ take_number(struct cursor *c, uint64_t if_empty)
 	if (n == 0)
 		return if_empty;
 	if (n <= 16)
-		return pt_digits_value(p - 8, n - 8) * 100000000 +
-		    pt_digits_value(p, 8);
+		return pt_many_digits_value(p, n);
 	c->plain = false;
 	return 0;
 }

@@ -9,8 +9,6 @@
 
 #include "format/stream/scan.h"
 
-#define PT_TEN8 100000000
-
 /* The longest middle that these paths take. */
 #define PT_STREAM_SHORT_MIDDLE 16
 
