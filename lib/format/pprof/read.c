@@ -9,16 +9,6 @@
 #define TYPE_STRINGS (1 << TYPE_NAME | 1 << TYPE_UNIT)
 
 static inline int
-append(
-    struct pt_pprof_reader *r, struct pt_pprof_list *list, struct pt_str item)
-{
-	if (PT_PPROF_GROW(r, list->at, list->cap, list->count + 1) == -1)
-		return -1;
-	list->at[list->count++] = item;
-	return 0;
-}
-
-static inline int
 note_sample(struct pt_pprof_reader *r, const struct pt_wire_field *f)
 {
 	const char *const start = (const char *)f->start;
@@ -27,7 +17,7 @@ note_sample(struct pt_pprof_reader *r, const struct pt_wire_field *f)
 
 	if (runs == 0 ||
 	    r->samples.at[runs - 1].p + r->samples.at[runs - 1].len != start)
-		return append(r, &r->samples, pt_str(start, len));
+		return pt_pprof_append(r, &r->samples, pt_str(start, len));
 	r->samples.at[runs - 1].len += len;
 	return 0;
 }
@@ -38,7 +28,7 @@ note_field(struct pt_pprof_reader *r, const struct pt_wire_field *f)
 	if (f->number == PROFILE_SAMPLE)
 		return note_sample(r, f);
 	if (f->number <= PROFILE_STRING || f->number == PROFILE_COMMENT)
-		return append(r, &r->lists[f->number], f->bytes);
+		return pt_pprof_append(r, &r->lists[f->number], f->bytes);
 	if (f->number == PROFILE_TIME && r->last[f->number].value != 0)
 		return pt_pprof_fail(r, f->start,
 		    "a second start time: more than one profile is concatenated here; give each a file of its own");

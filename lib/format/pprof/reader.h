@@ -51,6 +51,16 @@ struct pt_pprof_reader {
 #define PT_PPROF_GROW(r, items, cap, need) \
 	PT_DECODER_GROW((r)->d, items, cap, need, (r)->e)
 
+static inline int
+pt_pprof_append(
+    struct pt_pprof_reader *r, struct pt_pprof_list *list, struct pt_str item)
+{
+	if (PT_PPROF_GROW(r, list->at, list->cap, list->count + 1) == -1)
+		return -1;
+	list->at[list->count++] = item;
+	return 0;
+}
+
 /* Fail if the message met a fault; what is, for example, "a sample". */
 static inline int
 pt_pprof_check(struct pt_pprof_reader *r, struct pt_wire w, const char *what)

@@ -277,10 +277,8 @@ parse_location(struct tables *t, struct pt_str message, uint64_t *location)
 		location[f.number] = f.value;
 		if (f.number != LOCATION_LINE)
 			continue;
-		if (PT_PPROF_GROW(
-			t->r, lines->at, lines->cap, lines->count + 1) == -1)
+		if (pt_pprof_append(t->r, lines, f.bytes) == -1)
 			return -1;
-		lines->at[lines->count++] = f.bytes;
 	}
 	return pt_pprof_check(t->r, w, "a location");
 }
