@@ -62,12 +62,6 @@ import_frame(struct pt_import *im, uint32_t id)
 	return remember(im, &im->frames, id, copy);
 }
 
-uint32_t
-pt_import_frame(struct pt_import *im, uint32_t id)
-{
-	return import_frame(im, id);
-}
-
 /* Copy the nodes of the path from this depth to its end, under copy. */
 static uint32_t
 copy_path(struct pt_import *im, uint32_t copy, uint32_t depth, uint32_t end)

@@ -28,7 +28,6 @@ struct pt_import {
 
 uint32_t pt_import_string(struct pt_import *, uint32_t);
 uint32_t pt_import_module(struct pt_import *, uint32_t);
-uint32_t pt_import_frame(struct pt_import *, uint32_t);
 uint32_t pt_import_node(struct pt_import *, uint32_t);
 uint32_t pt_import_thread(struct pt_import *, uint32_t);
 uint32_t pt_import_labels(struct pt_import *, uint32_t);

@@ -3,7 +3,6 @@
  * reads the records, unpacks compressed ones, and passes each on when its time
  * comes.
  */
-#include <errno.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
